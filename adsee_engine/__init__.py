@@ -1,0 +1,1 @@
+"""AdSEE: learn what earns clicks, edit faces subtly, and test the result."""
