@@ -1,0 +1,1 @@
+"""The workspace: its database schema, migrations, queries and stored files."""

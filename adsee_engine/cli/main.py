@@ -1,0 +1,42 @@
+"""The `adsee` command. A subcommand is imported only when it is run, so each starts quickly."""
+
+import pkgutil
+from typing import Any
+
+import click
+
+from adsee_engine.cli.options import json_option, workspace_option
+from adsee_engine.errors import AdseeError
+
+# name: (its "module:command" in this package, its line in `adsee --help`)
+COMMANDS = {
+    "sql": ("sql:sql", "Run your own read-only query on the workspace."),
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return pkgutil.resolve_name(f"adsee_engine.cli.{COMMANDS[cmd_name][0]}")
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except AdseeError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="adsee")
+@workspace_option
+@json_option
+def main(**_passed_on: object) -> None:
+    """Learn what earns ad clicks, propose subtle face edits, and test them honestly."""

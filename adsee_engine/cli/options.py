@@ -1,0 +1,38 @@
+"""The options that commands share. Each may stand before or after the subcommand's name."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+DEFAULT_WORKSPACE = "adsee-workspace"
+
+
+def _inherit(context: click.Context, option: click.Parameter, value: Any) -> Any:
+    """The value typed last wins, at whichever level it was typed."""
+    key = f"adsee.{option.name}"
+    if context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE:
+        context.meta[key] = value
+    return context.meta.get(key, value)
+
+
+workspace_option = click.option(
+    "--workspace",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=DEFAULT_WORKSPACE,
+    envvar="ADSEE_WORKSPACE",
+    show_default=True,
+    show_envvar=True,
+    callback=_inherit,
+    help="The folder that holds your ads, models and edits.",
+)
+
+json_option = click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    callback=_inherit,
+    help="Print the results alone, as JSON.",
+)

@@ -1,0 +1,36 @@
+"""The record that every creative becomes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+
+IMAGE_SUFFIXES = {"JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp", "GIF": ".gif"}
+SUFFIXES = IMAGE_SUFFIXES | {"MP4": ".mp4", "WEBM": ".webm"}
+KNOWN_SUFFIXES = frozenset({*SUFFIXES.values(), ".jpeg", ".jfif", ".mov", ".m4v"})
+
+
+@dataclass(frozen=True, eq=False)
+class Creative:
+    """A picture as a viewer sees it, with what is needed to write it back as it came.
+
+    An animation or a video has more than one frame, and its pixels are those of a cover frame.
+    """
+
+    pixels: Pixels  # H×W×3 upright sRGB, with transparency flattened on white
+    alpha: Pixels | None  # H×W
+    format: str  # a key of SUFFIXES
+    frames: int
+    profile: bytes | None  # the source's ICC profile
+    native: Pixels  # H×W×C in the source's own colour space: grey, RGB or CMYK
+    lossless: bool
+
+    @property
+    def width(self) -> int:
+        return self.pixels.shape[1]
+
+    @property
+    def height(self) -> int:
+        return self.pixels.shape[0]

@@ -1,0 +1,30 @@
+"""Put creatives into a workspace, and get them out again."""
+
+from adsee_engine.creatives import Creative, decode, thumbnail
+from adsee_engine.creatives.creative import SUFFIXES
+from db.files import write_atomically
+from db.queries.creatives import StoredCreative, add_creatives
+from db.workspace import Workspace
+
+
+def write_creative(workspace: Workspace, data: bytes, *, name: str) -> StoredCreative:
+    """Write the file and its thumbnail. `add_creatives` records it, in the caller's transaction."""
+    creative = decode(data, name=name)
+    digest = workspace.files.put(data, suffix=SUFFIXES[creative.format])
+    if not (path := workspace.files.thumbnail_path(digest)).exists():
+        write_atomically(path, thumbnail(creative))
+    return StoredCreative(
+        digest, creative.format, creative.width, creative.height, creative.frames, len(data)
+    )
+
+
+def store_creative(workspace: Workspace, data: bytes, *, name: str) -> StoredCreative:
+    """Write one creative and record it."""
+    stored = write_creative(workspace, data, name=name)
+    with workspace.write() as connection:
+        add_creatives(connection, [stored])
+    return stored
+
+
+def load_creative(workspace: Workspace, content_hash: str) -> Creative:
+    return decode(workspace.files.read(content_hash), name=f"The stored file {content_hash[:12]}")

@@ -1,0 +1,157 @@
+"""The job queue."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from adsee_engine.errors import InputError
+from db.bulk import insert_rows
+from db.schema import UTC_NOW
+from db.schema.jobs import job_items, jobs
+
+UNFINISHED = ("queued", "running")
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    kind: str
+    options: dict[str, Any]
+    status: str
+    total: int
+    done: int
+    failed: int
+    seconds: float
+    reason: str | None
+    result: Any
+    created_at: datetime
+    finished_at: datetime | None
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in UNFINISHED
+
+    @property
+    def handled(self) -> int:
+        return self.done + self.failed
+
+    @property
+    def seconds_left(self) -> float | None:
+        if self.finished or not self.handled:
+            return None
+        return self.seconds / self.handled * (self.total - self.handled)
+
+
+@dataclass(frozen=True)
+class JobItem:
+    position: int
+    item: str
+    attempts: int
+    reason: str | None
+
+
+def add_job(
+    connection: sa.Connection, kind: str, items: Sequence[str], options: Mapping[str, Any]
+) -> int:
+    row = {"kind": kind, "options": json.dumps(dict(options)), "total": len(items)}
+    job_id = connection.execute(jobs.insert().values(row).returning(jobs.c.id)).scalar_one()
+    columns = {"job_id": [job_id] * len(items), "position": range(len(items)), "item": items}
+    insert_rows(connection, job_items, pa.table(columns))
+    return job_id
+
+
+def get_job(connection: sa.Connection, job_id: int) -> Job:
+    found = _jobs(connection, jobs.select().where(jobs.c.id == job_id))
+    if not found:
+        raise InputError(f"There is no job {job_id}. `adsee jobs` lists them.")
+    return found[0]
+
+
+def unfinished_jobs(connection: sa.Connection, kinds: Collection[str]) -> list[Job]:
+    """Oldest first."""
+    query = jobs.select().where(jobs.c.kind.in_(kinds), jobs.c.status.in_(UNFINISHED))
+    return _jobs(connection, query.order_by(jobs.c.id))
+
+
+def recent_jobs(connection: sa.Connection, kinds: Collection[str], limit: int) -> list[Job]:
+    """Unfinished jobs in the order they will run, then the newest of the rest."""
+    query = jobs.select().where(jobs.c.kind.in_(kinds), jobs.c.status.not_in(UNFINISHED))
+    finished = _jobs(connection, query.order_by(jobs.c.id.desc()).limit(limit))
+    return unfinished_jobs(connection, kinds) + finished
+
+
+def items_of(connection: sa.Connection, job_id: int, status: str, limit: int) -> list[JobItem]:
+    columns = job_items.c["position", "item", "attempts", "reason"]
+    query = sa.select(columns).where(job_items.c.job_id == job_id, job_items.c.status == status)
+    query = query.order_by(job_items.c.position).limit(limit)
+    return [JobItem(*row) for row in connection.execute(query)]
+
+
+def set_status(
+    connection: sa.Connection, job_id: int, status: str, reason: str | None = None
+) -> None:
+    """Move an unfinished job on. One that has ended, as by being cancelled, stays as it is."""
+    finished_at = None if status in UNFINISHED else UTC_NOW
+    connection.execute(
+        jobs.update()
+        .where(jobs.c.id == job_id, jobs.c.status.in_(UNFINISHED))
+        .values(status=status, reason=reason, finished_at=finished_at)
+    )
+
+
+def count_attempt(connection: sa.Connection, job_id: int, batch: Sequence[JobItem]) -> None:
+    connection.execute(_update(job_id, batch).values(attempts=job_items.c.attempts + 1))
+
+
+def record_batch(
+    connection: sa.Connection,
+    job_id: int,
+    batch: Sequence[JobItem],
+    *,
+    seconds: float = 0,
+    result: Any = None,
+    failure: str | None = None,
+) -> None:
+    status = "done" if failure is None else "failed"
+    connection.execute(_update(job_id, batch).values(status=status, reason=failure))
+    progress = {status: jobs.c[status] + len(batch), "seconds": jobs.c.seconds + seconds}
+    outcome = {} if result is None else {"result": json.dumps(result)}
+    connection.execute(jobs.update().where(jobs.c.id == job_id).values(**progress, **outcome))
+
+
+def requeue(connection: sa.Connection, job_id: int) -> None:
+    """Queue again whatever failed or was never reached."""
+    connection.execute(
+        job_items.update()
+        .where(job_items.c.job_id == job_id, job_items.c.status != "done")
+        .values(status="waiting", attempts=0, reason=None)
+    )
+    connection.execute(
+        jobs.update()
+        .where(jobs.c.id == job_id)
+        .values(status="queued", failed=0, reason=None, finished_at=None)
+    )
+
+
+def delete_job(connection: sa.Connection, job_id: int) -> None:
+    connection.execute(job_items.delete().where(job_items.c.job_id == job_id))
+    connection.execute(jobs.delete().where(jobs.c.id == job_id))
+
+
+def _update(job_id: int, batch: Sequence[JobItem]) -> sa.Update:
+    positions = [item.position for item in batch]
+    return job_items.update().where(
+        job_items.c.job_id == job_id, job_items.c.position.in_(positions)
+    )
+
+
+def _jobs(connection: sa.Connection, query: sa.Select) -> list[Job]:
+    rows = [dict(row) for row in connection.execute(query).mappings()]
+    for row in rows:
+        row.update(options=json.loads(row["options"]), result=json.loads(row["result"] or "null"))
+    return [Job(**row) for row in rows]

@@ -1,0 +1,22 @@
+"""The tables. There are no foreign keys, because DuckDB's block updates of referenced rows."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+# DuckDB's own cast from now() would give local time.
+UTC_NOW = sa.text("make_timestamp(epoch_us(now()))")
+
+
+def id_column() -> sa.Column[int]:
+    return sa.Column("id", sa.Integer, primary_key=True, autoincrement=True)
+
+
+def created_at_column() -> sa.Column[datetime]:
+    return sa.Column("created_at", sa.DateTime, nullable=False, server_default=UTC_NOW)
+
+
+def flag_column(name: str) -> sa.Column[bool]:
+    return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())

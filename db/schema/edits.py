@@ -1,0 +1,58 @@
+"""Edits, the decisions people made about them, and what was exported."""
+
+import sqlalchemy as sa
+
+from db.schema import created_at_column, flag_column, id_column, metadata
+
+edits = sa.Table(
+    "edits",
+    metadata,
+    id_column(),
+    sa.Column("ad_id", sa.Text, nullable=False),
+    sa.Column("source_hash", sa.Text),  # null for an ad with no picture
+    sa.Column("creative_hash", sa.Text),  # the edited picture; null when the original is kept
+    sa.Column("model_id", sa.Integer),
+    sa.Column("verdict", sa.Text, nullable=False),
+    sa.Column("reason", sa.Text),
+    sa.Column("predicted_lift", sa.Double),  # a fraction, as are low and high
+    sa.Column("low", sa.Double),
+    sa.Column("high", sa.Double),
+    sa.Column("editor", sa.Text),
+    sa.Column("directions", sa.Text),  # JSON: their names
+    sa.Column("coefficients", sa.Text),  # JSON: one list for each face
+    sa.Column("seed", sa.BigInteger),
+    sa.Column("identity_distance", sa.Double),
+    sa.Column("origin", sa.Text, nullable=False, server_default="search"),  # or manual
+    created_at_column(),
+)
+
+# The audit trail. Rows are only ever added: an edit's last row is its standing decision.
+reviews = sa.Table(
+    "reviews",
+    metadata,
+    id_column(),
+    sa.Column("ad_id", sa.Text, nullable=False),
+    sa.Column("edit_id", sa.Integer),  # null for never_edit and allow_edits
+    sa.Column("creative_hash", sa.Text),  # the pixels that were judged
+    sa.Column("decision", sa.Text, nullable=False),
+    sa.Column("reason", sa.Text),
+    sa.Column("reviewer", sa.Text, nullable=False),
+    flag_column("rights_held"),
+    created_at_column(),
+)
+
+exports = sa.Table(
+    "exports",
+    metadata,
+    id_column(),
+    sa.Column("file_hash", sa.Text, nullable=False),  # the zip
+    sa.Column("max_bytes", sa.BigInteger),
+    created_at_column(),
+)
+
+exported_edits = sa.Table(
+    "exported_edits",
+    metadata,
+    sa.Column("export_id", sa.Integer, nullable=False),
+    sa.Column("edit_id", sa.Integer, nullable=False),
+)

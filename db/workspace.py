@@ -1,0 +1,141 @@
+"""A workspace: one folder that the dashboard, the worker and the command line share.
+
+DuckDB lets one process at a time open its file, so each transaction opens it briefly under a
+file lock. Keep transactions short: compute first, then write.
+"""
+
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+import duckdb
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+
+from adsee_engine.errors import WorkspaceError
+from db import migrations
+from db.files import FileStore
+
+DATABASE_NAME = "adsee.duckdb"
+LOCK_TIMEOUT_SECONDS = 120
+
+# No query, and no view inside a workspace from elsewhere, can reach another file or the network.
+SETTINGS = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+
+
+class Workspace:
+    """Opens the workspace in `folder`, bringing an older one up to date.
+
+    With `create`, a missing workspace is made. Threads may share one instance.
+    """
+
+    def __init__(self, folder: Path | str, *, create: bool = False) -> None:
+        self.folder = Path(folder).resolve()
+        self.database = self.folder / DATABASE_NAME
+        self.files = FileStore(self.folder / "files")
+        self._stamp = self.folder / "locks" / "stamp"
+        self._open = threading.local()
+        self._engines = {
+            read_only: sa.create_engine(
+                sa.URL.create("duckdb", database=str(self.database)),
+                poolclass=sa.NullPool,
+                connect_args={"read_only": read_only, "config": dict(SETTINGS)},
+            )
+            for read_only in (True, False)
+        }
+        if not create and not self.database.exists():
+            raise WorkspaceError(
+                f"There is no workspace in {self.folder}. Make one with `adsee import`, "
+                "or name another with --workspace."
+            )
+        try:
+            self._stamp.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise WorkspaceError(
+                f"{self.folder} cannot be used as a workspace: {error.strerror}."
+            ) from error
+        if not self._is_current():
+            with self.write() as connection:
+                migrations.upgrade(connection)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Workspace) and other.folder == self.folder
+
+    def __hash__(self) -> int:
+        return hash(self.folder)
+
+    def read(self) -> AbstractContextManager[sa.Connection]:
+        return self._transaction(read_only=True)
+
+    def write(self) -> AbstractContextManager[sa.Connection]:
+        """Commits if the block ends well. A transaction opened inside the block joins this one."""
+        return self._transaction(read_only=False)
+
+    @property
+    def stamp(self) -> str:
+        """Changes with every write by any process, and is far cheaper to read than the database."""
+        return self._stamp.read_text(encoding="ascii") if self._stamp.exists() else ""
+
+    def lock(self, name: str) -> FileLock:
+        """A lock across processes and threads, which the system frees if its holder dies."""
+        return FileLock(
+            self.folder / "locks" / f"{name}.lock", LOCK_TIMEOUT_SECONDS, poll_interval=0.005
+        )
+
+    def _is_current(self) -> bool:
+        if not self.database.exists():
+            return False
+        with self.read() as connection:
+            return migrations.is_current(connection)
+
+    @contextmanager
+    def _transaction(self, *, read_only: bool) -> Iterator[sa.Connection]:
+        if outer := getattr(self._open, "connection", None):
+            yield outer
+            return
+        try:
+            with self._turn(), self._engines[read_only].begin() as connection:
+                self._open.connection = connection
+                try:
+                    yield connection
+                finally:
+                    self._open.connection = None
+                if not read_only:
+                    self._stamp.write_text(uuid.uuid4().hex, encoding="ascii")
+        except sa.exc.DBAPIError as error:
+            raise WorkspaceError(self._explain(error.orig)) from error
+        except duckdb.Error as error:
+            raise WorkspaceError(self._explain(error)) from error
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Whoever waits holds the gate, so a busy process cannot take turn after turn."""
+        lock = self.lock("database")
+        try:
+            with self.lock("gate"):
+                lock.acquire()
+        except Timeout as error:
+            raise WorkspaceError(
+                f"Another AdSEE process has kept {self.database} busy for "
+                f"{LOCK_TIMEOUT_SECONDS} seconds. Wait for it to finish, or stop it."
+            ) from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _explain(self, error: BaseException | None) -> str:
+        if isinstance(error, duckdb.IOException) and (
+            "Could not set lock" in str(error) or "already open" in str(error)
+        ):
+            return (
+                f"Another program has {self.database} open. Close it there and try again; "
+                f"`adsee sql` runs queries without getting in the way. ({error})"
+            )
+        return f"The workspace database {self.database} reported: {error}"
