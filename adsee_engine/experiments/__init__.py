@@ -1,0 +1,1 @@
+"""A/B tests: logs in, a lift and a verdict out."""

@@ -1,0 +1,35 @@
+"""Names for exported ads, from which a platform's report pairs the arms by itself.
+
+>>> name = ad_name("spring 12", EDITED, "9f86d081884c7d659a2feaa0c55ad015")
+>>> name
+'adsee_spring%2012_edited_9f86d081884c'
+>>> parse_ad_name(f"{name}.jpg - Copy")
+AdName(ad_id='spring 12', arm='edited', creative='9f86d081884c')
+"""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+ORIGINAL, EDITED = "original", "edited"
+HASH_DIGITS = 12
+UNSAFE = re.compile(r"[^\w-]")  # so that the name also serves as a file name on any system
+NAME = re.compile(rf"adsee_([\w%-]+)_({ORIGINAL}|{EDITED})_([0-9a-f]{{{HASH_DIGITS}}})")
+
+
+class AdName(NamedTuple):
+    ad_id: str
+    arm: str
+    creative: str  # the first digits of the stored creative's content hash
+
+
+def ad_name(ad_id: str, arm: str, creative_hash: str) -> str:
+    """`arm` is ORIGINAL or EDITED. The hash is the stored picture's, not the exported file's."""
+    escaped = UNSAFE.sub(lambda match: "".join(f"%{b:02X}" for b in match[0].encode()), ad_id)
+    return f"adsee_{escaped}_{arm}_{creative_hash[:HASH_DIGITS]}"
+
+
+def parse_ad_name(text: str) -> AdName | None:
+    """The name within `text`, to which people and platforms add prefixes and suffixes."""
+    match = NAME.search(text)
+    return AdName(unquote(match[1]), match[2], match[3]) if match else None

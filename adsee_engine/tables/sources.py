@@ -1,0 +1,169 @@
+"""Turn each file format into lines of text cells, with no opinion on their layout."""
+
+import csv
+import gzip
+import io
+import unicodedata
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any, cast
+
+import chardet
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
+from python_calamine import SheetVisibleEnum as Visibility
+
+from adsee_engine.errors import InputError
+from adsee_engine.tables.roles import count_known_names
+from adsee_engine.tables.table import Row, StoredNumber
+
+SEPARATORS = (",", "\t", ";", "|")
+HEAD_LINES = 60
+HEAD_BYTES = 8_000_000
+PLACEHOLDERS = frozenset({"--", "-", "–", "—"})
+LARGEST_EXACT_NUMBER = 1e15  # spreadsheets keep 15 digits
+
+
+@dataclass(frozen=True)
+class Source:
+    """One text file, Parquet file or worksheet. Its lines can be walked once."""
+
+    lines: Iterator[Row]
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    hidden: bool = False
+
+
+@contextmanager
+def open_sources(path: Path) -> Iterator[list[Source]]:
+    """The format comes from the file's first bytes, since exports are often misnamed."""
+    try:
+        with gzip.open(path) if is_gzip(path) else path.open("rb") as opened:
+            stream = cast(IO[bytes], opened)
+            head = stream.read(HEAD_BYTES)
+            stream.seek(0)
+            if not head:
+                raise InputError(f"{path.name} is empty. Export it again.")
+            if head.startswith(b"PAR1"):
+                yield [Source(_parquet_lines(path, stream))]
+            elif head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+                yield _worksheets(stream)
+            else:
+                yield [_text_source(path, stream, head)]
+    except (OSError, EOFError, zlib.error, UnicodeError, CalamineError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(
+            f"{path.name} cannot be read ({reason}). "
+            "It should be a whole CSV, TSV, gzip, Excel or Parquet file."
+        ) from error
+
+
+def is_gzip(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(2) == b"\x1f\x8b"
+
+
+def clean(text: str) -> str:
+    text = text.strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip("\ufeff\u200b")
+    return "" if text in PLACEHOLDERS else text
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as text, with whole numbers written out in full."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float):
+        if abs(value) >= LARGEST_EXACT_NUMBER:
+            return f"{value:.15e}"
+        return StoredNumber(int(value) if value.is_integer() else value)
+    if isinstance(value, Decimal):
+        return StoredNumber(value)
+    return value.value if isinstance(value, CellError) else clean(str(value))
+
+
+def _text_source(path: Path, stream: IO[bytes], head: bytes) -> Source:
+    encoding = chardet.detect(head, max_bytes=HEAD_BYTES)["encoding"]
+    if encoding is None:
+        raise InputError(
+            f"{path.name} holds binary data or control characters, not a table. "
+            "Save it as CSV, Excel or Parquet."
+        )
+    encoding = "utf-8" if encoding == "ascii" else encoding  # only the head was seen
+    text = io.TextIOWrapper(stream, encoding=encoding, newline="")
+    first_lines = list(islice(text, HEAD_LINES))
+    text.seek(0)
+    separator = max(SEPARATORS, key=lambda candidate: _fit(first_lines, candidate))
+    return Source(_text_lines(path, text, separator), separator=separator, encoding=encoding)
+
+
+def _fit(lines: list[str], separator: str) -> tuple[int, int, int]:
+    """How well a separator explains the lines: known column names, then even rows, then width."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # reported with its line when the file is read
+        rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    rows = [row for row in rows if len(row) > 1]
+    if not rows:
+        return 0, 0, 0
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    return max(map(count_known_names, rows)), count, width
+
+
+def _text_lines(path: Path, text: Iterable[str], separator: str) -> Iterator[Row]:
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield Row(line, tuple(map(clean, cells)))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path.name}, line {line}: a quotation mark is out of place or never closed "
+            f"({error}). Mend that line, or export the file again."
+        ) from error
+
+
+def _worksheets(stream: IO[bytes]) -> list[Source]:
+    workbook = CalamineWorkbook.from_filelike(stream)
+    return [
+        Source(
+            _sheet_lines(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)),
+            sheet=sheet.name,
+            hidden=sheet.visible != Visibility.Visible,
+        )
+        for sheet in workbook.sheets_metadata
+    ]
+
+
+def _sheet_lines(sheet: CalamineSheet) -> Iterator[Row]:
+    grid: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        # A label merged downwards applies to each row; a merged number must count only once.
+        for cells in grid[top + 1 : bottom + 1]:
+            if left < len(cells) and not isinstance(grid[top][left], int | float):
+                cells[left] = grid[top][left]
+    for line, cells in enumerate(grid, start=1):
+        yield Row(line, tuple(map(cell_text, cells)))
+
+
+def _parquet_lines(path: Path, stream: IO[bytes]) -> Iterator[Row]:
+    import pyarrow  # slow to import, and needed for Parquet alone
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(stream)
+        yield Row(1, tuple(map(clean, file.schema_arrow.names)))
+        line = 1
+        for batch in file.iter_batches(batch_size=4096):
+            for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                line += 1
+                yield Row(line, tuple(map(cell_text, values)))
+    except (pyarrow.ArrowException, ValueError) as error:
+        raise InputError(f"{path.name} is not a whole Parquet file ({error}).") from error

@@ -1,0 +1,138 @@
+"""Recognise rows that add up other rows, which would otherwise be counted twice."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from adsee_engine.errors import InputError
+from adsee_engine.tables.numbers import EITHER_MARK, count_reader
+from adsee_engine.tables.roles import candidate_columns, names_an_id
+from adsee_engine.tables.table import Row, Table, list_lines
+
+TOTAL_WORD = (
+    r"(?:(?:grand|sub|overall|report) ?)?-?"
+    r"(?:totals?|totale|totaal|sum|summe|gesamt|gesamtergebnis|итого|всего|合计|总计|合計|총계)"
+)
+TOTAL_LABEL = re.compile(rf"{TOTAL_WORD}(?:\s*:.*|\s+(?:[-–—]\s|of \d|\().*)?", re.IGNORECASE)
+BARE_TOTAL = re.compile(rf"{TOTAL_WORD}\s*:?", re.IGNORECASE)
+FIGURE = re.compile(r"[^\w]*(?:\d[\d.,'’ \u202f]*(?:[eE][-+]?\d+)?[^\w]*)?")
+SAMPLE_ROWS = 300
+SMALLEST_TOTAL = 10  # below this, a row matches its neighbours' sum by chance too often
+ROUNDING = 0.02  # platforms compute a grand total apart from its rows
+
+
+def has_total_label(cell: str) -> bool:
+    return bool(TOTAL_LABEL.fullmatch(cell))
+
+
+def without_totals(table: Table) -> Table:
+    labels = _label_columns(table)
+    labelled = _labelled_totals(table.rows, labels)
+    rest = [row for position, row in enumerate(table.rows) if position not in labelled]
+    unlabelled = _unlabelled_totals(replace(table, rows=rest), labels)
+    lines = sorted([table.rows[i].line for i in labelled] + [rest[i].line for i in unlabelled])
+    if not lines:
+        return table
+    return replace(
+        table,
+        rows=[row for position, row in enumerate(rest) if position not in unlabelled],
+        notes=(*table.notes, f"{table.name}: left out {list_lines(lines)}, holding totals."),
+    )
+
+
+def _label_columns(table: Table) -> list[int]:
+    """The columns that say what a row is about: text, dates and ids, not figures."""
+    sample = _sample(table.rows)
+    return [
+        index
+        for index, column in enumerate(table.columns)
+        if names_an_id(column) or any(not FIGURE.fullmatch(row.cells[index]) for row in sample)
+    ]
+
+
+def _sample(rows: Sequence[Row]) -> list[Row]:
+    return [*rows[:: len(rows) // SAMPLE_ROWS + 1], *rows[-1:]]
+
+
+def _usual_labels(rows: Sequence[Row], labels: list[int]) -> list[int]:
+    """The label columns that most rows fill."""
+    sample = _sample(rows)
+    return [i for i in labels if 2 * sum(bool(row.cells[i]) for row in sample) >= len(sample)]
+
+
+def _labelled_totals(rows: Sequence[Row], labels: list[int]) -> set[int]:
+    """An ad may be called "Total - Summer", so the label alone does not decide."""
+    found: dict[int, int] = {}  # row position → column of its label
+    for column in labels:
+        words = {cell for cell in {row.cells[column] for row in rows} if has_total_label(cell)}
+        if words:
+            found |= {at: column for at, row in enumerate(rows) if row.cells[column] in words}
+    plain = [row for position, row in enumerate(rows) if position not in found]
+    if not found or not plain:
+        return set()
+    usual = _usual_labels(plain, labels)
+    last_plain = max(position for position in range(len(rows)) if position not in found)
+    totals = set()
+    for position, column in found.items():
+        cells = rows[position].cells
+        others = [cells[index] for index in usual if index != column]
+        blanks = others.count("")
+        if (
+            (blanks and 2 * blanks >= len(others))
+            or (not others and BARE_TOTAL.fullmatch(cells[column]))
+            or (position > last_plain and column == 0)
+        ):
+            totals.add(position)
+    return totals
+
+
+def _unlabelled_totals(table: Table, labels: list[int]) -> set[int]:
+    """Rows that lack labels, and whose counts are the sum of the rows that have them."""
+    readers = _count_readers(table, labels)
+    usual = _usual_labels(table.rows, labels)
+    if not readers or not usual:
+        return set()
+    by_gaps: dict[frozenset[int], list[int]] = defaultdict(list)
+    for position, row in enumerate(table.rows):
+        by_gaps[frozenset(i for i in usual if _is_gap(row.cells[i]))].append(position)
+    totals: set[int] = set()
+    # The finest subtotals go first, so that they are not summed into the coarser ones.
+    for gaps in sorted(filter(None, by_gaps), key=len):
+        kept = [index for index in usual if index not in gaps]
+        keys = {at: tuple(table.rows[at].cells[i] for i in kept) for at in by_gaps[gaps]}
+        parts: dict[tuple[str, ...], list[Row]] = {key: [] for key in keys.values()}
+        for finer in (other for other in by_gaps if other < gaps):
+            for row in (table.rows[at] for at in by_gaps[finer] if at not in totals):
+                parts.get(tuple(row.cells[index] for index in kept), []).append(row)
+        for position, key in keys.items():
+            if _adds_up(table.rows[position], parts[key], readers, grand=not kept):
+                totals.add(position)
+    return totals
+
+
+def _is_gap(cell: str) -> bool:
+    """Pivot tables mark a subtotal with "All", or with the group's name and "Total"."""
+    return not cell or cell == "All" or cell.endswith(" Total") or has_total_label(cell)
+
+
+def _count_readers(table: Table, labels: list[int]) -> list[Callable[[Row], int | None]]:
+    known = [*candidate_columns(table, "impressions")[:1], *candidate_columns(table, "clicks")[:1]]
+    figures = [column for index, column in enumerate(table.columns) if index not in labels]
+    return [count_reader(table, column, decimal_mark=EITHER_MARK) for column in known or figures]
+
+
+def _adds_up(
+    total: Row, parts: list[Row], readers: list[Callable[[Row], int | None]], *, grand: bool
+) -> bool:
+    pairs = []
+    for read in readers:
+        try:
+            pairs.append((read(total) or 0, sum((read(row) or 0) * row.repeats for row in parts)))
+        except InputError:  # not a column of counts, or a fault for the table's user to report
+            continue
+    if not parts or not pairs or max(stated for stated, _ in pairs) < SMALLEST_TOTAL:
+        return False
+    if grand and len(parts) > 1:
+        return any(stated >= (1 - ROUNDING) * summed > 0 for stated, summed in pairs)
+    return all(stated == summed for stated, summed in pairs)
