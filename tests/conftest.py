@@ -13,3 +13,11 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the real data is not part of the project; set ADSEE_SHARED to use it")
     return SHARED
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """An empty workspace."""
+    from db.workspace import Workspace
+
+    return Workspace(tmp_path / "workspace", create=True)

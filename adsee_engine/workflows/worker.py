@@ -1,8 +1,6 @@
 """The worker process: `python -m adsee_engine.workflows.worker FOLDER LANE`."""
 
 import logging
-import os
-import subprocess
 import sys
 import threading
 import time
@@ -14,6 +12,7 @@ from filelock import Timeout
 from adsee_engine.errors import AdseeError
 from adsee_engine.workflows.job_kinds import LANES, kinds_in
 from adsee_engine.workflows.jobs import run_job
+from adsee_engine.workflows.processes import exit_with_parent, start_module
 from db.queries.jobs import unfinished_jobs
 from db.workspace import Workspace
 
@@ -85,25 +84,17 @@ def workers(workspace: Workspace) -> Iterator[None]:
 
 
 def _keep_alive(workspace: Workspace, lane: str, stop: threading.Event) -> None:
-    # -P keeps the current folder off the import path, where a user's own db/ could shadow ours.
-    command = [sys.executable, "-P", "-m", "adsee_engine.workflows.worker", workspace.folder, lane]
     while not stop.is_set():
         with (
             (workspace.folder / "worker.log").open("ab") as log,
-            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log) as process,
+            start_module(__name__, str(workspace.folder), lane, log=log) as process,
         ):
             while not stop.wait(RESTART_SECONDS) and process.poll() is None:
                 pass
             process.kill()
 
 
-def _exit_with_parent() -> None:
-    """Standard input is a pipe from the parent, which closes however the parent ends."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
-
-
 if __name__ == "__main__":
     logging.basicConfig(format="%(asctime)s %(message)s")
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
     work(Workspace(sys.argv[1]), sys.argv[2])

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
@@ -86,8 +86,8 @@ def recent_jobs(connection: sa.Connection, kinds: Collection[str], limit: int) -
 
 
 def items_of(connection: sa.Connection, job_id: int, status: str, limit: int) -> list[JobItem]:
-    columns = job_items.c["position", "item", "attempts", "reason"]
-    query = sa.select(columns).where(job_items.c.job_id == job_id, job_items.c.status == status)
+    columns = (job_items.c[field.name] for field in fields(JobItem))
+    query = sa.select(*columns).where(job_items.c.job_id == job_id, job_items.c.status == status)
     query = query.order_by(job_items.c.position).limit(limit)
     return [JobItem(*row) for row in connection.execute(query)]
 

@@ -1,0 +1,25 @@
+"""Child processes that never outlive their parent, however it ends."""
+
+import os
+import subprocess
+import sys
+import threading
+from typing import IO
+
+
+def start_module(
+    module: str, *arguments: str, log: IO[bytes] | int | None = None
+) -> subprocess.Popen[bytes]:
+    # -P keeps the current folder off the import path, where a user's own db/ could shadow ours.
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
+
+
+def exit_with_parent() -> None:
+    """For the child to call. Its standard input is a pipe, which closes when the parent is gone."""
+
+    def watch() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()

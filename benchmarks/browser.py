@@ -1,0 +1,29 @@
+"""Drive the dashboard in Chromium, for its benchmark and its tests."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-sync"]
+
+
+def find_chromium() -> str | None:
+    names = (os.environ.get("ADSEE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+
+
+def settle(page: Page) -> None:
+    """Wait until the page has been drawn and Streamlit is idle."""
+    page.wait_for_function(
+        """() => document.querySelector('[data-test-script-state="notRunning"] h1')
+            && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
+    )

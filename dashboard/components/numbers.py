@@ -1,0 +1,33 @@
+"""Numbers as an analyst reads them."""
+
+from datetime import UTC, datetime, timedelta, timezone
+
+import streamlit as st
+
+NONE = "–"
+
+
+def rate(value: float | None) -> str:
+    return NONE if value is None else f"{value:.2%}"
+
+
+def lift(value: float | None) -> str:
+    return NONE if value is None else f"{value:+.1%}".replace("-", "−")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return count(max(1, round(seconds)), "second")
+    if seconds < 90 * 60:
+        return count(round(seconds / 60), "minute")
+    return count(round(seconds / 3600), "hour")
+
+
+def moment(stored: datetime) -> str:
+    """A stored UTC time, on the browser's clock."""
+    zone = timezone(-timedelta(minutes=st.context.timezone_offset or 0))
+    return f"{stored.replace(tzinfo=UTC).astimezone(zone):%d %b %Y, %H:%M}".lstrip("0")

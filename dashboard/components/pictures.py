@@ -1,0 +1,58 @@
+"""Stored pictures, sent straight from the workspace so that the browser can cache them."""
+
+import base64
+import secrets
+from html import escape
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from adsee_engine.creatives.creative import IMAGE_SUFFIXES
+from adsee_engine.errors import WorkspaceError
+from dashboard import session
+
+# Only pages learn this, so on a shared dashboard no picture can be had without signing in.
+_KEY = secrets.token_urlsafe(16)
+
+
+def url(content_hash: str, *, small: bool = True) -> str:
+    return f"/pictures/{_KEY}/{'small' if small else 'full'}/{content_hash}"
+
+
+def inline_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+
+
+def frame_html(source: str | None, *, alt: str, height: int) -> str:
+    inside = (
+        f'<img src="{escape(source)}" alt="{escape(alt)}">'
+        if source
+        else '<span class="muted">No picture</span>'
+    )
+    return f'<div class="picture" style="height:{height}px">{inside}</div>'
+
+
+def picture(content_hash: str | None, *, alt: str, height: int = 180) -> None:
+    source = url(content_hash, small=height <= 240) if content_hash else None
+    st.html(frame_html(source, alt=alt, height=height))
+
+
+def _send(request: Request) -> Response:
+    files, asked = session.workspace().files, request.path_params
+    if not secrets.compare_digest(asked["key"].encode(), _KEY.encode()):
+        return Response(status_code=404)
+    try:
+        path = files.thumbnail_path(asked["hash"])
+        full = files.find(asked["hash"]) if asked["size"] == "full" else None
+    except WorkspaceError:
+        return Response(status_code=404)
+    if full and full.suffix in IMAGE_SUFFIXES.values():  # a video shows its cover
+        path = full
+    if not path.exists():
+        return Response(status_code=404)
+    return FileResponse(path, headers={"Cache-Control": "private, max-age=86400, immutable"})
+
+
+ROUTE = Route("/pictures/{key}/{size}/{hash}", _send)

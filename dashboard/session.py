@@ -1,0 +1,47 @@
+"""The workspace being served, and who is using it."""
+
+import getpass
+from dataclasses import dataclass
+
+import streamlit as st
+
+from adsee_engine.workflows.sign_in import SignIn
+from db.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Served:
+    workspace: Workspace
+    sign_in: SignIn | None
+
+
+_served: Served
+
+
+def configure(workspace: Workspace, sign_in: SignIn | None) -> None:
+    global _served
+    _served = Served(workspace, sign_in)
+
+
+def workspace() -> Workspace:
+    return _served.workspace
+
+
+def sign_in() -> SignIn | None:
+    return _served.sign_in
+
+
+def is_admitted() -> bool:
+    if _served.sign_in is None:
+        return True
+    if not st.user.is_logged_in or st.user.get("email_verified") in (False, "false"):
+        return False
+    return _served.sign_in.allows(str(st.user.get("email", "")))
+
+
+def reviewer() -> str:
+    """The name that reviews carry: the signed-in person's, or else this computer's account."""
+    if _served.sign_in is None:
+        return getpass.getuser()
+    name, email = st.user.get("name"), str(st.user["email"])
+    return f"{name} <{email}>" if name else email
