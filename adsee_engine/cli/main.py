@@ -11,6 +11,7 @@ from adsee_engine.errors import AdseeError
 # name: (its "module:command" in this package, its line in `adsee --help`)
 COMMANDS = {
     "dashboard": ("dashboard:dashboard", "Start the dashboard and its workers."),
+    "import": ("import_ads:import_ads", "Import ads from a table, a folder or a zip."),
     "jobs": ("jobs:jobs", "List, cancel, retry or run long work."),
     "sql": ("sql:sql", "Run your own read-only query on the workspace."),
 }

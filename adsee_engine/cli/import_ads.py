@@ -1,0 +1,93 @@
+"""`adsee import`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from adsee_engine.cli.options import json_option, workspace_option
+from adsee_engine.cli.output import print_json, progress
+from adsee_engine.creatives import read_file
+from adsee_engine.tables import DATE_ORDERS, DECIMAL_MARKS
+from adsee_engine.workflows import importing
+from adsee_engine.workflows.importing.pairing import pair_with_file
+from db.workspace import Workspace
+
+MOST_LISTED = 30
+
+
+def column_options(command: Callable[..., None]) -> Callable[..., None]:
+    for role, label in reversed(importing.ROLES.items()):
+        flag = f"--{role.replace('_', '-')}"
+        command = click.option(flag, metavar="COLUMN", help=f"{label}.")(command)
+    return command
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--simulated", is_flag=True, help="Label these ads' counts as made up.")
+@click.option(
+    "--pair",
+    "pairs",
+    type=(str, click.Path(exists=True, dir_okay=False, path_type=Path)),
+    multiple=True,
+    metavar="NAME FILE",
+    help="Give FILE to the ads with this asset name or id, now and in later imports.",
+)
+@click.option("--replace-counts", is_flag=True, help="Even where a longer period is stored.")
+@click.option("--sheet", help="Which sheet of a workbook.")
+@click.option("--date-order", type=click.Choice(DATE_ORDERS), help="How to read 03/04/2027.")
+@click.option("--decimal-mark", type=click.Choice(DECIMAL_MARKS), help="How to read 1.234.")
+@column_options
+@workspace_option
+@json_option
+def import_ads(
+    paths: tuple[Path, ...],
+    simulated: bool,
+    pairs: tuple[tuple[str, Path], ...],
+    replace_counts: bool,
+    sheet: str | None,
+    date_order: str | None,
+    decimal_mark: str | None,
+    folder: Path,
+    as_json: bool,
+    **columns: str | None,
+) -> None:
+    """Import a table, a folder or a zip, or a platform's export together with its files.
+
+    Columns are recognised by their usual names. An option such as --clicks "Link clicks" names
+    another, and --clicks "" says that there is none.
+    """
+    if not paths and not pairs:
+        raise click.UsageError("Name a table, a folder, a zip or some images to import.")
+    workspace = Workspace(folder, create=bool(paths))
+    report = None
+    if paths:
+        options = importing.ImportOptions(
+            columns, sheet, date_order, decimal_mark, simulated, replace_counts
+        )
+        with progress("Importing") as update:
+            report = importing.import_ads(workspace, paths, options, progress=update)
+    paired = {
+        name: pair_with_file(workspace, name, read_file(path), file_name=path.name)
+        for name, path in pairs
+    }
+    unpaired = [name for name in report.unpaired if name not in paired] if report else []
+    if as_json:
+        print_json((vars(report) if report else {}) | {"unpaired": unpaired, "paired": paired})
+        return
+    if report:
+        click.echo("\n".join([*report.notes, report.summary()]))
+        _print_list("Left out", report.left_out)
+    _print_list("Paired", [f"{name} ({count:,} ads)" for name, count in paired.items()])
+    _print_list("No picture yet (pair them in the dashboard, or with --pair NAME FILE)", unpaired)
+
+
+def _print_list(heading: str, lines: list[str]) -> None:
+    if not lines:
+        return
+    click.echo(f"\n{heading}:")
+    for line in lines[:MOST_LISTED]:
+        click.echo(f"  {line}")
+    if len(lines) > MOST_LISTED:
+        click.echo(f"  and {len(lines) - MOST_LISTED:,} more, which --json lists.")

@@ -1,0 +1,57 @@
+"""Match ads to files by asset name, id or ad name, when no column joins them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+
+from adsee_engine.creatives.creative import KNOWN_SUFFIXES
+from db.queries.importing import AdDetails
+
+LONG_ID = re.compile(r"\d{7,}")
+DATE_STAMP = re.compile(r"20\d\d[01]\d[0-3]\d")
+# Meta writes an asset as "photo.jpg_105 (23849025487530764)".
+PLATFORM_TAIL = re.compile(r"(?:(?<=\.[a-z]{3})_105)?(?: \(\d{7,}\))?$")
+
+
+def without_suffix(name: str) -> str:
+    name = name.replace("\\", "/")
+    suffix = PurePosixPath(name).suffix
+    return name.removesuffix(suffix) if suffix.lower() in KNOWN_SUFFIXES else name
+
+
+def loose_name(name: str) -> str:
+    """A file's name without its folder, suffix, case or punctuation."""
+    words = re.split(r"[\s_.,-]+", without_suffix(name).rpartition("/")[2].casefold())
+    return " ".join(filter(None, words))
+
+
+class NameIndex:
+    """Finds the one creative that an ad's names lead to. Where two fit equally, neither does."""
+
+    def __init__(self, files: Iterable[tuple[str, str]]) -> None:
+        """`files` holds each file's name and its content hash."""
+        self._hashes: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for name, content_hash in files:
+            for key in (*_spellings(name), *_ids(loose_name(name))):
+                self._hashes[key].add(content_hash)
+
+    def find(self, ad: AdDetails) -> str | None:
+        asset = PLATFORM_TAIL.sub("", ad.asset or "").replace("\\", "/")
+        keys = [*_spellings(asset), *_ids(ad.asset or "")]
+        # The id or name of an ad with a named asset may belong to another of its pictures.
+        if not ad.asset or not ad.ad_id.endswith(f" / {ad.asset}"):
+            keys += [("loose", loose_name(ad.ad_id.replace("/", " "))), ("id", ad.ad_id)]
+            keys += [("loose", loose_name(ad.name.replace("/", " ")))] if ad.name else []
+        found = next((self._hashes[key] for key in keys if key[1] and key in self._hashes), set())
+        return next(iter(found)) if len(found) == 1 else None
+
+
+def _spellings(name: str) -> list[tuple[str, str]]:
+    """From the most exact to the least."""
+    path = name.casefold()
+    return [("path", path), ("file", path.rpartition("/")[2]), ("loose", loose_name(name))]
+
+
+def _ids(text: str) -> Iterator[tuple[str, str]]:
+    return (("id", digits) for digits in LONG_ID.findall(text) if not DATE_STAMP.match(digits))
