@@ -49,6 +49,8 @@ class Workspace:
             )
             for read_only in (True, False)
         }
+        if "?" in str(self.folder):  # DuckDB would keep its log in another folder
+            raise WorkspaceError(f'{self.folder} has a "?" in its path. Choose another folder.')
         if not create and not self.database.exists():
             raise WorkspaceError(
                 f"There is no workspace in {self.folder}. Make one with `adsee import`, "

@@ -35,7 +35,7 @@ def encode(
 
     In PNG, and in WebP from a lossless original, pixels that were not edited decode exactly as
     before. Where the format cannot hold the original's colour space, the file is sRGB.
-    A `quality` from 1 to 100 makes JPEG and WebP smaller, and WebP lossy.
+    A `quality` from 1 to 100 trades detail for size, in every format but GIF.
     """
     values, profile = _in_native_space(original, pixels), original.profile
     channels = values.shape[2]
@@ -45,6 +45,9 @@ def encode(
         values, profile = colour.to_srgb(values, profile), None
     if format == "JPEG":
         values = colour.on_white(values, original.alpha)
+    if format == "PNG" and quality:
+        step = max(1, (100 - quality) // 6)  # fewer levels compress better, and err by half a step
+        values = np.minimum(np.rint(values / step) * step, 255).astype(np.uint8)
     image = colour.as_image(values)
     if original.alpha is not None and format != "JPEG":
         image.putalpha(Image.fromarray(original.alpha))

@@ -85,6 +85,13 @@ def recent_jobs(connection: sa.Connection, kinds: Collection[str], limit: int) -
     return unfinished_jobs(connection, kinds) + finished
 
 
+def seconds_per_item(connection: sa.Connection, kind: str) -> float | None:
+    """How long an item of this kind has taken in this workspace."""
+    handled = sa.func.nullif(sa.func.sum(jobs.c.done + jobs.c.failed), 0)
+    query = sa.select(sa.func.sum(jobs.c.seconds) / handled)
+    return connection.scalar(query.where(jobs.c.kind == kind, jobs.c.done > 0))
+
+
 def items_of(connection: sa.Connection, job_id: int, status: str, limit: int) -> list[JobItem]:
     columns = (job_items.c[field.name] for field in fields(JobItem))
     query = sa.select(*columns).where(job_items.c.job_id == job_id, job_items.c.status == status)
