@@ -1,0 +1,1 @@
+"""Find, align, measure and identify faces."""

@@ -1,0 +1,31 @@
+"""Which of Face Mesh's 468 points are where. Left and right are the viewer's."""
+
+# Each opening is two rows of points from corner to corner, so that opposite points pair up.
+LEFT_UPPER_LID = [33, 246, 161, 160, 159, 158, 157, 173, 133]
+LEFT_LOWER_LID = [33, 7, 163, 144, 145, 153, 154, 155, 133]
+RIGHT_UPPER_LID = [263, 466, 388, 387, 386, 385, 384, 398, 362]
+RIGHT_LOWER_LID = [263, 249, 390, 373, 374, 380, 381, 382, 362]
+UPPER_INNER_LIP = [78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308]
+LOWER_INNER_LIP = [78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308]
+UPPER_OUTER_LIP = [61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291]
+LOWER_OUTER_LIP = [61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291]
+
+# In the order of the eye-contour network's outputs.
+LEFT_EYE = LEFT_LOWER_LID + LEFT_UPPER_LID[1:-1]
+RIGHT_EYE = RIGHT_LOWER_LID + RIGHT_UPPER_LID[1:-1]
+
+LEFT_BROW = [46, 53, 52, 65, 55, 107, 66, 105, 63, 70]
+RIGHT_BROW = [276, 283, 282, 295, 285, 336, 296, 334, 293, 300]
+OUTER_LIPS = UPPER_OUTER_LIP + LOWER_OUTER_LIP[-2:0:-1]
+MOUTH_CORNERS = [61, 291]
+EYE_CORNERS = [33, 133, 362, 263]
+CHEEKS = [50, 101, 118, 205, 280, 330, 347, 425]
+FOREHEAD, NOSE_BRIDGE, NOSE_TIP, NOSE_BASE, CHIN = 10, 168, 1, 2, 152
+LEFT_TEMPLE, RIGHT_TEMPLE = 234, 454
+
+# fmt: off
+OVAL = [
+    10, 338, 297, 332, 284, 251, 389, 356, 454, 323, 361, 288, 397, 365, 379, 378, 400, 377,
+    152, 148, 176, 149, 150, 136, 172, 58, 132, 93, 234, 127, 162, 21, 54, 103, 67, 109,
+]
+# fmt: on

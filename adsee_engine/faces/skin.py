@@ -1,0 +1,22 @@
+"""The colour of a face's skin."""
+
+import cv2
+import numpy as np
+
+from adsee_engine.faces import points as at
+from adsee_engine.faces.mesh import Face, mesh_square
+
+_SIZE = 128
+
+
+def to_lab(pixels: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(pixels / np.float32(255), cv2.COLOR_RGB2Lab)
+
+
+def skin_tone(pixels: np.ndarray, face: Face) -> np.ndarray:
+    """The median CIELAB colour of the cheeks."""
+    square = mesh_square(face.points)
+    cheeks = np.zeros((_SIZE, _SIZE), dtype=np.uint8)
+    for x, y in square.to_crop(face.points[at.CHEEKS, :2], _SIZE):
+        cv2.circle(cheeks, (round(x), round(y)), 4, 1, cv2.FILLED)
+    return np.median(to_lab(square.crop(pixels, _SIZE))[cheeks > 0], axis=0)

@@ -1,0 +1,1 @@
+"""Each pretrained model: its source, checksum and licence, and the device that runs it."""
