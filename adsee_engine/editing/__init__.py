@@ -1,0 +1,1 @@
+"""Edit a face: generator, inversion, directions, transfer and guard."""

@@ -1,0 +1,101 @@
+"""What lies over or beside a face and must not bend: text, graphics, hands and other faces."""
+
+import functools
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+
+from adsee_engine.editing.canvas import SIZE, Canvas, hull_mask
+from adsee_engine.faces import points as at
+from adsee_engine.faces.hands import HAND_BONES, find_hands
+from adsee_engine.faces.mesh import Face
+from adsee_engine.faces.skin import to_lab
+from adsee_engine.faces.square import Square
+
+_DIGITS_AND_LETTERS = 2  # fewer than this is usually an eye or a tooth, misread
+
+
+def find_coverings(
+    pixels: np.ndarray, canvas: Canvas, others: Sequence[Face]
+) -> dict[str, np.ndarray]:
+    """A mask on the canvas for each kind that is present, keyed by its name in a message."""
+    crop = canvas.square.crop(pixels, SIZE)
+    outlines = [canvas.square.to_crop(other.points[at.OVAL], SIZE) for other in others]
+    masks = {
+        "a hand": _hands(pixels, canvas),
+        "text": _text(crop),
+        "a graphic or an object": _graphics(crop, canvas),
+        "dark glasses": _dark_glasses(crop, canvas),
+        "another face": _union([hull_mask(outline) for outline in outlines]),
+    }
+    return {name: mask for name, mask in masks.items() if mask.any()}
+
+
+def _union(masks: Sequence[np.ndarray]) -> np.ndarray:
+    return functools.reduce(np.maximum, masks, np.zeros((SIZE, SIZE), dtype=np.uint8))
+
+
+def _hands(pixels: np.ndarray, canvas: Canvas) -> np.ndarray:
+    around = Square(canvas.square.centre, canvas.square.half_axis * 1.8)
+    parts = []
+    for hand in find_hands(pixels, around):
+        points = canvas.square.to_crop(hand, SIZE)
+        finger = 0.14 * float(np.hypot(*(points[9] - points[0])))
+        parts += [hull_mask(points[bone], margin=finger) for bone in HAND_BONES]
+    return _union(parts)
+
+
+@functools.cache
+def _reader() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    from rapidocr import RapidOCR
+
+    options = {"Global.use_cls": False, "Global.log_level": "error", "Det.limit_side_len": 320}
+    return RapidOCR(params=options)
+
+
+def _text(crop: np.ndarray) -> np.ndarray:
+    found = _reader()(cv2.cvtColor(crop, cv2.COLOR_RGB2BGR), text_score=0.7)
+    lines = zip(found.boxes, found.txts, strict=True) if getattr(found, "txts", None) else ()
+    return _union(
+        [
+            hull_mask(box)
+            for box, text in lines
+            if sum(map(str.isalnum, text)) >= _DIGITS_AND_LETTERS
+        ]
+    )
+
+
+def _graphics(crop: np.ndarray, canvas: Canvas) -> np.ndarray:
+    """Patches that start on the face and cannot be skin or hair: by hue, or by a flat fill."""
+    unit = canvas.eye_distance
+    skin = hull_mask(canvas.outline(0.9))
+    for part in (at.OUTER_LIPS, at.LEFT_EYE + at.LEFT_BROW, at.RIGHT_EYE + at.RIGHT_BROW):
+        skin[hull_mask(canvas.points[part], margin=0.1 * unit) > 0] = 0
+    if not skin.any():
+        return skin
+    lab = to_lab(crop)
+    usual = np.median(lab[skin > 0], axis=0)
+    # Skin, hair and shadow lie near the line from grey through the skin's own colour.
+    along = np.clip(lab[..., 1:] @ usual[1:] / (usual[1:] @ usual[1:] + 1), 0, 1.6)
+    off_hue = np.linalg.norm(lab[..., 1:] - along[..., None] * usual[1:], axis=-1) > 22
+    grey = lab[..., 0].copy()
+    level = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) < 0.5
+    flat = cv2.dilate(level.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
+    flat &= np.linalg.norm(lab - usual, axis=-1) > 30
+    _, patches = cv2.connectedComponents((off_hue | flat).astype(np.uint8))
+    on_skin = np.bincount(patches[skin > 0])
+    covering = np.flatnonzero(on_skin[1:] > 0.02 * unit**2) + 1
+    return cv2.dilate(np.isin(patches, covering).astype(np.uint8), np.ones((5, 5), np.uint8))
+
+
+def _dark_glasses(crop: np.ndarray, canvas: Canvas) -> np.ndarray:
+    """The eyes, when even their brightest parts are far darker than the cheeks."""
+    margin = 0.06 * canvas.eye_distance
+    eyes = _union([hull_mask(canvas.points[e], margin=margin) for e in (at.LEFT_EYE, at.RIGHT_EYE)])
+    lightness = to_lab(crop)[..., 0].copy()
+    cheeks = np.median(canvas.at_points(lightness)[[205, 425, 207, 427, at.NOSE_TIP]])
+    return eyes * np.uint8(np.quantile(lightness[eyes > 0], 0.8) < 0.5 * cheeks)

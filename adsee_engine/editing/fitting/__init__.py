@@ -1,0 +1,1 @@
+"""Fit the preview head, the encoder and the named directions on generated faces."""

@@ -1,0 +1,68 @@
+"""The limits that an edit must keep, measured on its finished pixels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from adsee_engine.faces.identity import identity_vector
+from adsee_engine.faces.measures import raw_measures
+from adsee_engine.faces.mesh import Face, fit_mesh, mesh_square
+from adsee_engine.faces.skin import skin_tone
+
+MAX_FACES = 5
+MIN_WIDTH = 56  # pixels
+MAX_TURN = 38  # degrees of pitch or yaw
+MAX_IDENTITY_DISTANCE = 0.28
+MAX_SKIN_SHIFT = 3.0  # CIELAB distance
+MAX_STRETCH = 0.6
+MAX_SHAPE_ERROR = 0.03  # of the inversion, as a share of the aligned crop
+
+
+@dataclass(frozen=True)
+class Likeness:
+    identity: np.ndarray
+    skin: np.ndarray
+
+
+@dataclass(frozen=True)
+class Drift:
+    identity_distance: float
+    skin_shift: float
+
+    @property
+    def excess(self) -> float:
+        """Above 1 when a limit is broken."""
+        return max(self.identity_distance / MAX_IDENTITY_DISTANCE, self.skin_shift / MAX_SKIN_SHIFT)
+
+
+def likeness(pixels: np.ndarray, face: Face) -> Likeness:
+    return Likeness(identity_vector(pixels, face), skin_tone(pixels, face))
+
+
+def drift(original: Likeness, edited: np.ndarray, face: Face) -> Drift:
+    """How far the face that was at `face` has moved from who it was."""
+    now = likeness(edited, fit_mesh(edited, mesh_square(face.points), passes=2))
+    return Drift(
+        float(np.linalg.norm(now.identity - original.identity)),
+        float(np.linalg.norm(now.skin - original.skin)),
+    )
+
+
+def picture_refusal(face_count: int) -> str | None:
+    if face_count == 0:
+        return "No face was found."
+    if face_count > MAX_FACES:
+        return f"There are more than {MAX_FACES} faces."
+    return None
+
+
+def face_refusal(face: Face, picture_shape: tuple[int, ...]) -> str | None:
+    """Why this face cannot be edited, as far as its mesh alone shows."""
+    flat = face.points[:, :2]
+    if face.width < MIN_WIDTH:
+        return f"The face is {face.width:.0f} px wide; an edit needs {MIN_WIDTH}."
+    if np.abs(raw_measures(face.points)[3:]).max() > MAX_TURN:
+        return f"The face is turned more than {MAX_TURN}° from the camera."
+    if ((flat < 0) | (flat >= picture_shape[1::-1])).any(axis=1).mean() > 0.05:
+        return "The face is cut off by the edge of the picture."
+    return None

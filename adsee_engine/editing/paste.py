@@ -1,0 +1,63 @@
+"""The paper's editor, for study: move along SeFa's directions, render in full, and paste.
+
+It replaces the person with a generated one, so no guard applies and no default uses it.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+
+from adsee_engine.editing import guard
+from adsee_engine.editing.directions import SEFA_DIRECTIONS, sefa_steps
+from adsee_engine.editing.editor import Edit
+from adsee_engine.editing.inversion import invert, match_appearance
+from adsee_engine.editing.mobilestylegan import generator, to_pixels
+from adsee_engine.errors import EditRefusedError
+from adsee_engine.faces import points as at
+from adsee_engine.faces.align import ffhq_square
+from adsee_engine.faces.mesh import Face
+
+
+class PasteEditor:
+    """Coefficients have shape (faces, 20), in units of w."""
+
+    name = "paper-paste"
+    directions: tuple[str, ...] = SEFA_DIRECTIONS
+
+    def __init__(self, pixels: np.ndarray, faces: Sequence[Face]) -> None:
+        if refusal := guard.picture_refusal(len(faces)):
+            raise EditRefusedError(refusal)
+        self.pixels = pixels
+        self.faces = list(faces)
+        self.allowed = np.ones((len(faces), len(self.directions)), dtype=bool)
+        self._latents = [match_appearance(pixels, face, invert(pixels, face)) for face in faces]
+
+    def render(self, coefficients: np.ndarray) -> np.ndarray:
+        pixels = self.pixels
+        for face, w_plus, values in zip(self.faces, self._latents, coefficients, strict=True):
+            step = w_plus.new_tensor(values) @ sefa_steps()
+            with torch.inference_mode():
+                pixels = _paste(pixels, face, to_pixels(generator()((w_plus + step)[None]))[0])
+        return pixels
+
+    def edit(self, coefficients: np.ndarray) -> Edit:
+        pixels = self.render(coefficients)
+        drifts = [guard.drift(guard.likeness(self.pixels, f), pixels, f) for f in self.faces]
+        return Edit(pixels, coefficients, max(drift.identity_distance for drift in drifts))
+
+
+def _paste(pixels: np.ndarray, face: Face, generated: np.ndarray) -> np.ndarray:
+    square = ffhq_square(face)
+    size = min(round(square.side), len(generated))
+    scaled = cv2.resize(generated, (size, size), interpolation=cv2.INTER_AREA)
+    placed = cv2.warpAffine(
+        scaled, square.matrix(size), pixels.shape[1::-1], borderMode=cv2.BORDER_REPLICATE
+    )
+    outline = np.clip(face.points[at.OVAL, :2], 2, np.array(pixels.shape[1::-1]) - 3)
+    mask = np.zeros(pixels.shape[:2], dtype=np.uint8)
+    cv2.fillConvexPoly(mask, cv2.convexHull(outline.astype(np.int32)), 255)
+    left, top, width, height = cv2.boundingRect(mask)
+    centre = (left + width // 2, top + height // 2)
+    return cv2.seamlessClone(placed, pixels, mask, centre, cv2.NORMAL_CLONE)
