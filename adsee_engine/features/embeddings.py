@@ -1,0 +1,61 @@
+"""Image and text embeddings."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+
+from adsee_engine.weights.catalogue import DINO, MINILM
+from adsee_engine.weights.device import device
+from adsee_engine.weights.fetch import model_folder
+from adsee_engine.weights.networks import imagenet_input, load_network, resnet
+
+_IMAGE_SIDE = 224
+_MAX_TOKENS = 128
+_TEXT_BATCH = 64
+
+
+@functools.cache
+def _dino() -> Any:
+    return load_network(DINO)
+
+
+@functools.cache
+def _text_model() -> tuple[Any, Any]:
+    from transformers import AutoTokenizer
+
+    return AutoTokenizer.from_pretrained(model_folder(MINILM)), load_network(MINILM)
+
+
+@torch.inference_mode()
+def embed_images(pictures: Sequence[np.ndarray]) -> np.ndarray:
+    """(pictures, 896): ResNet-18 and DINOv2-small. A picture is squeezed square, never cropped."""
+    size = (_IMAGE_SIDE, _IMAGE_SIDE)
+    batch = np.stack([cv2.resize(p, size, interpolation=cv2.INTER_AREA) for p in pictures])
+    inputs = imagenet_input(torch.from_numpy(batch))
+    parts = [network(inputs).pooler_output.flatten(1) for network in (resnet(), _dino())]
+    return torch.cat(parts, dim=1).cpu().numpy()
+
+
+@torch.inference_mode()
+def embed_texts(texts: Sequence[str]) -> np.ndarray:
+    """(texts, 384): the mean of multilingual MiniLM's token vectors."""
+    tokenizer, network = _text_model()
+    vectors = np.zeros((len(texts), network.config.hidden_size), dtype=np.float32)
+    by_length = np.argsort([len(text) for text in texts])  # so that little is padding
+    for start in range(0, len(texts), _TEXT_BATCH):
+        chosen = by_length[start : start + _TEXT_BATCH]
+        tokens = tokenizer(
+            [texts[index] for index in chosen],
+            padding=True,
+            truncation=True,
+            max_length=_MAX_TOKENS,
+            return_tensors="pt",
+        ).to(device())
+        mask = tokens.attention_mask[..., None]
+        total = (network(**tokens).last_hidden_state * mask).sum(dim=1)
+        vectors[chosen] = (total / mask.sum(dim=1)).cpu().numpy()
+    return vectors

@@ -1,0 +1,1 @@
+"""The click-rate predictor, the judges of an edit, and their evaluation."""

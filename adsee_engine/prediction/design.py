@@ -1,0 +1,60 @@
+"""Turn features into one matrix, in named blocks of columns on comparable scales."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from adsee_engine.faces.measures import MEASURES
+from adsee_engine.features.record import AdFeatures
+
+_MAX_CATEGORIES = 200
+_TASTE_CATEGORIES = 12  # the largest categories may each have their own taste in faces
+_EMBEDDINGS = ("face_latents", "image", "text")
+_MAX_SD = 4.0  # beyond this, a feature is far outside anything that was learned from
+
+
+@dataclass(frozen=True)
+class Design:
+    categories: list[str]  # the most frequent first
+    means: dict[str, np.ndarray]  # of the embeddings that some ad has
+    spreads: dict[str, np.ndarray]
+
+    @classmethod
+    def fit(cls, features: AdFeatures) -> Self:
+        counts = Counter(features.category).most_common(_MAX_CATEGORIES)
+        means, spreads = {}, {}
+        for name in _EMBEDDINGS:
+            values = getattr(features, name)
+            if len(known := values[~np.isnan(values[:, 0])]) > 1:
+                spread = known.std(axis=0)
+                means[name], spreads[name] = known.mean(axis=0), spread + 0.1 * spread.mean() + 1e-6
+        return cls([name for name, _ in counts], means, spreads)
+
+    def blocks(self, features: AdFeatures) -> dict[str, np.ndarray]:
+        """A missing part counts as average, and the face count says which parts are missing."""
+        category = features.category[:, None] == np.array(self.categories, dtype=object)
+        count = features.face_count
+        present = [
+            np.minimum(count, 6) == np.arange(7),
+            np.isnan(count),
+            np.isnan(features.text[:, :1]),
+        ]
+        blocks = {"category": category, "face_count": np.hstack(present)}
+        if "image" in self.means:
+            blocks["objects"] = np.nan_to_num(features.objects)
+        for name, mean in self.means.items():
+            standard = np.nan_to_num((getattr(features, name) - mean) / self.spreads[name])
+            blocks[name] = standard.clip(-_MAX_SD, _MAX_SD) / np.float32(np.sqrt(len(mean)))
+        if "face_latents" in self.means:
+            measures = np.nan_to_num(features.measures).clip(-_MAX_SD, _MAX_SD)
+            named = measures[:, : len(MEASURES)]
+            curves = np.nan_to_num(features.measures[:, : len(MEASURES)] ** 2 - 1).clip(max=8) / 2
+            tastes = category[:, :_TASTE_CATEGORIES, None] * np.hstack([named, curves])[:, None]
+            blocks |= {
+                "measures": measures,
+                "measure_curves": curves,
+                "category_tastes": tastes.reshape(len(features), -1),
+            }
+        return {name: values.astype(np.float32) for name, values in blocks.items()}

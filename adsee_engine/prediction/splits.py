@@ -1,0 +1,72 @@
+"""Divide ads so that nothing learned on one side gives away the other."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from sklearn.neighbors import radius_neighbors_graph
+
+from adsee_engine.features.record import AdFeatures
+
+FOLDS = 5
+_NEAR_FINGERPRINT = 0.45  # distance between unit vectors
+_NEAR_EMBEDDING = 0.9  # cosine
+
+
+def copy_groups(features: AdFeatures) -> np.ndarray:
+    """One number for ads whose pictures are near-copies or, lacking pictures, share a title."""
+    pictured = ~np.isnan(features.image[:, 0])
+    keys = np.where(pictured[:, None], features.fingerprint, features.text[:, :64])
+    exact = pd.factorize(np.array([row.tobytes() for row in keys], dtype=object))[0]
+    bare = np.isnan(keys[:, 0])
+    exact[bare] = len(exact) + np.arange(bare.sum())
+    rows = np.flatnonzero(pictured)[np.unique(exact[pictured], return_index=True)[1]]
+    near = np.arange(len(features))
+    if len(rows):
+        pairs = radius_neighbors_graph(features.fingerprint[rows], _NEAR_FINGERPRINT).tocoo()
+        # Ads from one template share a fingerprint; the embedding tells their photos apart.
+        unit = features.image[rows] / np.linalg.norm(features.image[rows], axis=1, keepdims=True)
+        blocks = np.array_split(np.arange(pairs.nnz), pairs.nnz // 10_000 + 1)
+        cosines = [np.einsum("ij,ij->i", unit[pairs.row[b]], unit[pairs.col[b]]) for b in blocks]
+        pairs.data = np.concatenate(cosines) > _NEAR_EMBEDDING
+        pairs.eliminate_zeros()
+        near[rows] = len(features) + connected_components(pairs, directed=False)[1]
+    return joined(exact, near)
+
+
+def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Groups in which ads that share either label are together."""
+    left, right = pd.factorize(first)[0], pd.factorize(second)[0]
+    size = left.max() + right.max() + 2
+    graph = sparse.coo_array((np.ones(len(left)), (left, left.max() + 1 + right)), (size, size))
+    return pd.factorize(connected_components(graph, directed=False)[1][left])[0]
+
+
+def campaign_numbers(campaign: np.ndarray) -> np.ndarray:
+    """An ad with no campaign counts as a campaign of its own."""
+    numbers = pd.factorize(campaign)[0]
+    return pd.factorize(np.where(campaign == "", -1 - np.arange(len(campaign)), numbers))[0]
+
+
+def held_out_groups(copies: np.ndarray, campaign: np.ndarray) -> tuple[np.ndarray, bool]:
+    """What to hold out together, and whether that includes whole campaigns.
+
+    Campaigns that share pictures merge, so this needs five groups left and none above half.
+    """
+    if len(set(campaign) - {""}) >= FOLDS:
+        groups = joined(copies, campaign_numbers(campaign))
+        if groups.max() + 1 >= FOLDS and np.bincount(groups).max() <= len(groups) / 2:
+            return groups, True
+    return copies, False
+
+
+def deal(groups: np.ndarray, parts: int, *, seed: int) -> np.ndarray:
+    """Each ad's part: whole groups, the largest first, go to whichever part has fewest ads."""
+    numbers = pd.factorize(groups)[0]
+    sizes = np.bincount(numbers)
+    shuffled = np.random.default_rng(seed).permutation(len(sizes))
+    part_of, filled = np.zeros(len(sizes), dtype=int), np.zeros(parts, dtype=int)
+    for group in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
+        part_of[group] = filled.argmin()
+        filled[part_of[group]] += sizes[group]
+    return part_of[numbers]

@@ -1,0 +1,1 @@
+"""The genetic search for the best edit, and its verdict."""

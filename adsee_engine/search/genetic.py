@@ -1,0 +1,74 @@
+"""The paper's genetic algorithm, on pygad: rank selection, uniform crossover, small mutations."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pygad
+
+Fitness = Callable[[np.ndarray], np.ndarray]  # (candidates, genes) to (candidates,)
+
+
+@dataclass(frozen=True)
+class Settings:
+    population: int
+    generations: int  # counting the first, random one
+    limit: float  # genes lie within ± this
+    step: float  # and are multiples of this
+    start: float  # the first generation's lie within ± this
+    mutation: float  # a mutation moves one gene by up to this
+    mutated_share: float = 0.2
+    parents: int = 10
+    elite: int = 0  # the best of a generation that survive in place of its parents
+
+
+PAPER = Settings(population=75, generations=20, limit=3, step=0.1, start=1, mutation=0.1)
+PAPER_LIGHT = Settings(population=30, generations=5, limit=1.5, step=0.01, start=0.1, mutation=0.01)
+
+
+@dataclass(frozen=True)
+class Tried:
+    """Every candidate that was scored, the best first."""
+
+    genes: np.ndarray
+    scores: np.ndarray
+
+
+def evolve(fitness: Fitness, genes: int, settings: Settings, *, seed: int) -> Tried:
+    random = np.random.default_rng(seed)
+    scores: dict[tuple[float, ...], float] = {}
+
+    def on_grid(values: np.ndarray) -> np.ndarray:
+        stepped = np.round(values / settings.step) * settings.step
+        return stepped.clip(-settings.limit, settings.limit).round(6)
+
+    def score(_search: Any, batch: np.ndarray, _indices: Any) -> list[float]:
+        keys = [tuple(row) for row in np.asarray(batch).tolist()]
+        if new := [key for key in dict.fromkeys(keys) if key not in scores]:
+            scores.update(zip(new, fitness(np.array(new)).tolist(), strict=True))
+        return [scores[key] for key in keys]
+
+    def mutate(offspring: np.ndarray, _search: Any) -> np.ndarray:
+        count = round(settings.mutated_share * len(offspring))
+        rows = random.choice(len(offspring), count, replace=False)
+        moves = random.uniform(-settings.mutation, settings.mutation, count)
+        offspring[rows, random.integers(genes, size=count)] += moves
+        return on_grid(offspring)
+
+    first = random.uniform(-settings.start, settings.start, (settings.population, genes))
+    pygad.GA(
+        num_generations=settings.generations - 1,
+        num_parents_mating=settings.parents,
+        initial_population=on_grid(first),
+        fitness_func=score,
+        fitness_batch_size=settings.population,
+        parent_selection_type="sss" if settings.elite else "rank",
+        keep_elitism=settings.elite,
+        crossover_type="uniform",
+        mutation_type=mutate,
+        random_seed=seed,
+        suppress_warnings=True,
+    ).run()
+    ranked = sorted(scores, key=lambda key: -scores[key])
+    return Tried(np.array(ranked), np.array([scores[key] for key in ranked]))

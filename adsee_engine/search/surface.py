@@ -1,0 +1,71 @@
+"""A response surface: an ad's features as a smooth function of the edit's coefficients."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from adsee_engine.editing.editor import FaceEditor
+from adsee_engine.faces.mesh import fit_mesh, mesh_square
+from adsee_engine.features.pictures import Parts, face_features
+from adsee_engine.features.record import AdFeatures
+from adsee_engine.search.space import Space
+
+_PROBED = ("face_latents", "measures")
+_CORRECTED = (*_PROBED, "image")  # the image embedding is slow, so only finalists measure it
+_PROBE_FACE_WIDTH = 200  # pixels; the face networks see no more than this
+_PROBE = 0.7  # share of the limit
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Each part is the original's plus [genes, genes²] @ slopes."""
+
+    original: AdFeatures
+    slopes: Parts
+
+    def features(self, genes: np.ndarray) -> AdFeatures:
+        terms = np.hstack([genes, genes**2]).astype(np.float32)
+        return self.original.varied(
+            **{n: getattr(self.original, n) + terms @ slopes for n, slopes in self.slopes.items()}
+        )
+
+    def corrected(self, genes: np.ndarray, exact: list[AdFeatures]) -> Self:
+        """The surface tilted, as little as it takes, towards the exactly measured edits."""
+        guessed = self.features(genes)
+        gram = genes @ genes.T
+        spread = genes.T @ np.linalg.inv(gram + 0.05 * np.diag(gram.diagonal()))
+        slopes = {}
+        for name, old in self.slopes.items():
+            errors = np.vstack([getattr(edit, name) for edit in exact]) - getattr(guessed, name)
+            tilt = (spread @ errors).astype(np.float32)
+            slopes[name] = old + np.vstack([tilt, np.zeros_like(tilt)])
+        return replace(self, slopes=slopes)
+
+
+def probe_surface(editor: FaceEditor, space: Space, original: AdFeatures) -> Surface:
+    """Try each gene to both sides on a small copy, and fit a parabola through the three points."""
+    small = editor.reduced(_PROBE_FACE_WIDTH)
+    faces = [prepared.face for prepared in small.faces]
+    reach = _PROBE * space.strength
+
+    def measure(genes: np.ndarray) -> Parts:
+        coefficients = space.coefficients(genes)
+        pictures = [small.render(values) for values in coefficients]
+        meshes = [
+            [
+                fit_mesh(pixels, mesh_square(face.points), passes=2) if moved else face
+                for face, moved in zip(faces, values.any(axis=1), strict=True)
+            ]
+            for pixels, values in zip(pictures, coefficients, strict=True)
+        ]
+        return face_features(pictures, meshes)
+
+    centre = measure(np.zeros((1, space.genes)))
+    sides = [measure(np.stack([-step, step])) for step in reach * np.eye(space.genes)]
+    slopes = {n: np.zeros((2 * space.genes, getattr(original, n).shape[1])) for n in _CORRECTED}
+    for name in _PROBED:
+        minus, plus = np.stack([side[name] for side in sides], axis=1)
+        bend = (plus + minus - 2 * centre[name]) / (2 * reach**2)
+        slopes[name] = np.vstack([(plus - minus) / (2 * reach), bend])
+    return Surface(original, {name: values.astype(np.float32) for name, values in slopes.items()})
