@@ -56,11 +56,12 @@ def encode(
     return file.getvalue()
 
 
-def thumbnail(creative: Creative) -> bytes:
-    image = Image.fromarray(creative.pixels)
-    image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+def thumbnail(pixels: Pixels, *, side: int = THUMBNAIL_SIDE) -> bytes:
+    """A JPEG for the screen, whose longer side is at most `side`."""
+    image = Image.fromarray(pixels)
+    image.thumbnail((side, side))
     file = io.BytesIO()
-    image.save(file, "JPEG", quality=85)
+    image.save(file, "JPEG", quality=85 if side <= THUMBNAIL_SIDE else BEST_QUALITY)
     return file.getvalue()
 
 

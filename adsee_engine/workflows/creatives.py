@@ -2,9 +2,12 @@
 
 from adsee_engine.creatives import Creative, decode, thumbnail
 from adsee_engine.creatives.creative import SUFFIXES
+from adsee_engine.creatives.difference import difference_map
 from db.files import write_atomically
 from db.queries.creatives import StoredCreative, add_creatives
 from db.workspace import Workspace
+
+SCREEN_SIDE = 1600
 
 
 def write_creative(workspace: Workspace, data: bytes, *, name: str) -> StoredCreative:
@@ -12,7 +15,7 @@ def write_creative(workspace: Workspace, data: bytes, *, name: str) -> StoredCre
     creative = decode(data, name=name)
     digest = workspace.files.put(data, suffix=SUFFIXES[creative.format])
     if not (path := workspace.files.thumbnail_path(digest)).exists():
-        write_atomically(path, thumbnail(creative))
+        write_atomically(path, thumbnail(creative.pixels))
     return StoredCreative(
         digest, creative.format, creative.width, creative.height, creative.frames, len(data)
     )
@@ -28,3 +31,8 @@ def store_creative(workspace: Workspace, data: bytes, *, name: str) -> StoredCre
 
 def load_creative(workspace: Workspace, content_hash: str) -> Creative:
     return decode(workspace.files.read(content_hash), name=f"The stored file {content_hash[:12]}")
+
+
+def difference_picture(workspace: Workspace, before_hash: str, after_hash: str) -> bytes:
+    before, after = (load_creative(workspace, each).pixels for each in (before_hash, after_hash))
+    return thumbnail(difference_map(before, after), side=SCREEN_SIDE)

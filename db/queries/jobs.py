@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import pyarrow as pa
@@ -145,9 +145,14 @@ def requeue(connection: sa.Connection, job_id: int) -> None:
     )
 
 
-def delete_job(connection: sa.Connection, job_id: int) -> None:
-    connection.execute(job_items.delete().where(job_items.c.job_id == job_id))
-    connection.execute(jobs.delete().where(jobs.c.id == job_id))
+def delete_finished(
+    connection: sa.Connection, kinds: Collection[str], *, older_than: timedelta
+) -> None:
+    before = datetime.now(UTC).replace(tzinfo=None) - older_than
+    old = sa.select(jobs.c.id).where(jobs.c.kind.in_(kinds), jobs.c.finished_at < before)
+    if ids := connection.scalars(old).all():
+        connection.execute(job_items.delete().where(job_items.c.job_id.in_(ids)))
+        connection.execute(jobs.delete().where(jobs.c.id.in_(ids)))
 
 
 def _update(job_id: int, batch: Sequence[JobItem]) -> sa.Update:

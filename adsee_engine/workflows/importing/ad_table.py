@@ -46,6 +46,11 @@ class ImportOptions:
     simulated: bool = False
     replace_counts: bool = False
 
+    def answering(self, option: str, choice: str) -> "ImportOptions":
+        """With the answer to a `ChoiceNeededError`, or a column for a role."""
+        change: Any = {"columns": {**self.columns, option: choice}}
+        return replace(self, **(change if option in ROLES else {option: choice}))
+
 
 @dataclass(frozen=True)
 class AdTable:

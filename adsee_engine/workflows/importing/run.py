@@ -52,7 +52,7 @@ def import_ads(
     """A bad row or file is reported by name and the rest go in. A repeat changes nothing."""
     options = options or ImportOptions()
     with open_sources(paths) as sources:
-        read = _read_tables(sources, options)
+        read = read_ad_tables(sources, options)
         located, missing = _locate_images(sources, read)
         written = _write_files(workspace, sources, progress)
     left_out = [*sources.left_out, *(reason for table in read for reason in table.left_out)]
@@ -94,7 +94,7 @@ def import_ads(
     )
 
 
-def _read_tables(sources: Sources, options: ImportOptions) -> list[AdTable]:
+def read_ad_tables(sources: Sources, options: ImportOptions) -> list[AdTable]:
     read = []
     for path in sources.tables:
         try:

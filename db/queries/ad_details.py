@@ -1,0 +1,51 @@
+"""What one ad's page shows beyond its row in the library."""
+
+import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from db.schema.ads import delivery
+from db.schema.learning import faces
+
+
+class FaceBox(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+    editable: bool
+    reason: str | None
+
+
+class Period(NamedTuple):
+    date: datetime.date
+    impressions: int
+    clicks: int
+
+
+class Segment(NamedTuple):
+    audience: str | None
+    placement: str | None
+    impressions: int
+    clicks: int
+
+
+_SUMS = (sa.func.sum(delivery.c.impressions), sa.func.sum(delivery.c.clicks))
+
+
+def faces_in(connection: sa.Connection, creative_hash: str | None) -> list[FaceBox]:
+    query = sa.select(*faces.c[FaceBox._fields]).where(faces.c.creative_hash == creative_hash)
+    return [FaceBox(*row) for row in connection.execute(query.order_by(faces.c.position))]
+
+
+def delivery_by_date(connection: sa.Connection, ad_id: str) -> list[Period]:
+    day = delivery.c.date
+    query = sa.select(day, *_SUMS).where(delivery.c.ad_id == ad_id, day.is_not(None))
+    return [Period(*row) for row in connection.execute(query.group_by(day).order_by(day))]
+
+
+def delivery_by_segment(connection: sa.Connection, ad_id: str) -> list[Segment]:
+    segment = delivery.c["audience", "placement"]
+    query = sa.select(*segment, *_SUMS).where(delivery.c.ad_id == ad_id).group_by(*segment)
+    return [Segment(*row) for row in connection.execute(query.order_by(_SUMS[0].desc()))]

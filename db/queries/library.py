@@ -1,0 +1,171 @@
+"""Browse the ads. A search joins only the tables that it needs, so it stays quick when large."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from db.queries import reviews
+from db.schema.ads import ads, creatives, delivery
+from db.schema.edits import edits
+from db.schema.learning import models, predictions
+
+SORTS = ("impressions", "click_rate", "predicted_rate", "predicted_lift", "newest")
+FACE_RANGES = {"none": (0, 0), "any": (1, 10**6), "one": (1, 1), "several": (2, 10**6)}
+NOT_ENHANCED = "not_enhanced"
+
+
+@dataclass(frozen=True)
+class AdFilter:
+    search: str = ""
+    category: str | None = None
+    campaign: str | None = None
+    faces: str | None = None  # a key of FACE_RANGES
+    verdict: str | None = None  # of the newest edit, or NOT_ENHANCED
+    review: str | None = None  # pending, approved, rejected or never_edit
+    pictures: tuple[str, ...] | None = None  # only these creatives, and in this order
+    sort: str = SORTS[0]
+
+
+@dataclass(frozen=True)
+class Ad:
+    ad_id: str
+    creative_hash: str | None
+    name: str | None
+    title: str | None
+    category: str | None
+    advertiser: str | None
+    campaign: str | None
+    simulated: bool
+    never_edit: bool
+    format: str | None
+    width: int | None
+    height: int | None
+    frames: int | None
+    face_count: int | None
+    impressions: int | None
+    clicks: int | None
+    predicted_rate: float | None
+    verdict: str | None
+    predicted_lift: float | None
+    review: str | None
+
+    @property
+    def label(self) -> str:
+        return self.title or self.name or self.ad_id
+
+    @property
+    def click_rate(self) -> float | None:
+        return (self.clicks or 0) / self.impressions if self.impressions else None
+
+
+def find_ads(
+    connection: sa.Connection, wanted: AdFilter, *, limit: int | None = None, offset: int = 0
+) -> list[str]:
+    """The ids of the matching ads, in order."""
+    query = _matching(wanted)
+    if wanted.pictures:
+        places = {content_hash: place for place, content_hash in enumerate(wanted.pictures)}
+        query = query.order_by(sa.case(places, value=ads.c.creative_hash))
+    elif wanted.sort == "newest":
+        query = query.order_by(ads.c.created_at.desc())
+    else:
+        source = {"predicted_rate": _predicted, "predicted_lift": _newest_edit}
+        values = source.get(wanted.sort, _totals)().subquery()
+        query = query.outerjoin(values, values.c.ad_id == ads.c.ad_id)
+        query = query.order_by(values.c[wanted.sort].desc().nulls_last())
+    return list(connection.scalars(query.order_by(ads.c.ad_id).limit(limit).offset(offset)))
+
+
+def count_ads(connection: sa.Connection, wanted: AdFilter) -> int:
+    query = sa.select(sa.func.count()).select_from(_matching(wanted).subquery())
+    return connection.execute(query).scalar_one()
+
+
+def get_ads(connection: sa.Connection, ad_ids: Sequence[str]) -> list[Ad]:
+    """In the order asked for; an unknown id is passed over."""
+    totals, predicted, edit, state = (
+        part.where(part.selected_columns.ad_id.in_(ad_ids)).subquery()
+        for part in (_totals(), _predicted(), _newest_edit(), _review_states())
+    )
+    query = sa.select(
+        *(column for column in ads.c if column.name not in ("asset", "created_at")),
+        *creatives.c["format", "width", "height", "frames", "face_count"],
+        *totals.c["impressions", "clicks"],
+        predicted.c.predicted_rate,
+        *edit.c["verdict", "predicted_lift"],
+        state.c.review,
+    ).outerjoin_from(ads, creatives, creatives.c.content_hash == ads.c.creative_hash)
+    for part in (totals, predicted, edit, state):
+        query = query.outerjoin(part, part.c.ad_id == ads.c.ad_id)
+    rows = connection.execute(query.where(ads.c.ad_id.in_(ad_ids))).mappings()
+    found = {row["ad_id"]: Ad(**row) for row in rows}
+    return [found[ad_id] for ad_id in ad_ids if ad_id in found]
+
+
+def values_of(connection: sa.Connection, column: str, *, limit: int) -> list[str]:
+    """The commonest categories or campaigns, in alphabetical order."""
+    value = ads.c[column]
+    query = sa.select(value).where(value.is_not(None)).group_by(value)
+    found = connection.scalars(query.order_by(sa.func.count().desc(), value).limit(limit))
+    return sorted(found, key=str.casefold)
+
+
+def _matching(wanted: AdFilter) -> sa.Select:
+    query = sa.select(ads.c.ad_id)
+    described = ads.c["title", "name", "ad_id", "asset", "advertiser", "campaign", "category"]
+    for word in wanted.search.split():
+        text = sa.func.lower(sa.func.concat_ws(sa.literal_column("' '"), *described))
+        query = query.where(sa.func.contains(text, sa.func.lower(word)))
+    for column, value in ((ads.c.category, wanted.category), (ads.c.campaign, wanted.campaign)):
+        if value is not None:
+            query = query.where(column == value)
+    if wanted.pictures is not None:
+        query = query.where(ads.c.creative_hash.in_(wanted.pictures))
+    if wanted.faces:
+        fits = creatives.c.face_count.between(*FACE_RANGES[wanted.faces])
+        hashes = sa.select(creatives.c.content_hash).where(fits)
+        query = query.where(ads.c.creative_hash.in_(hashes))
+    if wanted.verdict:
+        edit = _newest_edit().subquery()
+        query = query.outerjoin(edit, edit.c.ad_id == ads.c.ad_id)
+        query = query.where(sa.func.coalesce(edit.c.verdict, NOT_ENHANCED) == wanted.verdict)
+    if wanted.review == "never_edit":
+        query = query.where(ads.c.never_edit)
+    elif wanted.review:
+        state = _review_states().subquery()
+        query = query.join(state, state.c.ad_id == ads.c.ad_id)
+        query = query.where(state.c.review == wanted.review)
+    return query
+
+
+def _totals() -> sa.Select:
+    impressions, clicks = sa.func.sum(delivery.c.impressions), sa.func.sum(delivery.c.clicks)
+    return sa.select(
+        delivery.c.ad_id,
+        impressions.label("impressions"),
+        clicks.label("clicks"),
+        (sa.cast(clicks, sa.Double) / sa.func.nullif(impressions, 0)).label("click_rate"),
+    ).group_by(delivery.c.ad_id)
+
+
+def _predicted() -> sa.Select:
+    active = predictions.c.model_id.in_(sa.select(models.c.id).where(models.c.active))
+    rate = predictions.c.click_rate.label("predicted_rate")
+    return sa.select(predictions.c.ad_id, rate).where(active)
+
+
+def _newest_edit() -> sa.Select:
+    query = sa.select(*edits.c["ad_id", "verdict", "predicted_lift"])
+    return query.join_from(edits, ads, reviews.of_this_picture).where(reviews.is_newest)
+
+
+def _review_states() -> sa.Select:
+    states = {
+        "pending": reviews.is_newest & reviews.is_pending,
+        "approved": reviews.is_approved,
+        "rejected": reviews.standing.c.decision == "rejected",
+    }
+    state = sa.case(*((sa.func.bool_or(holds), name) for name, holds in states.items()))
+    query = sa.select(edits.c.ad_id, state.label("review")).select_from(reviews.reviewed_edits)
+    return query.group_by(edits.c.ad_id)

@@ -1,0 +1,64 @@
+"""Where the work stands, in a few counts."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from db.queries import reviews
+from db.schema.ads import ads, creatives, delivery
+from db.schema.edits import edits, exported_edits
+from db.schema.learning import models
+
+
+@dataclass(frozen=True)
+class Standing:
+    ads: int
+    simulated: int
+    unpaired: int  # ads that name a picture which they lack
+    with_faces: int
+    with_counts: int
+    impressions: int
+    clicks: int
+    model_ads: int | None  # how many the model in use learnt from; None with no model
+    model_informative: bool | None
+    enhanced: int
+    pending: int
+    approved: int
+    not_exported: int
+    exported: int
+
+
+def standing(connection: sa.Connection) -> Standing:
+    count, has_faces = sa.func.count(), creatives.c.face_count > 0
+    unpaired = ads.c.creative_hash.is_(None) & ads.c.asset.is_not(None)
+    of_ads = sa.select(
+        count, count.filter(ads.c.simulated), count.filter(unpaired), count.filter(has_faces)
+    ).outerjoin_from(ads, creatives, creatives.c.content_hash == ads.c.creative_hash)
+    sums = (sa.func.coalesce(sa.func.sum(c), 0) for c in delivery.c["impressions", "clicks"])
+    of_delivery = sa.select(
+        sa.func.count(delivery.c.ad_id.distinct()).filter(delivery.c.impressions > 0), *sums
+    )
+    of_model = sa.select(sa.func.max(models.c.ad_count), sa.func.bool_or(models.c.informative))
+    edited_ads = sa.func.count(edits.c.ad_id.distinct())
+    sent = edits.c.ad_id.in_(
+        sa.select(edits.c.ad_id)
+        .join(exported_edits, exported_edits.c.edit_id == edits.c.id)
+        .correlate(None)
+    )
+    of_edits = sa.select(
+        edited_ads,
+        edited_ads.filter(reviews.is_newest & reviews.is_pending),
+        edited_ads.filter(reviews.is_approved),
+        edited_ads.filter(reviews.is_approved & ~sent),
+        edited_ads.filter(sent),
+    ).select_from(reviews.reviewed_edits)
+    queries = (of_ads, of_delivery, of_model.where(models.c.active), of_edits)
+    return Standing(*(value for query in queries for value in connection.execute(query).one()))
+
+
+def has_model(connection: sa.Connection) -> bool:
+    return bool(connection.scalar(sa.select(sa.exists().where(models.c.active))))
+
+
+def has_simulated_ads(connection: sa.Connection) -> bool:
+    return bool(connection.scalar(sa.select(sa.exists().where(ads.c.simulated))))
