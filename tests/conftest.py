@@ -1,3 +1,8 @@
+import functools
+import shutil
+from datetime import date
+
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -21,3 +26,34 @@ def workspace(tmp_path):
     from db.workspace import Workspace
 
     return Workspace(tmp_path / "workspace", create=True)
+
+
+@pytest.fixture(scope="session")
+def ad_picture():
+    """A made-up ad's pixels, by number. Ad 9 has two faces, 14 has none, and the rest have one."""
+    from adsee_engine.simulation.ads import made_up_ad
+
+    return functools.cache(lambda number: np.array(made_up_ad(number).picture))
+
+
+@pytest.fixture(scope="session")
+def _trained_folder(tmp_path_factory):
+    from adsee_engine.simulation.ads import made_up_ad, write_ads
+    from adsee_engine.workflows.importing import ImportOptions, import_ads
+    from adsee_engine.workflows.learning import train_here
+    from db.workspace import Workspace
+
+    folder = tmp_path_factory.mktemp("trained")
+    table = write_ads(map(made_up_ad, range(32)), folder, last_day=date(2026, 6, 30))
+    trained = Workspace(folder / "workspace", create=True)
+    import_ads(trained, [table], ImportOptions(simulated=True))
+    train_here(trained)
+    return trained.folder
+
+
+@pytest.fixture
+def trained_workspace(_trained_folder, tmp_path):
+    """A fresh copy of a workspace with 32 made-up ads, demo-001 onwards, and a trained model."""
+    from db.workspace import Workspace
+
+    return Workspace(shutil.copytree(_trained_folder, tmp_path / "trained"))

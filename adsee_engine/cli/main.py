@@ -10,8 +10,17 @@ from adsee_engine.errors import AdseeError
 
 # name: (its "module:command" in this package, its line in `adsee --help`)
 COMMANDS = {
+    "demo": ("demo:demo", "Make a demo workspace, and open the dashboard on it."),
     "dashboard": ("dashboard:dashboard", "Start the dashboard and its workers."),
     "import": ("import_ads:import_ads", "Import ads from a table, a folder or a zip."),
+    "train": ("train:train", "Learn what earns clicks, and report held-out quality."),
+    "score": ("score:score", "Predict the click rate of creatives that have not run."),
+    "enhance": ("enhance:enhance", "Search for face edits that should earn more clicks."),
+    "edit": ("edit:edit", "Edit a picture's faces by hand, with no workspace."),
+    "lift": ("lift:lift", "Measure an A/B test's lift straight from its logs."),
+    "experiment": ("experiment:experiment", "Plan, store and report on A/B tests."),
+    "review": ("review:review", "Approve or reject edits."),
+    "export": ("export:export", "Write out the approved edits, each beside its control."),
     "jobs": ("jobs:jobs", "List, cancel, retry or run long work."),
     "sql": ("sql:sql", "Run your own read-only query on the workspace."),
 }

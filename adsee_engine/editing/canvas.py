@@ -41,8 +41,7 @@ class Canvas:
         return LinearNDInterpolator(sites, known, fill_value=0)(GRID).astype(np.float32)
 
     def at_points(self, field: np.ndarray) -> np.ndarray:
-        where = self.points[None, :, :2].astype(np.float32)
-        return cv2.remap(field, where[..., 0], where[..., 1], cv2.INTER_LINEAR)[0]
+        return sample(field, self.points[None, :, :2].astype(np.float32))[0]
 
     def blur(self, field: np.ndarray, eye_distances: float) -> np.ndarray:
         return cv2.GaussianBlur(field, (0, 0), eye_distances * self.eye_distance)
@@ -51,6 +50,11 @@ class Canvas:
 def canvas_for(face: Face) -> Canvas:
     square = mesh_square(face.points)
     return Canvas(square, square.to_crop(face.points, SIZE))
+
+
+def sample(field: np.ndarray, where: np.ndarray) -> np.ndarray:
+    """The field at a (height, width, 2) array of places."""
+    return cv2.remap(field, where[..., 0], where[..., 1], cv2.INTER_LINEAR)
 
 
 def hull_mask(points: np.ndarray, *, margin: float = 0) -> np.ndarray:

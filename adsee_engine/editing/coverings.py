@@ -34,6 +34,18 @@ def find_coverings(
     return {name: mask for name, mask in masks.items() if mask.any()}
 
 
+def layout_edges(pixels: np.ndarray, alpha: np.ndarray | None, canvas: Canvas) -> np.ndarray:
+    """Beside the face: long straight lines, such as a photo's frame, and a cut-out's edge."""
+    edges = cv2.Canny(canvas.square.crop(pixels, SIZE), 60, 150)
+    edges[hull_mask(canvas.outline(1.0)) > 0] = 0
+    length = round(1.4 * canvas.eye_distance)
+    found = cv2.HoughLinesP(edges, 1, np.pi / 720, length // 2, None, length, 2)
+    masks = [] if found is None else [hull_mask(line.reshape(2, 2), margin=1) for line in found]
+    if alpha is not None:
+        masks.append((canvas.square.crop(alpha, SIZE) < 250).astype(np.uint8))
+    return _union(masks)
+
+
 def _union(masks: Sequence[np.ndarray]) -> np.ndarray:
     return functools.reduce(np.maximum, masks, np.zeros((SIZE, SIZE), dtype=np.uint8))
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from adsee_engine.editing import guard
 from adsee_engine.editing.canvas import Canvas, canvas_for, hull_mask, smoothstep
-from adsee_engine.editing.coverings import find_coverings
+from adsee_engine.editing.coverings import find_coverings, layout_edges
 from adsee_engine.editing.inversion import invert
 from adsee_engine.editing.motion import Motion, face_motions
 from adsee_engine.editing.transfer import stretch, transfer
@@ -57,12 +57,14 @@ class FaceEditor:
     name = "mobilestylegan-transfer"
     directions: tuple[str, ...] = MEASURES
 
-    def __init__(self, pixels: np.ndarray, faces: Sequence[Face]) -> None:
+    def __init__(
+        self, pixels: np.ndarray, faces: Sequence[Face], *, alpha: np.ndarray | None = None
+    ) -> None:
         if refusal := guard.picture_refusal(len(faces)):
             raise EditRefusedError(refusal)
         self.pixels = pixels
         self.faces = [
-            _prepare(pixels, face, [other for other in faces if other is not face])
+            _prepare(pixels, alpha, face, [other for other in faces if other is not face])
             for face in faces
         ]
         self.allowed = np.array([[name in f.motions for name in MEASURES] for f in self.faces])
@@ -126,7 +128,9 @@ class FaceEditor:
         return [guard.likeness(self.pixels, prepared.face) for prepared in self.faces]
 
 
-def _prepare(pixels: np.ndarray, face: Face, others: Sequence[Face]) -> PreparedFace:
+def _prepare(
+    pixels: np.ndarray, alpha: np.ndarray | None, face: Face, others: Sequence[Face]
+) -> PreparedFace:
     canvas = canvas_for(face)
     if refusal := guard.face_refusal(face, pixels.shape):
         return PreparedFace(face, canvas, {}, dict.fromkeys(MEASURES, refusal))
@@ -137,6 +141,7 @@ def _prepare(pixels: np.ndarray, face: Face, others: Sequence[Face]) -> Prepared
 
     coverings = find_coverings(pixels, canvas, others)
     on_face = hull_mask(canvas.outline(1.0))
+    off_layout = _clear_of(layout_edges(pixels, alpha, canvas), canvas)
     motions, refusals = {}, {}
     glasses = wears_glasses(pixels, face)
     for name, motion in face_motions(canvas, inversion.w_plus, glasses=glasses).items():
@@ -147,13 +152,17 @@ def _prepare(pixels: np.ndarray, face: Face, others: Sequence[Face]) -> Prepared
         for covering, mask in coverings.items():
             if covering == "dark glasses" and name != "eyes":
                 continue
-            free = smoothstep(
-                (cv2.distanceTransform(1 - mask, cv2.DIST_L2, 5) - 2) / (0.3 * canvas.eye_distance)
-            )
+            free = _clear_of(mask, canvas)
             if (effort * (1 - free)).sum() > _MAX_COVERED * effort.sum():
                 refusals[name] = f"Changing {name} would bend {covering} over the face."
                 break
-            motion = Motion(motion.flow * free[..., None], motion.shading * free)
+            motion = motion.times(free)
         else:
-            motions[name] = motion
+            motions[name] = motion.times(off_layout)
     return PreparedFace(face, canvas, motions, refusals)
+
+
+def _clear_of(mask: np.ndarray, canvas: Canvas) -> np.ndarray:
+    """Exactly 0 on the mask, rising smoothly to 1 away from it."""
+    away = cv2.distanceTransform(1 - mask, cv2.DIST_L2, 5) - 2
+    return smoothstep(away / (0.3 * canvas.eye_distance))

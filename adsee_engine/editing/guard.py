@@ -9,6 +9,7 @@ from adsee_engine.faces.measures import raw_measures
 from adsee_engine.faces.mesh import Face, fit_mesh, mesh_square
 from adsee_engine.faces.skin import skin_tone
 
+MOVING = "An animation or a video cannot be edited."
 MAX_FACES = 5
 MIN_WIDTH = 56  # pixels
 MAX_TURN = 38  # degrees of pitch or yaw

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from scipy.spatial import KDTree
 
-from adsee_engine.editing.canvas import Canvas, hull_mask, smoothstep
+from adsee_engine.editing.canvas import Canvas, hull_mask, sample, smoothstep
 from adsee_engine.editing.directions import LIPS_APART, measure_spreads, named_step
 from adsee_engine.editing.encoder import encoder
 from adsee_engine.editing.mobilestylegan import to_pixels
@@ -35,6 +35,9 @@ class Motion:
 
     flow: np.ndarray  # (size, size, 2): where each cell goes
     shading: np.ndarray  # (size, size): the change in log brightness, such as a deeper fold
+
+    def times(self, weight: np.ndarray) -> "Motion":
+        return Motion(self.flow * weight[..., None], self.shading * weight)
 
 
 @dataclass(frozen=True)
@@ -137,7 +140,7 @@ def _with_rigid_glasses(canvas: Canvas, flow: np.ndarray) -> np.ndarray:
     """The flow, with the whole front of the frame moving as one piece."""
     unit, corners = canvas.eye_distance, canvas.points[[33, 263], :2]
     ends = corners + 0.2 * (corners - corners[::-1])
-    frame = hull_mask(np.vstack([ends - [0, 0.15 * unit], ends + [0, 0.3 * unit]]))
+    frame = hull_mask(np.vstack([ends + np.array([0, drop * unit]) for drop in (-0.15, 0.3)]))
     away = cv2.distanceTransform(1 - frame, cv2.DIST_L2, 5) / unit
     held = 1 - smoothstep(away / 0.45)[..., None]
     return flow * (1 - held) + held * flow[frame > 0].mean(axis=0)
@@ -147,13 +150,8 @@ def _folds(canvas: Canvas, acted: _Acted) -> np.ndarray:
     """The generator's change in shading that no motion explains, on the cheeks alone."""
     where = canvas.spread(np.hstack([mesh[:, :2] for mesh in acted.points]), beyond=np.zeros(1))
     before, after = (
-        cv2.remap(
-            np.log(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) + np.float32(20)),
-            where[..., 2 * index],
-            where[..., 2 * index + 1],
-            cv2.INTER_LINEAR,
-        )
-        for index, pixels in enumerate(acted.pictures)
+        sample(np.log(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) + np.float32(20)), places)
+        for pixels, places in zip(acted.pictures, np.split(where, 2, axis=-1), strict=True)
     )
     unit = canvas.eye_distance
     skin = hull_mask(canvas.outline(0.88))

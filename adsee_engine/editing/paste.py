@@ -24,6 +24,10 @@ class PasteEditor:
     """Coefficients have shape (faces, 20), in units of w."""
 
     name = "paper-paste"
+    warning = (
+        "For study only: the paper's procedure pastes in a generated face, which replaces the "
+        "person and may change skin tone, sex and age."
+    )
     directions: tuple[str, ...] = SEFA_DIRECTIONS
 
     def __init__(self, pixels: np.ndarray, faces: Sequence[Face]) -> None:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from adsee_engine.editing.canvas import GRID, SIZE, Canvas
+from adsee_engine.editing.canvas import GRID, SIZE, Canvas, sample
 from adsee_engine.editing.motion import Motion
 
 _STILL = 0.01  # pixels; a place that moves less than this keeps its exact value
@@ -19,7 +19,7 @@ def transfer(pixels: np.ndarray, canvas: Canvas, motion: Motion) -> None:
 
     matrix = canvas.square.matrix(SIZE) - [[0, 0, left], [0, 0, top]]
     back = _backward(motion.flow)
-    shading = cv2.remap(motion.shading, *(GRID + back).transpose(2, 0, 1), cv2.INTER_LINEAR)
+    shading = sample(motion.shading, GRID + back)
     fields = np.dstack([back @ matrix[:, :2].T.astype(np.float32), shading])
     across, down, shading = cv2.split(cv2.warpAffine(fields, matrix, (width, height)))
 
@@ -39,7 +39,7 @@ def _backward(flow: np.ndarray) -> np.ndarray:
     """Where each cell came from, given where each cell goes."""
     back = -flow
     for _ in range(4):
-        back = -cv2.remap(flow, *(GRID + back).transpose(2, 0, 1), cv2.INTER_LINEAR)
+        back = -sample(flow, GRID + back)
     return back
 
 

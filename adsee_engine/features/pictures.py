@@ -48,7 +48,7 @@ def face_features(pictures: Sequence[np.ndarray], faces: Sequence[Sequence[Face]
     codes = np.split(encode_faces(pairs), np.cumsum(counts)[:-1])
     latents = np.full((len(pictures), WIDTHS["face_latents"]), np.nan, dtype=np.float32)
     measures = np.full((len(pictures), WIDTHS["measures"]), np.nan, dtype=np.float32)
-    for row in np.flatnonzero(counts):
+    for row in np.flatnonzero(counts).tolist():
         areas = np.square([face.width for face in faces[row]])
         each = [standard_measures(face.points) for face in faces[row]]
         share = areas.max() / np.prod(pictures[row].shape[:2])

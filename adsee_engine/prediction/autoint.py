@@ -1,4 +1,4 @@
-"""deepctr-torch's AutoInt, with every feature embedded to one width and passed through attention."""
+"""deepctr-torch's AutoInt, with every feature embedded to one width for its attention."""
 
 import copy
 import functools

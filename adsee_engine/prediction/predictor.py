@@ -21,7 +21,7 @@ class Ensemble:
     def predict(self, blocks: Blocks) -> np.ndarray:
         families = [family for family in (self.ridges, self.networks) if family]
         means = [np.mean([m.predict(blocks) for m in family], axis=0) for family in families]
-        return np.mean(means, axis=0, dtype=np.float64)
+        return np.stack(means).mean(axis=0)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,8 @@ class Ridge:
     intercept: float
 
     def predict(self, blocks: Blocks) -> np.ndarray:
-        return self.intercept + sum(blocks[name] @ c for name, c in self.coefficients.items())
+        terms = [blocks[name] @ values for name, values in self.coefficients.items()]
+        return self.intercept + np.sum(terms, axis=0, dtype=np.float64)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,6 @@ from adsee_engine.prediction.splits import (
     joined,
 )
 
-MIN_ADS = 30
 MIN_DISTINCT = 10  # creatives that are not near-copies of each other
 KINDS = ("category_mean", "ridge", "autoint", "blend")
 _CLEARLY_BETTER = 1.645  # standard errors

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from adsee_engine.creatives import Creative
 from adsee_engine.editing.editor import Edit, FaceEditor
 from adsee_engine.editing.paste import PasteEditor
 from adsee_engine.errors import EditRefusedError
@@ -32,7 +33,7 @@ class Enhancement:
 
 
 def enhance(
-    pixels: np.ndarray,
+    creative: Creative,
     faces: Sequence[Face],
     original: AdFeatures,
     predictor: Predictor,
@@ -40,8 +41,13 @@ def enhance(
 ) -> Enhancement:
     try:
         if request.procedure == "fast":
-            return _fast(FaceEditor(pixels, faces), original, predictor, request)
-        return _as_paper(PasteEditor(pixels, faces), original, predictor, request)
+            return _fast(
+                FaceEditor(creative.pixels, faces, alpha=creative.alpha),
+                original,
+                predictor,
+                request,
+            )
+        return _as_paper(PasteEditor(creative.pixels, faces), original, predictor, request)
     except EditRefusedError as refusal:
         return Enhancement("not_editable", str(refusal))
 
@@ -97,8 +103,7 @@ def _as_paper(
     best = search_as_paper(editor, settings, original, predictor, seed=request.seed)
     return Enhancement(
         "worth_testing",
-        "For study only: the paper's procedure pastes in a generated face, which replaces the "
-        "person and may change skin tone, sex and age.",
+        editor.warning,
         best.edit,
         predictor.judged_lift(original, best.features) if predictor.informative else None,
         editor.name,

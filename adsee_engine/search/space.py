@@ -19,7 +19,7 @@ class Space:
         return int(self.free.sum())
 
     def coefficients(self, genes: np.ndarray) -> np.ndarray:
-        """(..., genes) as (..., faces, directions), shortened where a face would change too much."""
+        """(..., genes) as (..., faces, directions), shortened where a face changes too much."""
         values = np.zeros((*genes.shape[:-1], *self.free.shape))
         values[..., self.free] = genes
         excess = np.linalg.norm(values, axis=-1, keepdims=True) / (_TOTAL * self.strength)

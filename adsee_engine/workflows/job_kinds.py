@@ -35,8 +35,23 @@ class JobKind:
     lane: str = "batch"
 
 
-KINDS: dict[str, JobKind] = {}
+def _interactive(handler: str, label: str) -> JobKind:
+    return JobKind(f"adsee_engine.workflows.{handler}", label, lane="interactive")
 
 
-def kinds_in(lane: str) -> list[str]:
-    return [name for name, kind in KINDS.items() if kind.lane == lane]
+KINDS: dict[str, JobKind] = {
+    "demo": JobKind("adsee_engine.workflows.demo:make_ads", "Making demo ads", batch_size=12),
+    "demo_test": JobKind("adsee_engine.workflows.demo:make_test", "Simulating an A/B test"),
+    "features": JobKind("adsee_engine.workflows.features:handle", "Reading ads", batch_size=8),
+    "train": JobKind("adsee_engine.workflows.train:handle", "Training"),
+    "enhance": JobKind("adsee_engine.workflows.enhance:handle", "Enhancing"),
+    "prepare": _interactive("steering:prepare", "Preparing a face"),
+    "preview": _interactive("steering:preview", "Previewing an edit"),
+    "save_edit": _interactive("steering:save_edit", "Saving an edit"),
+    "pre_launch": _interactive("model_questions:click_rates", "Scoring new creatives"),
+    "drivers": _interactive("model_questions:drivers", "Explaining a score"),
+}
+
+
+def kinds_in(lane: str) -> tuple[str, ...]:
+    return tuple(name for name, kind in KINDS.items() if kind.lane == lane)

@@ -1,0 +1,84 @@
+"""Start feature extraction and training, without loading a model into this process."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from adsee_engine.errors import InputError, ModelUnavailableError
+from adsee_engine.features.record import PICTURE_PARTS, extractor
+from adsee_engine.limits import MIN_TRAINING_ADS
+from adsee_engine.workflows import jobs
+from db.files import content_hash
+from db.queries.features import AdContent, ad_contents, hashes_lacking
+from db.queries.models import ActiveModel, active_model, delivery_totals, unscored_ads
+from db.workspace import Workspace
+
+
+def title_hash(title: str | None) -> str | None:
+    return content_hash(title.encode()) if title else None
+
+
+def lacking_features(connection: sa.Connection, ads: Sequence[AdContent]) -> set[str | None]:
+    """The hashes of these ads' pictures and titles that have not been read yet."""
+    pictures = {ad.creative_hash for ad in ads if ad.creative_hash}
+    titles = {digest for ad in ads if (digest := title_hash(ad.title))}
+    return {
+        *hashes_lacking(connection, pictures, [extractor(part) for part in PICTURE_PARTS]),
+        *hashes_lacking(connection, titles, [extractor("text")]),
+    }
+
+
+def unread_ads(connection: sa.Connection) -> list[str]:
+    """The ads that lack features, or a prediction from the model in use."""
+    ads = ad_contents(connection)
+    lacking = lacking_features(connection, ads)
+    model = active_model(connection)
+    unscored = unscored_ads(connection, model.id) if model else set()
+    return [
+        ad.ad_id
+        for ad in ads
+        if ad.ad_id in unscored or {ad.creative_hash, title_hash(ad.title)} & lacking
+    ]
+
+
+def require_enough_ads(connection: sa.Connection) -> None:
+    count = len({row.ad_id for row in delivery_totals(connection)})
+    if count < MIN_TRAINING_ADS:
+        raise InputError(
+            f"Training needs at least {MIN_TRAINING_ADS} ads with impressions and clicks, and "
+            f"this workspace has {count}. Import more with `adsee import`."
+        )
+
+
+def require_model(connection: sa.Connection) -> ActiveModel:
+    model = active_model(connection)
+    if model is None:
+        raise ModelUnavailableError("No model has been trained yet. Run `adsee train` first.")
+    return model
+
+
+def start_reading(workspace: Workspace) -> int | None:
+    """Queue features, and scores if there is a model, for the ads that lack them."""
+    with workspace.write() as connection:
+        ad_ids = unread_ads(connection)
+        return jobs.enqueue(workspace, "features", ad_ids) if ad_ids else None
+
+
+def start_training(workspace: Workspace) -> int:
+    with workspace.write() as connection:
+        require_enough_ads(connection)
+        start_reading(workspace)
+        return jobs.enqueue(workspace, "train")
+
+
+def train_here(
+    workspace: Workspace, *, seed: int = 0, progress: jobs.Progress | None = None
+) -> dict[str, Any]:
+    """Extract what is missing and train, in this process. Returns the model's report."""
+    with workspace.read() as connection:
+        require_enough_ads(connection)
+        ad_ids = unread_ads(connection)
+    if ad_ids:
+        jobs.run_here(workspace, "features", ad_ids, progress=progress)
+    return jobs.run_here(workspace, "train", options={"seed": seed}).result

@@ -1,0 +1,81 @@
+"""The `train` job: learn from every ad with counts and every tested edit, then score all ads."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from adsee_engine.prediction.model_file import to_bytes
+from adsee_engine.prediction.outcomes import Outcomes
+from adsee_engine.prediction.training import train
+from adsee_engine.workflows.features import features_of
+from adsee_engine.workflows.job_kinds import Options, Save
+from adsee_engine.workflows.learning import require_enough_ads
+from db.queries.experiment_counts import measured_edits
+from db.queries.features import AdContent, ad_contents
+from db.queries.models import add_model, add_predictions, delivery_totals
+from db.workspace import Workspace
+
+
+def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Save:
+    with workspace.read() as connection:
+        require_enough_ads(connection)
+        ads = ad_contents(connection)
+        rows, outcomes, delivered = _evidence(connection, ads)
+    # An ad whose stored file has gone counts as having no picture; the features job names it.
+    ads, rows = ([_if_present(workspace, ad) for ad in each] for each in (ads, rows))
+    features = features_of(workspace, rows)
+    related = np.array([row.ad_id for row in rows], dtype=object)
+    trained = train(features, outcomes, related=related, seed=options.get("seed", 0))
+
+    file_hash = workspace.files.put(to_bytes(trained.predictor), suffix=".safetensors")
+    rates = trained.predictor.click_rates(features_of(workspace, ads))
+    held_out = dict(zip(related[:delivered], trained.held_out_click_rates.tolist(), strict=False))
+    report = asdict(replace(trained.report, ad_count=delivered))
+    report["tested_pictures"] = len(rows) - delivered
+    simulated = any(row.simulated for row in rows)
+
+    def save(connection: sa.Connection) -> dict[str, Any]:
+        model_id = add_model(connection, file_hash, report, simulated=simulated)
+        add_predictions(connection, model_id, [ad.ad_id for ad in ads], rates.tolist(), held_out)
+        return {"model_id": model_id, "simulated": simulated, **report}
+
+    return save
+
+
+def _if_present(workspace: Workspace, ad: AdContent) -> AdContent:
+    gone = ad.creative_hash and workspace.files.find(ad.creative_hash) is None
+    return replace(ad, creative_hash=None) if gone else ad
+
+
+def _evidence(
+    connection: sa.Connection, ads: Sequence[AdContent]
+) -> tuple[list[AdContent], Outcomes, int]:
+    """The rows to learn from, their outcomes, and how many are ads; the rest are tests' arms.
+
+    The arms of one ad in one experiment form a stratum, so they are compared with each other alone.
+    """
+    by_id = {ad.ad_id: ad for ad in ads}
+    delivery = delivery_totals(connection)
+    numbers, ad_ids = pd.factorize(np.array([row.ad_id for row in delivery], dtype=object))
+    rows = [by_id[ad_id] for ad_id in ad_ids]
+    cells = [
+        (number, repr((rows[number].campaign, row.audience, row.placement)), *row[-2:])
+        for number, row in zip(numbers.tolist(), delivery, strict=True)
+    ]
+    for arm in measured_edits(connection):
+        stratum = repr((arm.experiment_id, arm.ad_id))
+        cells.append((len(rows), stratum, arm.impressions, arm.clicks))
+        rows.append(replace(by_id[arm.ad_id], creative_hash=arm.creative_hash))
+    ad, strata, impressions, clicks = map(np.array, zip(*cells, strict=True))
+    outcomes = Outcomes.from_counts(
+        ad=ad,
+        stratum=strata,
+        impressions=impressions,
+        clicks=clicks,
+        campaign=np.array([row.campaign or "" for row in rows], dtype=object),
+    )
+    return rows, outcomes, len(ad_ids)
