@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ DATE_ORDERS = ("day-first", "month-first")
 YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?\.?(?:[ T].*)?")
 YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?:,? .*)?")
 NUMERIC = re.compile(r"(\d+)(?:\.\d+)?")
+UNIX_TIME = re.compile(r"\d{10}(\d{3}){0,3}(\.\d+)?")
+TIME_OF_DAY = re.compile(r",? \d\d?:\d\d.*")
 WEEKDAY = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)", re.IGNORECASE)
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 ANY_DATE = (
@@ -152,3 +155,11 @@ def _with_years(cells: dict[str, Yearless]) -> dict[str, date]:
         ):
             return days
     return {}
+
+
+def without_time(cell: str) -> str:
+    """The cell cut down to its day, leaving the order of day and month for later."""
+    if YEAR_FIRST.fullmatch(cell) or UNIX_TIME.fullmatch(cell):
+        with suppress(ValueError):
+            return str(_parse(cell, DATE_ORDERS[0]))
+    return TIME_OF_DAY.sub("", cell)

@@ -32,7 +32,9 @@ def read_tables(path: Path, *, skip_ragged: bool = False, limit: int | None = No
                     "Export fewer columns, or split it by date."
                 )
             if rows and not source.hidden:
-                tables.append(without_totals(layout.table(rows)))
+                tables.append(
+                    without_totals(replace(layout.table(rows), cut_short=len(rows) == limit))
+                )
             else:
                 reason = "is hidden" if source.hidden else "has no rows of data"
                 skipped.append(f'{path.name}: left out sheet "{source.sheet}", which {reason}.')

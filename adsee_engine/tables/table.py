@@ -45,6 +45,7 @@ class Table:
     separator: str | None = None
     title: str = ""  # whatever stood above the header
     notes: tuple[str, ...] = ()  # what was left out, as sentences
+    cut_short: bool = False  # only the first rows were asked for, and there may be more
 
     @property
     def name(self) -> str:

@@ -1,0 +1,180 @@
+"""`adsee experiment`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from adsee_engine.cli.lift import announce_long_read, print_analysis
+from adsee_engine.cli.log_options import (
+    chosen_log_options,
+    chosen_plan_fields,
+    log_options,
+    plan_options,
+)
+from adsee_engine.cli.options import json_option, workspace_option
+from adsee_engine.cli.output import print_json, print_table
+from adsee_engine.experiments.logs import read_log
+from adsee_engine.experiments.planning import Outlook, Plan, describe_needs, needs
+from adsee_engine.workflows import experiments
+from adsee_engine.workflows.experiment_report import report_html
+from adsee_engine.workflows.experiment_results import experiment_results, results_csv
+from db.files import write_atomically
+from db.queries.experiments import Experiment, list_experiments
+from db.workspace import Workspace
+
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.group()
+@workspace_option
+@json_option
+def experiment(**_passed_on: object) -> None:
+    """Plan A/B tests, load their logs as they come, and report on them."""
+
+
+def _open(folder: Path, name: str) -> tuple[Workspace, Experiment]:
+    workspace = Workspace(folder)
+    return workspace, experiments.find_experiment(workspace, name)
+
+
+def _say(results: object, sentence: str, *, as_json: bool) -> None:
+    print_json(results) if as_json else click.echo(sentence)
+
+
+@experiment.command(context_settings={"show_default": True})
+@click.option("--lift", default=Outlook.lift, help="The lift to detect, as a fraction.")
+@click.option("--click-rate", default=Outlook.click_rate)
+@click.option(
+    "--daily-impressions",
+    default=float(Outlook.daily_impressions),
+    help="Of the median ad in one arm.",
+)
+@click.option("--ads", default=Outlook.ads, help="Pairs of original and edit.")
+@click.option("--days", default=Outlook.days)
+@click.option(
+    "--traffic-sd", default=Outlook.traffic_sd, help="Log-SD of traffic; 0 if it is even."
+)
+@click.option("--arm-sd", default=Outlook.arm_sd, help="Log-SD of click rate between an ad's arms.")
+@click.option("--power", default=Outlook.power)
+@json_option
+def plan(as_json: bool, **given: Any) -> None:
+    """Say how many days and ads a given lift needs."""
+    outlook = Outlook(**given)
+    found = needs(outlook)
+    _say(found, "\n".join(describe_needs(outlook, found)), as_json=as_json)
+
+
+@experiment.command()
+@click.argument("name")
+@plan_options
+@click.option("--simulated", is_flag=True, help="Label its counts as made up.")
+@workspace_option
+@json_option
+def create(name: str, simulated: bool, folder: Path, as_json: bool, **given: Any) -> None:
+    """Start an experiment."""
+    planned = Plan(**chosen_plan_fields(given))
+    workspace = Workspace(folder, create=True)
+    created = experiments.create_experiment(workspace, name, planned, simulated=simulated)
+    _say(created, f'Created "{created.name}". Next: adsee experiment load.', as_json=as_json)
+
+
+@experiment.command()
+@click.argument("name")
+@plan_options
+@workspace_option
+@json_option
+def change(name: str, folder: Path, as_json: bool, **given: Any) -> None:
+    """Change an experiment's control or plan."""
+    workspace, found = _open(folder, name)
+    planned = replace(experiments.plan_of(found), **chosen_plan_fields(given))
+    experiments.change_plan(workspace, found, planned)
+    _say(experiments.find_experiment(workspace, name), f'Changed "{name}".', as_json=as_json)
+
+
+@experiment.command()
+@click.argument("name")
+@log_options
+@workspace_option
+@json_option
+def load(name: str, files: tuple[Path, ...], folder: Path, as_json: bool, **given: Any) -> None:
+    """Load logs, read as `adsee lift` reads them. Restated counts replace earlier ones."""
+    workspace, found = _open(folder, name)
+    options = chosen_log_options(given)
+    announce_long_read(files)
+    result = experiments.load_log(
+        workspace, found, read_log(files, options), overlap=options.overlap
+    )
+    _say(result, "\n".join([*result.notes, result.summary]), as_json=as_json)
+
+
+@experiment.command()
+@click.argument("name")
+@workspace_option
+@json_option
+def undo(name: str, folder: Path, as_json: bool) -> None:
+    """Take back the latest load."""
+    undone = experiments.undo_last_load(*_open(folder, name))
+    _say(undone, f"Took back the load of {undone.source}.", as_json=as_json)
+
+
+@experiment.command()
+@click.argument("name")
+@click.option("--html", "html_path", type=OUTPUT, help="Also write a report that stands alone.")
+@click.option("--csv", "csv_path", type=OUTPUT, help="Also write each ad's result.")
+@workspace_option
+@json_option
+def report(
+    name: str, html_path: Path | None, csv_path: Path | None, folder: Path, as_json: bool
+) -> None:
+    """Give the verdict and the figures behind it."""
+    workspace, found = _open(folder, name)
+    results = experiment_results(workspace, found)
+    if html_path:
+        write_atomically(html_path, report_html(workspace, results).encode())
+    if csv_path:
+        write_atomically(csv_path, results_csv(results))
+    notes = [note for loaded in results.loads for note in loaded.notes]
+    if as_json:
+        about = {"name": found.name, "simulated": found.simulated, "notes": notes}
+        print_json(vars(results.analysis) | about)
+        return
+    click.secho(found.name + " (simulated counts)" * found.simulated, bold=True)
+    click.echo("\n".join(notes))
+    print_analysis(results.analysis)
+
+
+@experiment.command("list")
+@workspace_option
+@json_option
+def list_all(folder: Path, as_json: bool) -> None:
+    """List the experiments."""
+    with Workspace(folder).read() as connection:
+        stored = list_experiments(connection)
+    if as_json:
+        print_json({"experiments": stored})
+        return
+    print_table(
+        ["Name", "Created", "Planned days", "Counts"],
+        [
+            (
+                one.name,
+                one.created_at.date(),
+                one.planned_days,
+                "simulated" if one.simulated else "real",
+            )
+            for one in stored
+        ],
+    )
+
+
+@experiment.command()
+@click.argument("name")
+@click.confirmation_option(prompt="Delete this experiment and all its counts?")
+@workspace_option
+@json_option
+def delete(name: str, folder: Path, as_json: bool) -> None:
+    """Delete an experiment and its counts."""
+    experiments.delete_experiment(*_open(folder, name))
+    _say({"deleted": name}, f'Deleted "{name}".', as_json=as_json)

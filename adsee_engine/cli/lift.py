@@ -1,0 +1,70 @@
+"""`adsee lift`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from adsee_engine.cli.log_options import (
+    chosen_log_options,
+    chosen_plan_fields,
+    log_options,
+    plan_options,
+)
+from adsee_engine.cli.options import json_option
+from adsee_engine.cli.output import print_json, print_table
+from adsee_engine.experiments import exhibits, wording
+from adsee_engine.experiments.analysis import Analysis
+from adsee_engine.experiments.planning import Plan
+from adsee_engine.workflows.lift import measure_lift
+
+LONG_READ_BYTES = 200_000_000
+
+
+@click.command()
+@log_options
+@plan_options
+@json_option
+def lift(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
+    """Measure the lift in click rate from an A/B test's logs.
+
+    A log has counts per ad and day, or one row per impression. Columns are recognised by their
+    usual names; an option such as --clicks "Link clicks" names another, and --ad "" says that
+    there is none. The arm may also be "(file name)" or "(sheet name)".
+    """
+    announce_long_read(files)
+    measured = measure_lift(files, chosen_log_options(given), Plan(**chosen_plan_fields(given)))
+    if as_json:
+        print_json(vars(measured.analysis) | {"notes": measured.notes})
+    else:
+        click.echo("\n".join(measured.notes))
+        print_analysis(measured.analysis)
+
+
+def announce_long_read(files: tuple[Path, ...]) -> None:
+    if (size := sum(file.stat().st_size for file in files)) > LONG_READ_BYTES:
+        click.echo(f"Reading {size / 1e6:,.0f} MB…", err=True)
+
+
+def print_analysis(analysis: Analysis) -> None:
+    _print_exhibit(exhibits.arms_exhibit(analysis))
+    for c in analysis.comparisons:
+        click.secho(f'\n"{c.treatment}" against "{c.control}"', bold=True)
+        click.echo(f"Verdict: {c.verdict.title}. {c.verdict.reason}")
+        if c.p_value is not None:
+            click.echo(
+                f"Lift {wording.percent(c.lift)} (95%: {wording.span(c.low, c.high)}), "
+                f"chance to win {wording.chance(c.chance_to_win)}. {c.explanation}"
+            )
+            _print_exhibit(exhibits.tests_exhibit(c))
+            for exhibit, _ in exhibits.segment_exhibits(c):
+                _print_exhibit(exhibit)
+        for warning in c.warnings:
+            click.echo(f"\nNote: {warning}")
+    for warning in analysis.warnings:
+        click.echo(f"\nNote: {warning}")
+
+
+def _print_exhibit(exhibit: exhibits.Exhibit) -> None:
+    click.echo(f"\n{exhibit.title}. {exhibit.about}")
+    print_table(exhibit.header, exhibit.rows)

@@ -1,0 +1,140 @@
+"""The tables of a result, as text: one source for the terminal, the page and the report."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from adsee_engine.experiments.analysis import Analysis, Comparison
+from adsee_engine.experiments.per_ad import Distribution
+from adsee_engine.experiments.pooled import ArmTotals
+from adsee_engine.experiments.segments import Segment
+from adsee_engine.experiments.wording import NONE, figure, p_value, percent, span
+
+# heading: (field of ArmTotals, format)
+ARM_COLUMNS = {
+    "Ads": ("ads", ","),
+    "Impressions": ("impressions", ","),
+    "Clicks": ("clicks", ","),
+    "Click rate": ("click_rate", ".2%"),
+    "Spend": ("spend", ",.2f"),
+    "Cost per click": ("cost_per_click", ",.2f"),
+    "Conversions": ("conversions", ",.0f"),
+    "Cost per conversion": ("cost_per_conversion", ",.2f"),
+}
+ALWAYS_SHOWN = ("Impressions", "Clicks", "Click rate")
+
+
+class Exhibit(NamedTuple):
+    title: str
+    about: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def arms_exhibit(analysis: Analysis) -> Exhibit:
+    columns = {
+        heading: column
+        for heading, column in ARM_COLUMNS.items()
+        if heading in ALWAYS_SHOWN or any(getattr(arm, column[0]) for arm in analysis.arms.values())
+    }
+    rows = [
+        [name, *(figure(getattr(arm, field), form) for field, form in columns.values())]
+        for name, arm in analysis.arms.items()
+    ]
+    about = "Totals, which also reflect which ads the server chose to show."
+    if analysis.balance and not analysis.balance.imbalanced:
+        about += " Traffic is split as planned."
+    return Exhibit("Arms", about, ["Arm", *columns], rows)
+
+
+def tests_exhibit(comparison: Comparison) -> Exhibit:
+    c = comparison
+    rows = [
+        ["Headline", c.method, percent(c.lift), span(c.low, c.high), p_value(c.p_value)],
+        [
+            "Always-valid",
+            "the same, safe to look at every day",
+            percent(c.lift),
+            span(c.always_valid_low, c.always_valid_high),
+            NONE,
+        ],
+    ]
+    if c.adjusted_p_value != c.p_value:
+        rows.append(["Several arms", "Holm's correction", NONE, NONE, p_value(c.adjusted_p_value)])
+    if plain := c.mantel_haenszel:
+        about = f"within {plain.pairs:,} ads, letting the largest dominate"
+        interval = span(plain.low, plain.high)
+        rows.append(
+            ["Plain Mantel-Haenszel", about, percent(plain.lift), interval, p_value(plain.p_value)]
+        )
+    about = "all traffic together; overconfident when traffic is uneven"
+    rows.append(["Pooled z-test", about, percent(c.pooled_lift), NONE, p_value(c.pooled_p_value)])
+    if daily := c.daily_tests:
+        for name, test, difference in (
+            ("impressions", daily.impressions, figure(daily.impressions.mean_difference, "+,.0f")),
+            ("clicks", daily.clicks, figure(daily.clicks.mean_difference, "+,.1f")),
+            (
+                "click rate",
+                daily.click_rate,
+                f"{figure(100 * daily.click_rate.mean_difference, '+.2f')} points",
+            ),
+        ):
+            about = f"pooled {name} over {daily.days} days; measures delivery as well as the ads"
+            rows.append([f"Paired t, daily {name}", about, difference, NONE, p_value(test.p_value)])
+    return Exhibit(
+        "Tests",
+        "The verdict rests on the headline method alone. The others are here for comparison.",
+        ["Test", "What it measures", "Difference", "95% interval", "p"],
+        rows,
+    )
+
+
+def segment_exhibits(comparison: Comparison) -> list[tuple[Exhibit, Sequence[Segment]]]:
+    about = "Intervals and p-values are corrected for looking at all of these at once."
+    header = ["Control: clicks / impressions", "Treatment", "Lift", "95% interval", "p"]
+    return [
+        (
+            Exhibit(f"By {noun}", about, [noun.capitalize(), *header], [*map(_segment_row, parts)]),
+            parts,
+        )
+        for noun, parts in (
+            ("category", comparison.categories),
+            ("kind of edit", comparison.edit_kinds),
+        )
+        if parts
+    ]
+
+
+def _segment_row(segment: Segment) -> list[str]:
+    def delivered(arm: ArmTotals) -> str:
+        return f"{arm.clicks:,} / {arm.impressions:,}"
+
+    return [
+        segment.name,
+        delivered(segment.control),
+        delivered(segment.treatment),
+        "no comparison" if segment.p_value is None else percent(segment.lift),
+        span(segment.low, segment.high),
+        p_value(segment.adjusted_p_value),
+    ]
+
+
+def distributions_exhibit(found: Sequence[Distribution]) -> Exhibit:
+    return Exhibit(
+        "Distributions over ads",
+        "A curve further to the right means higher values. Every ad counts equally here.",
+        [
+            "Measure",
+            "Widest gap between curves",
+            "Kolmogorov-Smirnov p",
+            "Paired t-test over ads, p",
+        ],
+        [
+            [
+                one.name,
+                f"{one.distance:.1%}",
+                p_value(one.distance_p_value),
+                p_value(one.paired_p_value),
+            ]
+            for one in found
+        ],
+    )

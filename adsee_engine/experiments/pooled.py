@@ -1,0 +1,140 @@
+"""Figures that pool an arm's traffic. They describe delivery, and are not the headline."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from adsee_engine.experiments.counts import Counts, Floats, Sides
+from adsee_engine.experiments.estimate import two_sided_p
+
+IMBALANCE_P = 0.001
+# People see an ad many times, so shares wander further than chance on impressions would allow.
+IMBALANCE_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class ArmTotals:
+    impressions: int
+    clicks: int
+    click_rate: float | None
+    ads: int
+    spend: float | None
+    conversions: float | None
+    cost_per_click: float | None
+    cost_per_conversion: float | None
+
+    @classmethod
+    def of(cls, counts: Counts) -> "ArmTotals":
+        impressions, clicks = int(counts.impressions.sum()), int(counts.clicks.sum())
+        spend, conversions = (
+            None if np.isnan(values).any() else float(values.sum())
+            for values in (counts.spend, counts.conversions)
+        )
+        ads = sum(map(bool, counts.ad[counts.impressions > 0].present()))
+        return cls(
+            impressions,
+            clicks,
+            ratio(clicks, impressions),
+            ads,
+            spend,
+            conversions,
+            ratio(spend, clicks),
+            ratio(spend, conversions),
+        )
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    mean_difference: float  # treatment minus control
+    t: float | None  # None where the difference is the same every day, and not zero
+    p_value: float | None
+
+
+@dataclass(frozen=True)
+class DailyTests:
+    """The paper's paired t-tests, over the days when both arms ran."""
+
+    days: int
+    impressions: PairedTest
+    clicks: PairedTest
+    click_rate: PairedTest
+
+
+@dataclass(frozen=True)
+class Balance:
+    planned_shares: dict[str, float]
+    shares: dict[str, float]
+    p_value: float
+    imbalanced: bool
+
+
+def ratio(top: float | None, bottom: float | None) -> float | None:
+    return top / bottom if top is not None and bottom else None
+
+
+def pooled_lift(control: ArmTotals, treatment: ArmTotals) -> float | None:
+    quotient = ratio(treatment.click_rate, control.click_rate)
+    return None if quotient is None else quotient - 1
+
+
+def pooled_z(control: ArmTotals, treatment: ArmTotals) -> float | None:
+    """The two-proportion statistic, with no continuity correction."""
+    if control.click_rate is None or treatment.click_rate is None:
+        return None
+    rate = (control.clicks + treatment.clicks) / (control.impressions + treatment.impressions)
+    variance = rate * (1 - rate) * (1 / control.impressions + 1 / treatment.impressions)
+    if variance <= 0:
+        return None
+    return (treatment.click_rate - control.click_rate) / math.sqrt(variance)
+
+
+def daily_tests(counts: Counts, treatment: str) -> DailyTests | None:
+    days = Sides.by(counts.first_day, counts, counts.arm.equals(treatment)).paired()
+    if len(days) < 2:
+        return None
+    return DailyTests(
+        len(days),
+        paired_test(days.treatment_impressions - days.control_impressions),
+        paired_test(days.treatment_clicks - days.control_clicks),
+        paired_test(
+            days.treatment_clicks / days.treatment_impressions
+            - days.control_clicks / days.control_impressions
+        ),
+    )
+
+
+def paired_test(differences: Floats) -> PairedTest:
+    mean, sd = float(differences.mean()), float(differences.std(ddof=1))
+    if not np.ptp(differences):
+        return PairedTest(mean, None, None) if mean else PairedTest(0.0, 0.0, 1.0)
+    t = mean / sd * math.sqrt(len(differences))
+    return PairedTest(mean, t, two_sided_p(t, len(differences) - 1))
+
+
+def balance(arms: dict[str, ArmTotals], control: str, control_share: float | None) -> Balance:
+    """Test the arms' impressions against the planned split, which is even unless given."""
+    share = control_share or 1 / len(arms)
+    planned = np.array([share if arm == control else (1 - share) / (len(arms) - 1) for arm in arms])
+    seen = np.array([totals.impressions for totals in arms.values()], dtype=float)
+    expected, shares = planned * seen.sum(), seen / seen.sum()
+    p_value = float(special.chdtrc(len(arms) - 1, ((seen - expected) ** 2 / expected).sum()))
+    return Balance(
+        dict(zip(arms, planned.tolist(), strict=True)),
+        dict(zip(arms, shares.tolist(), strict=True)),
+        p_value,
+        bool(p_value < IMBALANCE_P and np.abs(shares - planned).max() > IMBALANCE_SHARE),
+    )
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Adjust p-values for their being looked at together."""
+    ranked = sorted((p, position) for position, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    highest = 0.0
+    for rank, (p, position) in enumerate(ranked):
+        highest = max(highest, min(1.0, p * (len(ranked) - rank)))
+        adjusted[position] = highest
+    return adjusted

@@ -1,0 +1,86 @@
+"""One verdict in plain words."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from adsee_engine.experiments import wording
+from adsee_engine.experiments.counts import Counts
+from adsee_engine.experiments.headline import Headline, headline
+from adsee_engine.experiments.planning import Plan, more_days_needed
+
+
+class Outcome(StrEnum):
+    BETTER = "better"
+    WORSE = "worse"
+    NO_DIFFERENCE = "no_difference"
+    KEEP_RUNNING = "keep_running"
+    NO_COMPARISON = "no_comparison"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    title: str
+    reason: str
+    low: float | None = None  # the interval that it rests on
+    high: float | None = None
+    more_days: int | None = None
+
+
+def verdict(
+    counts: Counts, found: Headline | None, control: str, treatment: str, plan: Plan, alpha: float
+) -> Verdict:
+    """`counts` holds the two arms, and `found` is their headline."""
+    days_run = counts.days_covered
+    ended = plan.finished or bool(days_run and plan.planned_days and days_run >= plan.planned_days)
+    basis = "At the planned end"
+    if days_run and plan.planned_days and days_run > plan.planned_days:
+        # A second look at an ordinary interval is peeking, so later days do not count.
+        start = counts.first_day[counts.impressions > 0].min()
+        in_time = counts[counts.last_day < start + plan.planned_days]
+        if in_time.impressions.any():
+            found = headline(in_time, treatment)
+            basis = f"Over the planned {wording.days(plan.planned_days)}"
+    if found is None:
+        return Verdict(
+            Outcome.NO_COMPARISON, "No comparison", _what_is_missing(counts, control, treatment)
+        )
+    interval = found.estimate.interval(alpha) if ended else found.always_valid_interval(alpha)
+    basis = basis if ended else "Allowing for a look every day"
+    limits = f"{basis}, the lift in click rate is {wording.span(*interval)}."
+    if interval.high is None and interval.low <= -1:
+        limits = "There is too little data to put limits on the lift."
+    if interval.excludes_zero:
+        outcome = Outcome.BETTER if interval.low > 0 else Outcome.WORSE
+        return Verdict(outcome, f'"{treatment}" is {outcome} than "{control}"', limits, *interval)
+    if interval.reach <= plan.smallest_lift or (ended and interval.high is not None):
+        title = f"No difference larger than {interval.reach:,.1%}"
+        return Verdict(Outcome.NO_DIFFERENCE, title, limits, *interval)
+    if ended:
+        return Verdict(Outcome.NO_COMPARISON, "Too little data to compare", limits, *interval)
+    more_days, advice = _time_to_go(found, days_run, plan, alpha)
+    title = (
+        f"Keep running about {wording.days(more_days, 'more ')}" if more_days else "Keep running"
+    )
+    return Verdict(Outcome.KEEP_RUNNING, title, f"{limits} {advice}".strip(), *interval, more_days)
+
+
+def _what_is_missing(counts: Counts, control: str, treatment: str) -> str:
+    for arm in (treatment, control):
+        if not counts.impressions[counts.arm.equals(arm)].any():
+            return f'"{arm}" has had no traffic.'
+    return "There are no clicks to compare yet."
+
+
+def _time_to_go(
+    found: Headline, days_run: int | None, plan: Plan, alpha: float
+) -> tuple[int | None, str]:
+    if days_run is None:
+        return None, (
+            "The log has no dates, so the days still needed are not known. "
+            "If the test has ended as planned, mark it as finished."
+        )
+    if plan.planned_days:
+        return plan.planned_days - days_run, "That is the planned end."
+    more = more_days_needed(found, days_run=days_run, smallest_lift=plan.smallest_lift, alpha=alpha)
+    return more, "" if more else "At this rate a year would not settle it: add ads or traffic."

@@ -1,0 +1,157 @@
+"""An experiment's counts, and the stored ads and edits that they were measured on."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from db.bulk import insert_rows, staged
+from db.schema.experiments import experiment_counts
+
+counts = experiment_counts.c
+
+# An arm is tied to a picture by the hash in its ad's name. A log without such names is tied by
+# arms called "original" and "edited", if the ad had just one edit when the log was first loaded.
+TIES = """
+WITH arms AS (
+    SELECT c.experiment_id, c.ad_id, c.arm, c.creative, min(l.created_at) AS loaded_at,
+        sum(c.impressions) FILTER (c.replaced_by IS NULL)::BIGINT AS impressions,
+        sum(c.clicks) FILTER (c.replaced_by IS NULL)::BIGINT AS clicks
+    FROM experiment_counts c JOIN experiment_loads l ON l.id = c.load_id
+    WHERE c.ad_id <> '' AND (:experiment_id IS NULL OR c.experiment_id = :experiment_id)
+    GROUP BY ALL
+), pictures AS (
+    SELECT ad_id, creative_hash, NULL AS edit_id, NULL AS made_at FROM ads
+    UNION ALL SELECT ad_id, source_hash, NULL, NULL FROM edits
+    UNION ALL SELECT ad_id, creative_hash, id, created_at FROM edits
+), ties AS (
+    SELECT a.experiment_id, a.ad_id, a.arm, a.creative, a.impressions, a.clicks,
+        min(p.creative_hash) AS creative_hash, max(p.edit_id) AS edit_id
+    FROM arms a JOIN pictures p ON p.ad_id = a.ad_id
+    WHERE a.impressions IS NOT NULL AND CASE
+        WHEN a.creative <> '' THEN starts_with(p.creative_hash, a.creative)
+        WHEN p.edit_id IS NULL THEN lower(a.arm) IN ('original', 'control')
+        ELSE lower(a.arm) IN ('edited', 'edit', 'enhanced', 'adsee') AND p.made_at <= a.loaded_at
+    END
+    GROUP BY ALL HAVING count(DISTINCT p.creative_hash) = 1
+)
+"""
+
+
+class MeasuredEdit(NamedTuple):
+    experiment_id: int
+    ad_id: str
+    creative_hash: str
+    impressions: int
+    clicks: int
+
+
+@dataclass(frozen=True)
+class ShownPicture:
+    """What one arm showed of one ad. The edit's fields are empty for an original."""
+
+    ad_id: str
+    arm: str
+    creative_hash: str
+    predicted_lift: float | None
+    directions: list[str]
+    coefficients: list[list[float]]
+
+
+def measured_edits(connection: sa.Connection) -> list[MeasuredEdit]:
+    """The totals of each stored original and edit in each experiment.
+
+    Made-up counts are given for made-up ads only, so that they never teach a model of real ones.
+    """
+    query = f"""{TIES}
+        SELECT t.experiment_id, t.ad_id, t.creative_hash, sum(t.impressions), sum(t.clicks)
+        FROM ties t JOIN ads USING (ad_id) JOIN experiments e ON e.id = t.experiment_id
+        WHERE ads.simulated OR NOT e.simulated
+        GROUP BY ALL HAVING sum(t.impressions) > 0 ORDER BY ALL"""
+    return [
+        MeasuredEdit(*row) for row in connection.execute(sa.text(query), {"experiment_id": None})
+    ]
+
+
+def shown_pictures(connection: sa.Connection, experiment_id: int) -> list[ShownPicture]:
+    """Where an arm showed several pictures of an ad, the most shown comes last."""
+    query = f"""{TIES}
+        SELECT t.ad_id, t.arm, t.creative_hash, e.predicted_lift, e.directions, e.coefficients
+        FROM ties t LEFT JOIN edits e ON e.id = t.edit_id ORDER BY t.impressions, t.creative_hash"""
+    return [
+        ShownPicture(
+            ad_id, arm, picture, lift, json.loads(names or "[]"), json.loads(sizes or "[]")
+        )
+        for ad_id, arm, picture, lift, names, sizes in connection.execute(
+            sa.text(query), {"experiment_id": experiment_id}
+        )
+    ]
+
+
+def ad_titles(connection: sa.Connection, experiment_id: int) -> dict[str, str]:
+    query = """SELECT ad_id, title FROM ads WHERE title IS NOT NULL
+        AND ad_id IN (SELECT ad_id FROM experiment_counts WHERE experiment_id = :id)"""
+    return {
+        row.ad_id: row.title for row in connection.execute(sa.text(query), {"id": experiment_id})
+    }
+
+
+def summed_counts(connection: sa.Connection, experiment_id: int) -> Sequence[sa.Row[Any]]:
+    """Totals over breakdowns. An ad with no category in the log takes its stored one."""
+    query = """
+        SELECT c.arm, c.ad_id, coalesce(nullif(c.category, ''), ads.category, '') AS category,
+            c.first_day, c.last_day, sum(c.impressions)::BIGINT AS impressions,
+            sum(c.clicks)::BIGINT AS clicks,
+            if(count(c.spend) = count(*), sum(c.spend), NULL) AS spend,
+            if(count(c.conversions) = count(*), sum(c.conversions), NULL) AS conversions
+        FROM experiment_counts c LEFT JOIN ads USING (ad_id)
+        WHERE c.experiment_id = :id AND c.replaced_by IS NULL GROUP BY ALL"""
+    return connection.execute(sa.text(query), {"id": experiment_id}).all()
+
+
+def standing_counts(connection: sa.Connection, experiment_id: int) -> Sequence[sa.RowMapping]:
+    query = sa.select(experiment_counts).where(
+        counts.experiment_id == experiment_id, counts.replaced_by.is_(None)
+    )
+    return connection.execute(query).mappings().all()
+
+
+def add_counts(
+    connection: sa.Connection,
+    experiment_id: int,
+    load_id: int,
+    rows: Sequence[Mapping[str, Any]],
+    *,
+    replacing: Sequence[sa.RowMapping],
+) -> None:
+    """`replacing` holds rows from `standing_counts`."""
+    if replacing:
+        keys = [{"load_id": row["load_id"], "position": row["position"]} for row in replacing]
+        with staged(connection, keys) as old:
+            is_old = (counts.load_id == old.c.load_id, counts.position == old.c.position)
+            connection.execute(
+                experiment_counts.update().where(*is_old).values(replaced_by=load_id)
+            )
+    owner = {"experiment_id": experiment_id, "load_id": load_id}
+    numbered = [{**row, **owner, "position": position} for position, row in enumerate(rows)]
+    insert_rows(connection, experiment_counts, numbered)
+
+
+def ads_with_faces(connection: sa.Connection, limit: int) -> Sequence[sa.Row[Any]]:
+    """Ads that a test of edits could hold, each with its latest edit. Edited ones come first."""
+    query = """
+        SELECT ads.ad_id, ads.creative_hash, latest.edited_hash, totals.click_rate
+        FROM ads JOIN creatives ON creatives.content_hash = ads.creative_hash
+        LEFT JOIN (
+            SELECT ad_id, source_hash, arg_max(creative_hash, id) AS edited_hash FROM edits
+            WHERE creative_hash IS NOT NULL GROUP BY ALL
+        ) latest ON latest.ad_id = ads.ad_id AND latest.source_hash = ads.creative_hash
+        LEFT JOIN (
+            SELECT ad_id, sum(clicks) / nullif(sum(impressions), 0) AS click_rate
+            FROM delivery GROUP BY ALL
+        ) totals ON totals.ad_id = ads.ad_id
+        WHERE creatives.face_count > 0 OR latest.edited_hash IS NOT NULL
+        ORDER BY latest.edited_hash IS NULL, ads.ad_id LIMIT :most"""
+    return connection.execute(sa.text(query), {"most": limit}).all()

@@ -1,0 +1,90 @@
+"""Experiments and the history of their loads."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from db.schema.experiments import experiment_counts, experiment_loads, experiments
+
+
+@dataclass(frozen=True)
+class Experiment:
+    id: int
+    name: str
+    control: str | None
+    planned_days: int | None
+    smallest_lift: float
+    random_split: bool
+    control_share: float | None
+    finished: bool
+    simulated: bool
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class Load:
+    id: int
+    source: str
+    fingerprint: str
+    notes: list[str]
+    created_at: datetime
+
+
+def list_experiments(connection: sa.Connection) -> list[Experiment]:
+    """The newest first."""
+    rows = connection.execute(sa.select(experiments).order_by(experiments.c.id.desc()))
+    return [Experiment(**row._mapping) for row in rows]
+
+
+def add_experiment(connection: sa.Connection, **columns: Any) -> int:
+    statement = experiments.insert().values(columns).returning(experiments.c.id)
+    return connection.execute(statement).scalar_one()
+
+
+def update_experiment(connection: sa.Connection, experiment_id: int, **columns: Any) -> None:
+    connection.execute(
+        experiments.update().where(experiments.c.id == experiment_id).values(columns)
+    )
+
+
+def remove_experiment(connection: sa.Connection, experiment_id: int) -> None:
+    for table in (experiment_counts, experiment_loads):
+        connection.execute(table.delete().where(table.c.experiment_id == experiment_id))
+    connection.execute(experiments.delete().where(experiments.c.id == experiment_id))
+
+
+def loads_of(connection: sa.Connection, experiment_id: int) -> list[Load]:
+    """The oldest first."""
+    loads = experiment_loads.c
+    query = sa.select(experiment_loads).where(loads.experiment_id == experiment_id)
+    return [
+        Load(row.id, row.source, row.fingerprint, json.loads(row.notes), row.created_at)
+        for row in connection.execute(query.order_by(loads.id))
+    ]
+
+
+def add_load(
+    connection: sa.Connection,
+    experiment_id: int,
+    *,
+    source: str,
+    fingerprint: str,
+    notes: list[str],
+) -> int:
+    statement = experiment_loads.insert().values(
+        experiment_id=experiment_id, source=source, fingerprint=fingerprint, notes=json.dumps(notes)
+    )
+    return connection.execute(statement.returning(experiment_loads.c.id)).scalar_one()
+
+
+def remove_load(connection: sa.Connection, load_id: int) -> None:
+    """For an experiment's latest load only: what it replaced stands again."""
+    counts = experiment_counts.c
+    connection.execute(experiment_counts.delete().where(counts.load_id == load_id))
+    connection.execute(
+        experiment_counts.update().where(counts.replaced_by == load_id).values(replaced_by=None)
+    )
+    connection.execute(experiment_loads.delete().where(experiment_loads.c.id == load_id))
