@@ -53,12 +53,12 @@ def plain_mantel_haenszel(pairs: Sides) -> Estimate | None:
 
 
 def paired_estimate(
-    pairs: Sides, *, spread: float, groups: Integers | None = None, fewest: int = FEWEST_UNITS
+    pairs: Sides, *, spread: float, groups: Integers | None = None, jackknife: bool = True
 ) -> Estimate:
     """The damped ratio, with a jackknife over units, or over `groups` of them.
 
-    The error is never less than what chance in the clicks alone would give. With under `fewest`
-    units there is no jackknife, and `spread` is taken as known.
+    The error is never less than what chance in the clicks alone would give. With no jackknife,
+    `spread` is taken as known.
     """
     terms = Terms.of(pairs, spread)
     if groups is not None:
@@ -73,10 +73,10 @@ def paired_estimate(
         r, q, noise = r + added, q + added, noise + added * scale
     variance = noise / (r * q)
     units = _effective_units(terms.w)
-    jackknife = _jackknife_variance(terms.r, terms.q) if len(terms.w) >= fewest else None
-    if jackknife is None:
+    seen = _jackknife_variance(terms.r, terms.q) if jackknife else None
+    if seen is None:
         return Estimate(math.log(r / q), math.sqrt(variance + spread / units), math.inf, *clicked)
-    return Estimate(math.log(r / q), math.sqrt(max(jackknife, variance)), max(units - 1, 1.0))
+    return Estimate(math.log(r / q), math.sqrt(max(seen, variance)), max(units - 1, 1.0))
 
 
 def paired_spread(pairs: Sides) -> float:
@@ -96,7 +96,7 @@ def paired_spread(pairs: Sides) -> float:
     return spread
 
 
-def unpaired_estimate(ads: Sides, *, spread: float) -> Estimate:
+def unpaired_estimate(ads: Sides, *, spread: float, jackknife: bool = True) -> Estimate:
     """Compare the arms' typical ads, each ad weighted by its evidence and not by its traffic."""
     overall = ads.clicks.sum() / ads.impressions.sum()
     clicked = [bool(clicks.any()) for _, clicks in _arms(ads)]
@@ -108,9 +108,9 @@ def unpaired_estimate(ads: Sides, *, spread: float) -> Estimate:
         total = damped.sum() + added * weights.sum() / impressions.sum()
         noise = (weights / damping).sum() / weights.sum() / total
         units = _effective_units(weights)
-        jackknife = _jackknife_variance(damped, weights) if len(weights) >= FEWEST_UNITS else None
+        seen = _jackknife_variance(damped, weights) if jackknife else None
         log_rates.append(math.log(total / weights.sum()))
-        variances.append(noise + spread / units if jackknife is None else max(jackknife, noise))
+        variances.append(noise + spread / units if seen is None else max(seen, noise))
         freedoms.append(max(units - 1, 1.0))
     welch = sum(variances) ** 2 / sum(v**2 / f for v, f in zip(variances, freedoms, strict=True))
     return Estimate(log_rates[1] - log_rates[0], math.sqrt(sum(variances)), welch, *clicked)

@@ -148,7 +148,7 @@ def prediction_figure(ads: Sequence[AdResult], colours: Colours) -> go.Figure | 
     )
     return figure.update_layout(
         xaxis={"title": "Predicted lift (a model's guess)", "tickformat": "+.1~%"},
-        yaxis={"title": "Measured lift", "tickformat": "+.0%"},
+        yaxis={"title": "Lift in the test", "tickformat": "+.0%"},
     )
 
 

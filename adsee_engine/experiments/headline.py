@@ -1,6 +1,7 @@
 """Choose the soundest test that the data allows."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -71,19 +72,21 @@ def headline(counts: Counts, treatment: str, *, like: Headline | None = None) ->
     ads = Sides.by(counts.ad.codes[named], counts[named], treated[named])
     pairs = ads.paired()
     method = like.method if like else _method_for_ads(ads, pairs)
+    estimate_of: Callable[..., Estimate]
+    spread_of: Callable[[Sides], float]
     if method is Method.WITHIN_ADS:
-        if not pairs.clicks.any():
-            return None
-        spread = like.spread if like else paired_spread(pairs)
-        return Headline(paired_estimate(pairs, spread=spread), method, pairs, spread)
-    if method is Method.BETWEEN_ADS:
-        if not (ads.control_impressions.any() and ads.treatment_impressions.any()):
-            return None
-        if not ads.clicks[ads.impressions > 0].any():
-            return None
-        spread = like.spread if like else unpaired_spread(ads)
-        return Headline(unpaired_estimate(ads, spread=spread), method, ads, spread)
-    return _for_few_ads(counts, treated)
+        units, spread_of, estimate_of = pairs, paired_spread, paired_estimate
+    elif method is Method.BETWEEN_ADS:
+        units, spread_of, estimate_of = ads[ads.impressions > 0], unpaired_spread, unpaired_estimate
+    else:
+        return _for_few_ads(counts, treated)
+    if not all(map(np.any, (units.control_impressions, units.treatment_impressions, units.clicks))):
+        return None
+    spread = like.spread if like else spread_of(units)
+    estimate = estimate_of(units, spread=spread, jackknife=like is None)
+    if like:  # the spread is as uncertain here as it was there
+        estimate = replace(estimate, degrees_of_freedom=like.estimate.degrees_of_freedom)
+    return Headline(estimate, method, units, spread)
 
 
 def _method_for_ads(ads: Sides, pairs: Sides) -> Method | None:
@@ -108,10 +111,10 @@ def _for_few_ads(counts: Counts, treated: Mask) -> Headline:
     days = cells.units // width
     if len(np.unique(days)) >= FEWEST_DAYS and cells.clicks.any():
         # Undamped: a busy day matters more to the advertiser than a quiet one.
-        estimate = paired_estimate(cells, spread=0.0, groups=days, fewest=FEWEST_DAYS)
+        estimate = paired_estimate(cells, spread=0.0, groups=days)
         return Headline(estimate, Method.WITHIN_DAYS, cells, 0.0)
     pairs = Sides.by(strata, counts, treated).paired()
-    estimate = paired_estimate(pairs, spread=0.0, fewest=len(pairs) + 1)
+    estimate = paired_estimate(pairs, spread=0.0, jackknife=False)
     too_early = (counts.days_covered or FEWEST_DAYS) < FEWEST_DAYS
     return Headline(estimate, Method.COUNTS, pairs, 0.0, too_early)
 

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import Any
 
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.log_arms import (
@@ -55,6 +56,12 @@ class LogOptions:
     first_day: date | None = None  # the window of a log that gives none
     last_day: date | None = None
     overlap: str | None = None  # "replace" or "add"
+
+    def answering(self, option: str, answer: Any) -> "LogOptions":
+        """With the answer to a `ChoiceNeededError`."""
+        if option in ROLES:
+            return replace(self, columns={**self.columns, option: answer})
+        return replace(self, **{option: answer})
 
 
 @dataclass(frozen=True)
@@ -117,8 +124,12 @@ def _measure_columns(table: Table, options: LogOptions) -> dict[str, str]:
     chosen = {role: name for role, name in options.columns.items() if role not in ("arm", "ad")}
     if chosen.get("impressions") == ONE_PER_ROW:
         chosen["impressions"] = ""
-    roles = ["date", "week", "period_start", "period_end", "category", "impressions", "clicks"]
-    found = match_by_name(table, [*roles, "spend", "conversions"], chosen=chosen)
+    found = match_by_name(
+        table, [role for role in ROLES if role not in ("arm", "ad")], chosen=chosen
+    )
+    for role in ("week", "period_start", "period_end"):
+        if "date" not in found and (columns := candidate_columns(table, role)):
+            found[role] = columns[0]
     for column in [found["clicks"]] if "clicks" in found else candidate_columns(table, "event"):
         if "impressions" not in found and "impression" in map(
             str.lower, distinct_values(table, column)

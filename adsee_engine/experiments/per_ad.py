@@ -39,16 +39,17 @@ class Distribution:
 
 
 def ad_results(counts: Counts, treatment: str, predicted: Mapping[str, float]) -> list[AdResult]:
-    """The most shown first. `counts` holds two arms."""
+    """Those with the most evidence first. `counts` holds two arms."""
     ads = Sides.by(counts.ad.codes, counts, counts.arm.equals(treatment))
     categories: dict[int, int] = {}
     for ad, category in zip(counts.ad.codes.tolist(), counts.category.codes.tolist(), strict=True):
         categories[ad] = category if categories.get(ad, category) == category else -1
+    lesser_arm = np.minimum(ads.control_impressions, ads.treatment_impressions)
     results = []
-    for position in np.argsort(-ads.impressions, kind="stable"):
+    for position in np.lexsort((-ads.impressions, -lesser_arm)):
         one = ads[position : position + 1]
         comparable = len(one.paired()) and one.clicks.any()
-        estimate = paired_estimate(one, spread=0.0) if comparable else None
+        estimate = paired_estimate(one, spread=0.0, jackknife=False) if comparable else None
         ad_id, category = counts.ad.names[one.units[0]], categories[one.units[0]]
         low, high = estimate.interval() if estimate else (None, None)
         results.append(

@@ -7,7 +7,7 @@ from adsee_engine.experiments.estimate import ALPHA
 from adsee_engine.experiments.headline import Headline, headline
 from adsee_engine.experiments.pooled import ArmTotals, holm
 
-UNNAMED = "(none)"
+UNNAMED = "(unknown)"
 MOST_SEGMENTS = 200
 
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from adsee_engine.experiments import wording
 from adsee_engine.experiments.counts import Counts
+from adsee_engine.experiments.estimate import ALPHA
 from adsee_engine.experiments.headline import Headline, headline
 from adsee_engine.experiments.planning import Plan, more_days_needed
 
@@ -47,13 +48,14 @@ def verdict(
         )
     interval = found.estimate.interval(alpha) if ended else found.always_valid_interval(alpha)
     basis = basis if ended else "Allowing for a look every day"
+    basis += ", and corrected for several arms" * (alpha < ALPHA)
     limits = f"{basis}, the lift in click rate is {wording.span(*interval)}."
     if interval.high is None and interval.low <= -1:
         limits = "There is too little data to put limits on the lift."
     if interval.excludes_zero:
         outcome = Outcome.BETTER if interval.low > 0 else Outcome.WORSE
         return Verdict(outcome, f'"{treatment}" is {outcome} than "{control}"', limits, *interval)
-    if interval.reach <= plan.smallest_lift or (ended and interval.high is not None):
+    if interval.reach <= plan.smallest_lift or (ended and interval.reach < 1):
         title = f"No difference larger than {interval.reach:,.1%}"
         return Verdict(Outcome.NO_DIFFERENCE, title, limits, *interval)
     if ended:

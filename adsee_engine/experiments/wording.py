@@ -12,7 +12,7 @@ def span(low: float | None, high: float | None) -> str:
         return NONE
     if high is None:
         return "no limits yet" if low <= -1 else f"{percent(low)} or more"
-    return f"{percent(low)} to {percent(high)}"
+    return f"{percent(low)} to {'over +1,000%' if high > 10 > low else percent(high)}"
 
 
 def p_value(p: float | None) -> str:

@@ -90,7 +90,7 @@ def _labelled_totals(rows: Sequence[Row], labels: list[int]) -> set[int]:
 def _unlabelled_totals(table: Table, labels: list[int]) -> set[int]:
     """Rows that lack labels, and whose counts are the sum of the rows that have them."""
     readers = _count_readers(table, labels)
-    usual = _usual_labels(table.rows, labels)
+    usual = _telling_labels(table, _usual_labels(table.rows, labels))
     if not readers or not usual:
         return set()
     by_gaps: dict[frozenset[int], list[int]] = defaultdict(list)
@@ -109,6 +109,13 @@ def _unlabelled_totals(table: Table, labels: list[int]) -> set[int]:
             if _adds_up(table.rows[position], parts[key], readers, grand=not kept):
                 totals.add(position)
     return totals
+
+
+def _telling_labels(table: Table, labels: list[int]) -> list[int]:
+    """Without those that a total row fills too: the report's window, and what never varies."""
+    window = [*candidate_columns(table, "period_start"), *candidate_columns(table, "period_end")]
+    labels = [index for index in labels if table.columns[index] not in window]
+    return [i for i in labels if len({row.cells[i] for row in table.rows} - {""}) > 1] or labels
 
 
 def _is_gap(cell: str) -> bool:
@@ -134,5 +141,5 @@ def _adds_up(
     if not parts or not pairs or max(stated for stated, _ in pairs) < SMALLEST_TOTAL:
         return False
     if grand and len(parts) > 1:
-        return any(stated >= (1 - ROUNDING) * summed > 0 for stated, summed in pairs)
+        return all(stated >= (1 - ROUNDING) * summed for stated, summed in pairs)
     return all(stated == summed for stated, summed in pairs)

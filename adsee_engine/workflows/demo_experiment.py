@@ -11,7 +11,7 @@ from adsee_engine.experiments.counts import Count
 from adsee_engine.experiments.logs import Log
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.simulation.experiment import Design, simulate_experiment
-from adsee_engine.workflows.experiments import create_experiment, delete_experiment, load_log
+from adsee_engine.workflows.experiments import delete_experiment, start_with_log
 from db.queries.experiment_counts import ads_with_faces
 from db.queries.experiments import Experiment, list_experiments
 from db.workspace import Workspace
@@ -59,11 +59,10 @@ def add_demo_experiment(
             if earlier.name == NAME and earlier.simulated:
                 delete_experiment(workspace, earlier)
         plan = Plan(control=ORIGINAL, planned_days=design.days)
-        experiment = create_experiment(workspace, NAME, plan, simulated=True)
         edits = sum(ad.edited_hash is not None for ad in ads)
         note = (
             f"All of these counts are simulated. {edits:,} of the {len(ads):,} ads have a stored "
             f"edit; an ad without one is given a made-up lift of {ASSUMED_LIFT:+.0%}."
         )
-        load_log(workspace, experiment, Log(counts, "a simulation", [note]))
-    return experiment
+        log = Log(counts, "a simulation", [note])
+        return start_with_log(workspace, NAME, plan, log, simulated=True)

@@ -56,11 +56,15 @@ def experiment_results(workspace: Workspace, experiment: Experiment) -> Experime
         [Count(**row._mapping) for row in rows], edit_kinds=[kinds.get(r.ad_id, "") for r in rows]
     )
     plan = plan_of(experiment)
-    awaited = plan.control is not None and plan.control not in counts.arm.names
-    if awaited and len(counts.arm.names) == 1:  # the control's own log may be yet to come
+    awaited = []
+    if plan.control and plan.control.casefold() not in map(str.casefold, counts.arm.names):
+        # The control's own log may be yet to come, and the page must open so that it can be loaded.
+        awaited = [f'The planned control, "{plan.control}", is not in the logs loaded so far.']
         plan = replace(plan, control=None)
+    analysis = analyse(counts, plan)
+    analysis = replace(analysis, warnings=[*awaited, *analysis.warnings])
     by_arm = {(picture.ad_id, picture.arm): picture for picture in pictures}
-    return ExperimentResults(experiment, loads, counts, analyse(counts, plan), by_arm, titles)
+    return ExperimentResults(experiment, loads, counts, analysis, by_arm, titles)
 
 
 def results_csv(results: ExperimentResults) -> bytes:

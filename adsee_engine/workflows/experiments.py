@@ -35,6 +35,16 @@ def create_experiment(
         return find_experiment(workspace, name)
 
 
+def start_with_log(
+    workspace: Workspace, name: str, plan: Plan, log: Log, *, simulated: bool = False
+) -> Experiment:
+    """Create an experiment and load its first log, or do neither."""
+    with workspace.write():
+        experiment = create_experiment(workspace, name, plan, simulated=simulated)
+        load_log(workspace, experiment, log)
+    return experiment
+
+
 def find_experiment(workspace: Workspace, name: str) -> Experiment:
     with workspace.read() as connection:
         stored = experiments.list_experiments(connection)

@@ -1,0 +1,88 @@
+"""The choices that are fixed before a test, and the planner that helps to make them."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from adsee_engine.experiments.planning import (
+    MOST_ADS,
+    MOST_DAYS,
+    Outlook,
+    Plan,
+    describe_needs,
+    needs,
+)
+from dashboard.components import text
+
+
+def plan_fields(plan: Plan, arms: Sequence[str]) -> Plan:
+    """Widgets that start at `plan`. Returns what they now say."""
+    with st.grid(4):
+        control = st.selectbox(
+            "Control",
+            arms,
+            index=arms.index(plan.control) if plan.control in arms else None,
+            placeholder="Chosen by its name",
+        )
+        days = st.number_input(
+            "Planned days",
+            1,
+            MOST_DAYS,
+            plan.planned_days,
+            placeholder="No fixed end",
+            help="At the planned end the verdict can use a tighter interval. Choose it before "
+            "you look at results: stopping when they look good makes false wins likely.",
+        )
+        smallest = st.number_input(
+            "Smallest lift that matters, %",
+            0.001,
+            1000.0,
+            100 * plan.smallest_lift,
+            1.0,
+            format="%g",
+        )
+        share = st.number_input(
+            "Control's share of traffic, %",
+            0.001,
+            99.999,
+            plan.control_share and 100 * plan.control_share,
+            5.0,
+            format="%g",
+            placeholder="An even split",
+        )
+    with st.container(horizontal=True, gap="medium"):
+        random_split = st.checkbox(
+            "The platform split traffic at random",
+            plan.random_split,
+            help="True of its own A/B test tool, and not of two ads left to compete in one ad set.",
+        )
+        finished = st.checkbox("The test has ended as planned", plan.finished)
+    return Plan(control, days, smallest / 100, random_split, share and share / 100, finished)
+
+
+def planner() -> None:
+    usual = Outlook()
+    with st.grid(3):
+        lift = st.number_input("Lift to detect, %", 0.1, 500.0, 100 * usual.lift, 1.0, format="%g")
+        rate = st.number_input(
+            "Click rate, %", 0.01, 99.0, 100 * usual.click_rate, 0.5, format="%g"
+        )
+        daily = st.number_input(
+            "Daily impressions of a typical ad",
+            1,
+            10**9,
+            int(usual.daily_impressions),
+            100,
+            help="In one arm.",
+        )
+        ads = st.number_input("Ads", 1, MOST_ADS, usual.ads, 10, help="Pairs of original and edit.")
+        days = st.number_input("Days", 1, MOST_DAYS, usual.days)
+        even = (
+            st.selectbox("Traffic between ads", ["Uneven, as ad servers give it", "Even"]) == "Even"
+        )
+    outlook = Outlook(lift / 100, rate / 100, daily, ads, days, 0.0 if even else usual.traffic_sd)
+    text.notice("\n".join(describe_needs(outlook, needs(outlook))))
+    text.caption(
+        "This assumes that an edit helps some ads more than others, so past a point more ads help "
+        "and more days do not."
+    )

@@ -1,0 +1,148 @@
+"""One experiment: its verdict, the figures behind it, its logs and its plan."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from adsee_engine.errors import InputError
+from adsee_engine.experiments.analysis import Comparison
+from adsee_engine.experiments.merging import OVERLAPS
+from adsee_engine.tables import ChoiceNeededError
+from adsee_engine.workflows import experiments
+from adsee_engine.workflows.experiment_report import report_html
+from adsee_engine.workflows.experiment_results import ExperimentResults, results_csv
+from dashboard import navigation, session
+from dashboard.components import experiment_views as views
+from dashboard.components import numbers, text
+from dashboard.components.experiment_plan import plan_fields
+from dashboard.components.experiment_upload import empty_the_drop_zone, upload_log
+from db.queries.experiments import Experiment, Load, list_experiments, loads_of
+
+VIEWS = {
+    "Summary": views.summary,
+    "Breakdown": views.breakdown,
+    "Ads": views.ads,
+    "Distributions": views.spread,
+}
+
+
+def show() -> None:
+    stored = {str(experiment.id): experiment for experiment in session.query(list_experiments)}
+    experiment = stored.get(st.query_params.get("id", ""))
+    if experiment is None:
+        text.title("No such experiment")
+        navigation.button_to("experiments", "See the experiments")
+        return
+    loads = session.query(loads_of, experiment.id)
+    results = views.results_of(experiment) if loads else None
+    _header(experiment, results)
+    text.show_flash()
+    with st.container():
+        comparison = _verdict(results) if results else None
+    names = [*(VIEWS if comparison else []), "Logs", "Plan"]
+    tabs = st.tabs(names, key="tab", on_change="rerun", bind="query-params")
+    for name, tab in zip(names, tabs, strict=True):
+        if not tab.open:
+            continue
+        with tab:
+            if name == "Logs":
+                _logs(experiment, loads)
+            elif name == "Plan":
+                _plan(experiment, list(results.analysis.arms) if results else [])
+            elif results and comparison:
+                VIEWS[name](results, comparison)
+
+
+def _header(experiment: Experiment, results: ExperimentResults | None) -> None:
+    name, downloads = st.columns([3, 1.2], vertical_alignment="bottom")
+    with name, st.container(gap="xsmall"):
+        text.title(experiment.name)
+        if experiment.simulated:
+            text.badges([text.SIMULATED, ("Every count here is made up", "gray")])
+    if results is None:
+        return
+    files: dict[str, tuple[Callable[[], str | bytes], str, str]] = {
+        "Report": (partial(report_html, session.workspace(), results), "html", "text/html"),
+        "CSV": (partial(results_csv, results), "csv", "text/csv"),
+    }
+    with downloads, st.container(horizontal=True, horizontal_alignment="right"):
+        for label, (content, suffix, kind) in files.items():
+            file_name = f"adsee-experiment-{experiment.id}.{suffix}"
+            st.download_button(
+                label, content, file_name, kind, on_click="ignore", icon=":material/download:"
+            )
+
+
+def _verdict(results: ExperimentResults) -> Comparison | None:
+    comparisons = {comparison.treatment: comparison for comparison in results.analysis.comparisons}
+    treatment = next(iter(comparisons), None)
+    if len(comparisons) > 1:
+        treatment = st.selectbox(
+            "Arm to compare with the control",
+            comparisons,
+            key="arm",
+            bind="query-params",
+            width=560,
+        )
+    comparison = comparisons.get(treatment or "")
+    if comparison:
+        views.verdict(results, comparison)
+    warnings = [*(comparison.warnings if comparison else ()), *results.analysis.warnings]
+    if warnings:
+        text.notice("\n".join(warnings), kind="warning")
+    return comparison
+
+
+def _logs(experiment: Experiment, loads: list[Load]) -> None:
+    text.heading("Load a newer export", "Restated counts replace the old, so nothing counts twice.")
+    if uploaded := upload_log():
+        log, options = uploaded
+        overlap = options.overlap
+        if log.of_events and loads:
+            overlap = st.selectbox(
+                "Where it has fewer events than are stored for an ad and day",
+                OVERLAPS,
+                index=None,
+                format_func={"replace": "Replace those counts", "add": "Add to them"}.__getitem__,
+                placeholder="Stop and ask",
+                width=560,
+            )
+        if st.button("Load", type="primary"):
+            try:
+                result = experiments.load_log(session.workspace(), experiment, log, overlap=overlap)
+            except InputError as error:
+                asked = isinstance(error, ChoiceNeededError) and f"{error.question} Choose above."
+                text.notice(asked or str(error), kind="error")
+            else:
+                text.flash(result.summary, kind="success" if result.changed else "info")
+                empty_the_drop_zone()
+                st.rerun()
+    if not loads:
+        return
+    text.heading("Loaded so far")
+    text.table(
+        ["When", "What was read"],
+        [(numbers.moment(load.created_at), "\n".join(load.notes)) for load in reversed(loads)],
+    )
+    if st.button("Undo the latest load", icon=":material/undo:"):
+        undone = experiments.undo_last_load(session.workspace(), experiment)
+        text.flash(f"Took back the load of {undone.source}.")
+        st.rerun()
+
+
+def _plan(experiment: Experiment, arms: list[str]) -> None:
+    stored = experiments.plan_of(experiment)
+    named = [stored.control] if stored.control and stored.control not in arms else []
+    plan = plan_fields(stored, [*arms, *named])
+    with st.container(horizontal=True):
+        if st.button("Save", type="primary"):
+            experiments.change_plan(session.workspace(), experiment, plan)
+            text.flash("The plan is saved.")
+            st.rerun()
+        with st.popover("Delete…"):
+            st.write("This removes the experiment and all its counts, and cannot be undone.")
+            if st.button("Delete the experiment"):
+                experiments.delete_experiment(session.workspace(), experiment)
+                text.flash(f'Deleted "{experiment.name}".')
+                navigation.go("experiments")
