@@ -27,3 +27,14 @@ def settle(page: Page) -> None:
         """() => document.querySelector('[data-test-script-state="notRunning"] h1')
             && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
     )
+
+
+def open_page(page: Page, title: str) -> None:
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+    page.wait_for_function("title => document.title.startsWith(title)", arg=title)
+    settle(page)
+
+
+def choose(page: Page, label: str, option: str) -> None:
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.navigation.page import Page
 
+from dashboard.components import text
+
 
 @dataclass(frozen=True)
 class Screen:
@@ -18,6 +20,17 @@ class Screen:
 
 # By the path in the URL. The first is the home page.
 SCREENS = {
+    "overview": Screen("overview", "Overview", "home"),
+    "import": Screen("import_ads", "Import", "upload", "Learn"),
+    "pair": Screen("pairing", "Pair pictures", "link", "Learn", listed=False),
+    "ads": Screen("ads", "Ads", "grid_view", "Learn"),
+    "ad": Screen("ad", "Ad", "image", "Learn", listed=False),
+    "model": Screen("model", "Model", "insights", "Learn"),
+    "pre-launch": Screen("pre_launch", "Pre-launch", "rocket_launch", "Learn"),
+    "review": Screen("review", "Review", "fact_check", "Improve"),
+    "export": Screen("export", "Export", "download", "Improve"),
+    "experiments": Screen("experiments", "Experiments", "science", "Improve"),
+    "experiment": Screen("experiment", "Experiment", "science", "Improve", listed=False),
     "jobs": Screen("jobs", "Jobs", "manufacturing", "Workspace"),
 }
 
@@ -57,3 +70,10 @@ def go(path: str, /, **query: str) -> None:
 def button_to(path: str, label: str, /, *, primary: bool = True, **query: str) -> None:
     if st.button(label, type="primary" if primary else "secondary"):
         go(path, **query)
+
+
+def lead_on(headline: str, advice: str, path: str, label: str) -> None:
+    """An empty state, with a button to the page that fills it."""
+    with st.container(key="lead-on", horizontal_alignment="center"):
+        text.empty_state(headline, advice)
+        button_to(path, label)

@@ -1,12 +1,19 @@
 """The workspace being served, and who is using it."""
 
 import getpass
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import streamlit as st
+from sqlalchemy import Connection
 
 from adsee_engine.workflows.sign_in import SignIn
 from db.workspace import Workspace
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,19 @@ def configure(workspace: Workspace, sign_in: SignIn | None) -> None:
 
 def workspace() -> Workspace:
     return _served.workspace
+
+
+def query(
+    function: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """Run a query from `db.queries`. Its answer is kept, and shared, until the next write."""
+    return _answer(function, workspace().stamp, args, tuple(kwargs.items()))
+
+
+@lru_cache(maxsize=256)
+def _answer(function: Callable[..., Any], stamp: str, args: tuple, kwargs: tuple) -> Any:
+    with workspace().read() as connection:
+        return function(connection, *args, **dict(kwargs))
 
 
 def sign_in() -> SignIn | None:

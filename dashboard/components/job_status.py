@@ -1,23 +1,22 @@
 """Live progress of long work."""
 
+import time
+from typing import Any
+
 import streamlit as st
 
-from adsee_engine.workflows.job_kinds import KINDS, kinds_in
+from adsee_engine.workflows.asking import ask
+from adsee_engine.workflows.job_kinds import KINDS, Options, kinds_in
 from dashboard import session
 from dashboard.components import numbers
 from db.queries.jobs import Job, unfinished_jobs
 
 REFRESH_SECONDS = 2
+WARM_SECONDS = 4
 
 
 def running_jobs() -> list[Job]:
-    return _unfinished(session.workspace().stamp)
-
-
-@st.cache_data(max_entries=1, show_spinner=False)
-def _unfinished(stamp: str) -> list[Job]:
-    with session.workspace().read() as connection:
-        return unfinished_jobs(connection, kinds_in("batch"))
+    return session.query(unfinished_jobs, kinds_in("batch"))
 
 
 def progress_bar(job: Job, *, named: bool = True) -> None:
@@ -42,7 +41,7 @@ def sidebar_status() -> None:
 
 
 def redraw_as_work_lands() -> None:
-    """For a page that shows jobs' results: draw it again when there are more. Call it first."""
+    """For a page that shows jobs' results: draw it again when there are more."""
     _watch(_progress())
 
 
@@ -54,3 +53,19 @@ def _watch(drawn: list[tuple[int, int]]) -> None:
 
 def _progress() -> list[tuple[int, int]]:
     return [(job.id, job.handled) for job in running_jobs()]
+
+
+def ask_worker(kind: str, options: Options, *, doing: str) -> Any:
+    """Wait for a short job. Touching a control meanwhile withdraws it."""
+    slot, started = st.empty(), time.monotonic()
+
+    def waiting() -> None:
+        is_slow = time.monotonic() - started > WARM_SECONDS
+        slot.caption(
+            f"{doing}… The first time is slow, as the models load." if is_slow else f"{doing}…"
+        )
+
+    try:
+        return ask(session.workspace(), kind, options, waiting=waiting)
+    finally:
+        slot.empty()

@@ -7,7 +7,7 @@ from adsee_engine.workflows.job_kinds import KINDS, kinds_in
 from dashboard import session
 from dashboard.components import numbers, text
 from dashboard.components.job_status import REFRESH_SECONDS, progress_bar
-from db.queries.jobs import Job, JobItem, items_of, recent_jobs
+from db.queries.jobs import Job, items_of, recent_jobs
 
 SHOWN_JOBS = 15
 SHOWN_FAILURES = 500
@@ -25,28 +25,20 @@ def show() -> None:
     _list()
 
 
-@st.cache_data(max_entries=1, show_spinner=False)
-def _load(stamp: str) -> list[tuple[Job, list[JobItem]]]:
-    with session.workspace().read() as connection:
-        return [
-            (job, items_of(connection, job.id, "failed", SHOWN_FAILURES) if job.failed else [])
-            for job in recent_jobs(connection, kinds_in("batch"), SHOWN_JOBS)
-        ]
-
-
 @st.fragment(run_every=REFRESH_SECONDS)
 def _list() -> None:
-    listed = _load(session.workspace().stamp)
+    listed = session.query(recent_jobs, kinds_in("batch"), SHOWN_JOBS)
     if not listed:
         text.empty_state("No jobs yet", "Training a model or enhancing ads starts one.")
-    for job, failures in listed:
+    for job in listed:
         with st.container(border=True, key=f"job-{job.id}", gap="xsmall"):
             _header(job)
             if not job.finished:
                 progress_bar(job, named=False)
             if job.reason:
                 text.notice(job.reason, kind="error")
-            if failures and job.total > 1:
+            if job.failed and job.total > 1:
+                failures = session.query(items_of, job.id, "failed", SHOWN_FAILURES)
                 with st.expander("What failed, and why", key=f"failures-{job.id}"):
                     text.table(["Item", "Reason"], [(f.item, f.reason) for f in failures])
 

@@ -1,7 +1,7 @@
 """Merge imported ads and counts into those that are stored."""
 
 import datetime
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, Self
 
@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from db.bulk import insert_rows, staged
 from db.schema.ads import ads, delivery
 from db.schema.edits import edits
+from db.schema.learning import predictions
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,17 @@ def save_ads(
         if ad != before.get(ad.ad_id) or (simulated and ad.ad_id not in flagged)
     ]
     insert_rows(connection, ads, rows, existing="replace")
-    return {row["ad_id"] for row in rows}
+    changed = {row["ad_id"] for row in rows}
+    _forget_predictions(connection, changed & before.keys())
+    return changed
+
+
+def _forget_predictions(connection: sa.Connection, ad_ids: Collection[str]) -> None:
+    """For ads that have changed since they were scored."""
+    with staged(connection, pa.table({"ad_id": pa.array(ad_ids, pa.string())})) as stale:
+        connection.execute(
+            predictions.delete().where(predictions.c.ad_id.in_(sa.select(stale.c.ad_id)))
+        )
 
 
 def remove_bare_ads(connection: sa.Connection, imported: Iterable[AdDetails]) -> None:

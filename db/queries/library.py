@@ -46,6 +46,7 @@ class Ad:
     impressions: int | None
     clicks: int | None
     predicted_rate: float | None
+    simulated_model: bool  # the model in use learnt from simulated clicks
     verdict: str | None
     predicted_lift: float | None
     review: str | None
@@ -93,6 +94,7 @@ def get_ads(connection: sa.Connection, ad_ids: Sequence[str]) -> list[Ad]:
         *creatives.c["format", "width", "height", "frames", "face_count"],
         *totals.c["impressions", "clicks"],
         predicted.c.predicted_rate,
+        sa.exists().where(models.c.active, models.c.simulated).label("simulated_model"),
         *edit.c["verdict", "predicted_lift"],
         state.c.review,
     ).outerjoin_from(ads, creatives, creatives.c.content_hash == ads.c.creative_hash)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from adsee_engine.errors import InputError
 from db.schema.ads import ads, delivery
 from db.schema.learning import models, predictions
 
@@ -39,6 +40,17 @@ def model_history(connection: sa.Connection) -> list[ModelSummary]:
 
 def model_in_use(connection: sa.Connection) -> ModelSummary | None:
     return next((model for model in model_history(connection) if model.active), None)
+
+
+def set_in_use(connection: sa.Connection, model_id: int) -> None:
+    if not connection.scalar(sa.select(sa.exists().where(models.c.id == model_id))):
+        raise InputError(f"There is no model {model_id}.")
+    connection.execute(models.update().values(active=models.c.id == model_id))
+
+
+def scored_sample(connection: sa.Connection, model_id: int, *, limit: int) -> list[str]:
+    query = sa.select(predictions.c.ad_id).where(predictions.c.model_id == model_id)
+    return list(connection.scalars(query.order_by(sa.func.hash(predictions.c.ad_id)).limit(limit)))
 
 
 def held_out_sample(connection: sa.Connection, model_id: int, *, limit: int) -> list[HeldOut]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from db.queries import reviews
-from db.schema.ads import ads, creatives, delivery
+from db.schema.ads import ads, asset_names, creatives, delivery
 from db.schema.edits import edits, exported_edits
 from db.schema.learning import models
 
@@ -14,7 +14,7 @@ from db.schema.learning import models
 class Standing:
     ads: int
     simulated: int
-    unpaired: int  # ads that name a picture which they lack
+    unpaired: int  # ads with no picture, unless this is a library of titles alone
     with_faces: int
     with_counts: int
     impressions: int
@@ -30,7 +30,9 @@ class Standing:
 
 def standing(connection: sa.Connection) -> Standing:
     count, has_faces = sa.func.count(), creatives.c.face_count > 0
-    unpaired = ads.c.creative_hash.is_(None) & ads.c.asset.is_not(None)
+    unpaired = ads.c.creative_hash.is_(None) & (
+        ads.c.asset.is_not(None) | sa.exists(asset_names.c.name)
+    )
     of_ads = sa.select(
         count, count.filter(ads.c.simulated), count.filter(unpaired), count.filter(has_faces)
     ).outerjoin_from(ads, creatives, creatives.c.content_hash == ads.c.creative_hash)
@@ -54,11 +56,3 @@ def standing(connection: sa.Connection) -> Standing:
     ).select_from(reviews.reviewed_edits)
     queries = (of_ads, of_delivery, of_model.where(models.c.active), of_edits)
     return Standing(*(value for query in queries for value in connection.execute(query).one()))
-
-
-def has_model(connection: sa.Connection) -> bool:
-    return bool(connection.scalar(sa.select(sa.exists().where(models.c.active))))
-
-
-def has_simulated_ads(connection: sa.Connection) -> bool:
-    return bool(connection.scalar(sa.select(sa.exists().where(ads.c.simulated))))

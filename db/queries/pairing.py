@@ -1,6 +1,6 @@
 """The names that creatives go by, and the ads that still have none."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -31,12 +31,6 @@ def remember_names(connection: sa.Connection, hashes: Mapping[str, str], *, chos
         if name not in settled
     ]
     insert_rows(connection, asset_names, rows, existing="replace")
-
-
-def set_creative(connection: sa.Connection, ad_ids: Sequence[str], creative_hash: str) -> None:
-    connection.execute(
-        ads.update().where(ads.c.ad_id.in_(ad_ids)).values(creative_hash=creative_hash)
-    )
 
 
 def unpaired(connection: sa.Connection, *, limit: int, offset: int = 0) -> list[Unpaired]:

@@ -1,6 +1,7 @@
 """Pair by hand what no name could match. A choice also holds for later imports."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 from adsee_engine.errors import InputError
@@ -19,7 +20,8 @@ def pair(workspace: Workspace, name: str, creative_hash: str) -> int:
         ]
         if not ads:
             raise InputError(f'No ad has the asset name or id "{name}".')
-        pairing.set_creative(connection, [ad.ad_id for ad in ads], creative_hash)
+        paired = [replace(ad, creative_hash=creative_hash) for ad in ads]
+        importing.save_ads(connection, paired, {ad.ad_id: ad for ad in ads}, simulated=False)
         names = {ad.asset or ad.ad_id: creative_hash for ad in ads}
         pairing.remember_names(connection, names, chosen=True)
     return len(ads)

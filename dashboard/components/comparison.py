@@ -1,0 +1,90 @@
+"""An original beside its edit: side by side, flipped in place, or as their difference."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from html import escape
+
+import streamlit as st
+
+from adsee_engine.workflows.creatives import difference_picture
+from dashboard import session
+from dashboard.components import pictures, text
+from db.queries.ad_details import FaceBox, faces_in
+from db.queries.library import Ad
+
+SIDE_BY_SIDE, FLIP, DIFFERENCE = VIEWS = ("Side by side", "Flip", "Difference")
+MARGIN = 0.45  # of a face's size, kept around it when zooming
+
+
+def comparison(ad: Ad, edited_hash: str, *, height: int = 440) -> None:
+    faces = session.query(faces_in, ad.creative_hash)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.session_state.setdefault("view", SIDE_BY_SIDE)
+        view = st.segmented_control(
+            "View", VIEWS, key="view", required=True, label_visibility="collapsed"
+        )
+        st.button("Before/after", shortcut="F", on_click=_flip, type="tertiary")
+        zoomed = st.session_state.get("zoomed", False) and bool(faces)
+        st.button(
+            "Whole ad" if zoomed else "Zoom to face",
+            key="zoom",
+            type="tertiary",
+            shortcut="Z",
+            disabled=not faces,
+            on_click=lambda: st.session_state.update(zoomed=not zoomed),
+        )
+    source_hash = str(ad.creative_hash)
+    before = ("Original", pictures.url(source_hash, small=False))
+    after = ("Edited", pictures.url(edited_hash, small=False))
+    if view == DIFFERENCE:
+        shown = [("Difference", _difference_url(source_hash, edited_hash))]
+    elif view == FLIP:
+        shown = [before if st.session_state.get("showing_original") else after]
+    else:
+        shown = [before, after]
+    figures(ad, shown, height=height, zoom_to=faces if zoomed else ())
+    if view == DIFFERENCE:
+        text.caption("Orange marks each pixel that changed. Grey pixels are exactly as they were.")
+
+
+def figures(
+    ad: Ad, shown: Sequence[tuple[str, str]], *, height: int, zoom_to: Sequence[FaceBox] = ()
+) -> None:
+    """Versions of the ad's picture in a row, each given as a caption and an address."""
+    parts = (
+        f"<figure><figcaption>{caption}</figcaption>"
+        f"{_crop(ad, source, caption, height, zoom_to)}</figure>"
+        for caption, source in shown
+    )
+    st.html(f'<div class="pair">{"".join(parts)}</div>')
+
+
+def _flip() -> None:
+    flipping = st.session_state["view"] == FLIP
+    original = not (flipping and st.session_state.get("showing_original"))
+    st.session_state.update(view=FLIP, showing_original=original)
+
+
+@lru_cache(maxsize=16)
+def _difference_url(before_hash: str, after_hash: str) -> str:
+    return pictures.inline_url(difference_picture(session.workspace(), before_hash, after_hash))
+
+
+def _crop(ad: Ad, source: str, alt: str, height: int, faces: Sequence[FaceBox]) -> str:
+    """The part around `faces`, or with none, the whole picture."""
+    right, bottom = size = ad.width or 1, ad.height or 1
+    left = top = 0
+    if faces:
+        margin = round(MARGIN * max(face.width for face in faces))
+        left = max(0, min(face.left for face in faces) - margin)
+        top = max(0, min(face.top for face in faces) - margin)
+        right = min(right, max(face.left + face.width for face in faces) + margin)
+        bottom = min(bottom, max(face.top + face.height for face in faces) + margin)
+    wide, tall = right - left, bottom - top
+    shape = f"aspect-ratio:{wide}/{tall};max-width:{height * wide / tall:.0f}px"
+    place = (
+        f"left:{-left / wide:.2%};top:{-top / tall:.2%};"
+        f"width:{size[0] / wide:.2%};height:{size[1] / tall:.2%}"
+    )
+    image = f'<img src="{escape(source)}" alt="{alt}" style="{place}">'
+    return f'<div class="crop" style="{shape}">{image}</div>'

@@ -1,0 +1,53 @@
+"""How an ad was delivered: over time, and by audience and placement."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from dashboard import session
+from dashboard.components import numbers, palette, text
+from dashboard.components.charts import show_chart
+from db.queries.ad_details import Period, delivery_by_date, delivery_by_segment
+from db.queries.library import Ad
+
+
+def delivery(ad: Ad) -> None:
+    if not ad.impressions:
+        text.empty_state("No delivery yet", "Import a table with this ad's impressions and clicks.")
+        return
+    periods = session.query(delivery_by_date, ad.ad_id)
+    if len(periods) > 1:
+        _over_time(periods, " (simulated)" if ad.simulated else "")
+    else:
+        text.caption("Import an export that is split by day to see this ad over time.")
+    text.table(
+        ["Audience", "Placement", "Impressions", "Clicks", "Click rate"],
+        [
+            (
+                audience or "Not known",
+                placement or "Not known",
+                f"{impressions:,}",
+                f"{clicks:,}",
+                numbers.rate(clicks / impressions if impressions else None),
+            )
+            for audience, placement, impressions, clicks in session.query(
+                delivery_by_segment, ad.ad_id
+            )
+        ],
+    )
+
+
+def _over_time(periods: list[Period], label: str) -> None:
+    dates = [period.date for period in periods]
+    rates = [p.clicks / p.impressions if p.impressions else None for p in periods]
+    rate = go.Scatter(x=dates, y=rates, mode="lines+markers", line_color=palette.BLUE)
+    shown = go.Bar(x=dates, y=[p.impressions for p in periods], marker_color=palette.SKY)
+    charts = {"Click rate": (rate, ".2%"), "Impressions": (shown, ",")}
+    for column, (name, (trace, form)) in zip(
+        st.columns(2, gap="medium"), charts.items(), strict=True
+    ):
+        with column:
+            text.heading(name + label)
+            figure = go.Figure(trace.update(hovertemplate=f"%{{x}}: %{{y:{form}}}<extra></extra>"))
+            figure.update_yaxes(tickformat=form, rangemode="tozero")
+            figure.update_xaxes(tickformat="%d %b", dtick="D1" if len(dates) < 8 else None)
+            show_chart(figure, height=260)

@@ -1,0 +1,51 @@
+"""What drives an ad's predicted click rate."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from dashboard import navigation, session
+from dashboard.components import numbers, palette, text
+from dashboard.components.charts import show_chart
+from dashboard.components.job_status import ask_worker
+from db.queries.library import Ad
+from db.queries.model_history import model_in_use
+
+PARTS = {
+    "measures": "Expression, pose and face size",
+    "face_latents": "Other traits of the faces",
+    "face_count": "Number of faces",
+    "image": "The picture as a whole",
+    "objects": "Objects in the picture",
+    "text": "Title",
+    "category": "Category",
+}
+
+
+def drivers(ad: Ad) -> None:
+    model = session.query(model_in_use)
+    if model is None:
+        navigation.lead_on(
+            "No model yet", "Train one to see what it makes of this ad.", "model", "Go to Model"
+        )
+        return
+    known = st.session_state.setdefault("drivers", {})
+    key = (model.id, ad.creative_hash, ad.title, ad.category)
+    if key not in known:
+        known[key] = ask_worker("drivers", {"ad_id": ad.ad_id}, doing="Asking the model")
+    effects = dict(sorted(known[key].items(), key=lambda item: item[1]))
+    source = " It learnt from simulated clicks." if model.simulated else ""
+    text.caption(
+        "How far each part moves the predicted click rate, against swapping in that part of other "
+        f"ads. This is the model's view, not proof of cause.{source}"
+    )
+    bar = go.Bar(
+        x=list(effects.values()),
+        y=[PARTS.get(name, name) for name in effects],
+        orientation="h",
+        marker_color=[palette.BETTER if e > 0 else palette.WORSE for e in effects.values()],
+        text=list(map(numbers.lift, effects.values())),
+        textposition="outside",
+        hoverinfo="skip",
+    )
+    reach = 1.25 * max(0.01, *map(abs, effects.values()))
+    show_chart(go.Figure(bar).update_xaxes(tickformat="+.0%", range=[-reach, reach], zeroline=True))

@@ -1,0 +1,52 @@
+"""Choose what may change, and start a batch enhancement."""
+
+from collections.abc import Callable, Collection
+
+import streamlit as st
+
+from adsee_engine.workflows import jobs
+from adsee_engine.workflows.edit_words import DIRECTIONS
+from dashboard import navigation, session
+from dashboard.components import numbers, text
+from dashboard.components.job_status import running_jobs
+from db.queries.jobs import seconds_per_item
+from db.queries.model_history import model_in_use
+
+STRENGTHS = {"Subtle": 0.5, "Natural": 1.0, "Bold": 1.5}
+UNTIMED_SECONDS = 10  # for an ad on a laptop, until this workspace has timed its own
+
+
+def enhance_button(
+    ad_ids: Collection[str], label: str, *, on_start: Callable[[], None] = lambda: None
+) -> None:
+    with st.popover(label, type="primary", disabled=not ad_ids, key="enhance", on_change="rerun"):
+        if not session.query(model_in_use):
+            st.write("Edits are chosen by a model of your click rates, so train one first.")
+            navigation.link("model", "Go to Model")
+            return
+        directions = st.pills(
+            "What may change",
+            DIRECTIONS,
+            default=list(DIRECTIONS),
+            format_func=lambda name: DIRECTIONS[name][0],
+            selection_mode="multi",
+        )
+        strength = st.segmented_control("Strength", STRENGTHS, default="Natural", required=True)
+        text.caption(_estimate(len(ad_ids)))
+
+        def start() -> None:
+            options = {"directions": directions, "strength": STRENGTHS[str(strength)]}
+            jobs.enqueue(session.workspace(), "enhance", sorted(ad_ids), options)
+            count = numbers.count(len(ad_ids), "ad")
+            text.flash(f"Queued {count} for enhancing. Edits appear here as they are made.")
+            st.session_state["enhance"] = False
+            on_start()
+
+        st.button("Start", type="primary", on_click=start, disabled=not directions)
+
+
+def _estimate(count: int) -> str:
+    timed = session.query(seconds_per_item, "enhance")
+    basis = "going by earlier batches" if timed else "as a rough guess until a batch has run here"
+    wait = " It starts after the work in hand." if running_jobs() else ""
+    return f"About {numbers.duration(count * (timed or UNTIMED_SECONDS))}, {basis}.{wait}"

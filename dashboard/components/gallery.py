@@ -1,0 +1,127 @@
+"""Ads as cards or as a table. Both views share one selection, which lasts across pages."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from dashboard import navigation
+from dashboard.components import numbers, pictures, text
+from dashboard.components.verdicts import REVIEWS, VERDICTS
+from db.queries.library import Ad
+
+
+def selection() -> set[str]:
+    return st.session_state.setdefault("selection", set())
+
+
+def select(ad_ids: Iterable[str]) -> None:
+    """Replace the selection. The widgets that showed the old one are made anew."""
+    st.session_state.update(selection=set(ad_ids), selection_round=_round() + 1)
+
+
+def badges_for(ad: Ad) -> list[text.Badge]:
+    review = "never_edit" if ad.never_edit else ad.review
+    labels = [VERDICTS.get(ad.verdict or ""), REVIEWS.get(review or "")]
+    if (ad.frames or 1) > 1:
+        labels.append(("Video" if ad.format in ("MP4", "WEBM") else "Animated", "gray"))
+    if ad.simulated or ad.simulated_model:
+        labels.append(text.SIMULATED if ad.simulated else ("Simulated model", "orange"))
+    return [label for label in labels if label]
+
+
+def cards(ads: Sequence[Ad], *, selectable: bool = True) -> None:
+    ad_page = navigation.page("ad")
+    grid = st.grid(6, min_column_width=230)
+    for place, ad in enumerate(ads):
+        with grid.container(key=f"card-{place}"):
+            st.html(_card_html(ad))
+            st.page_link(ad_page, label="Open", query_params={"id": ad.ad_id})
+            if selectable:
+                st.checkbox(
+                    "Select",
+                    ad.ad_id in selection(),
+                    key=f"select-{_round()}-{ad.ad_id}",
+                    on_change=selection().symmetric_difference_update,
+                    args=({ad.ad_id},),
+                    label_visibility="collapsed",
+                )
+
+
+def table(ads: Sequence[Ad]) -> None:
+    ids = [ad.ad_id for ad in ads]
+    key = f"table-{_round()}-{hash(tuple(ids))}"
+
+    def keep_selection() -> None:
+        selection().difference_update(ids)
+        selection().update(ids[row] for row in st.session_state[key].selection.rows)
+
+    def note_opened() -> None:
+        st.session_state["opened"] = ids[st.session_state["open"].row]
+
+    percent = st.column_config.NumberColumn(format="percent", step=0.0001)
+    whole = st.column_config.NumberColumn(format="localized")
+    st.dataframe(
+        pd.DataFrame(map(_table_row, ads)),
+        key=key,
+        on_select=keep_selection,
+        selection_default={
+            "selection": {"rows": [r for r, i in enumerate(ids) if i in selection()]}
+        },
+        column_config={
+            "Picture": st.column_config.ImageColumn("", width=64),
+            "Open": st.column_config.ButtonColumn("", on_click=note_opened, key="open", width=64),
+            "Ad": st.column_config.TextColumn(width=220),
+            **dict.fromkeys(["Impressions", "Clicks"], whole),
+            **dict.fromkeys(["Click rate", "Predicted rate", "Predicted lift"], percent),
+        },
+        hide_index=True,
+        row_height=48,
+        height="content",
+        placeholder=numbers.NONE,
+    )
+    if opened := st.session_state.pop("opened", None):
+        navigation.go("ad", id=opened)
+
+
+def _round() -> int:
+    return st.session_state.get("selection_round", 0)
+
+
+def _card_html(ad: Ad) -> str:
+    source = pictures.url(ad.creative_hash) if ad.creative_hash else None
+    figures = {"Click rate": numbers.rate(ad.click_rate)}
+    if ad.predicted_rate is not None:
+        figures["Predicted"] = numbers.rate(ad.predicted_rate)
+    if ad.predicted_lift is not None:
+        figures["Predicted lift"] = numbers.lift(ad.predicted_lift)
+    cells = "".join(
+        f'<div><div class="muted">{k}</div><b>{v}</b></div>' for k, v in figures.items()
+    )
+    about = " · ".join(dict.fromkeys(filter(None, (ad.category, ad.campaign)))) or ad.ad_id
+    return (
+        pictures.frame_html(source, alt=ad.label, height=170)
+        + f'<div class="card" title="{escape(ad.label)}">'
+        + text.typed(ad.label, style="name one-line")
+        + text.typed(about, style="muted one-line")
+        + f'<div class="figures">{cells}</div>{text.badges_html(badges_for(ad))}</div>'
+    )
+
+
+def _table_row(ad: Ad) -> dict[str, object]:
+    return {
+        "Picture": ad.creative_hash and pictures.url(ad.creative_hash),
+        "Open": "Open",
+        "Ad": ad.label,
+        "Impressions": ad.impressions,
+        "Clicks": ad.clicks,
+        "Click rate": ad.click_rate,
+        "Predicted rate": ad.predicted_rate,
+        "Predicted lift": ad.predicted_lift,
+        "Status": ", ".join(label for label, _ in badges_for(ad)),
+        "Faces": ad.face_count,
+        "Category": ad.category,
+        "Campaign": ad.campaign,
+        "Id": ad.ad_id,
+    }

@@ -1,0 +1,69 @@
+"""An edit's verdict and its review, in an analyst's words."""
+
+import streamlit as st
+
+from adsee_engine.workflows.edit_words import describe_changes
+from dashboard.components import numbers, text
+from db.queries.library import Ad
+from db.queries.reviews import Edit
+
+VERDICTS: dict[str, text.Badge] = {
+    "recommended": ("Recommended", "green"),
+    "worth_testing": ("Worth testing", "blue"),
+    "keep_original": ("Keep original", "gray"),
+    "not_editable": ("Not editable", "gray"),
+}
+REVIEWS: dict[str, text.Badge] = {
+    "pending": ("To review", "gray"),
+    "approved": ("Approved", "green"),
+    "rejected": ("Rejected", "red"),
+    "never_edit": ("Never edit", "red"),
+}
+ANOTHER_PERSON = 0.6  # dlib's identity distance
+
+
+def edit_summary(edit: Edit) -> None:
+    """The verdict, the predicted lift with its interval, and what changed."""
+    labels = [VERDICTS[edit.verdict]]
+    labels += [("Made by hand", "gray")] if edit.origin == "manual" else []
+    labels += [REVIEWS[edit.decision]] if edit.decision else []
+    text.badges(labels)
+    if edit.creative_hash:
+        predicted_lift(edit.predicted_lift, edit.low, edit.high, simulated=edit.simulated)
+    if edit.reason:
+        text.caption(edit.reason)
+    if changes := describe_changes(edit):
+        st.space("xxsmall")
+        text.line("\n".join(changes))
+        note = "Sizes are in standard deviations among faces."
+        if edit.identity_distance is not None:
+            note += (
+                f" Identity moved by {edit.identity_distance:.2f};"
+                f" {ANOTHER_PERSON} would be another person."
+            )
+        text.caption(note)
+
+
+def predicted_lift(
+    lift: float | None, low: float | None, high: float | None, *, simulated: bool
+) -> None:
+    if lift is None:
+        return
+    source = ", from simulated clicks" if simulated else ""
+    interval = "" if low is None else f"95% interval {numbers.lift(low)} to {numbers.lift(high)}. "
+    st.html(
+        f'<span class="muted">Predicted lift{source}</span>'
+        f'<span class="big">{numbers.lift(lift)}</span>'
+        f'<span class="muted">{interval}Not measured.</span>'
+    )
+
+
+def why_not_editable(ad: Ad) -> str | None:
+    """What can be told without the models."""
+    if ad.never_edit:
+        return "This ad is marked “never edit”."
+    if not ad.creative_hash:
+        return "This ad has no picture. Pair it with one from the Import page."
+    if (ad.frames or 1) > 1:
+        return "A video or an animation is scored by its cover frame, and cannot be edited."
+    return "No face was found in this ad." if ad.face_count == 0 else None

@@ -1,0 +1,109 @@
+"""Ad: one ad with its edits, its delivery and what drives its score."""
+
+import streamlit as st
+
+from dashboard import navigation, session
+from dashboard.components import decisions, gallery, numbers, pictures, text
+from dashboard.components.comparison import comparison
+from dashboard.components.delivery import delivery
+from dashboard.components.drivers import drivers
+from dashboard.components.enhance_form import enhance_button
+from dashboard.components.job_status import redraw_as_work_lands
+from dashboard.components.sliders import sliders
+from dashboard.components.verdicts import edit_summary, why_not_editable
+from db.queries.library import Ad, get_ads
+from db.queries.reviews import Edit, edits_of
+
+TABS = ("Edits", "Adjust by hand", "Delivery", "What drives its score")
+
+
+def show() -> None:
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    filters = st.session_state.get("ads_query", {})
+    bar.page_link(
+        navigation.page("ads"),
+        label="Back to ads",
+        icon=":material/arrow_back:",
+        query_params=filters,
+    )
+    found = session.query(get_ads, (st.query_params.get("id", ""),))
+    if not found:
+        text.title("Ad")
+        text.empty_state("There is no such ad", "Pick one from the list of ads.")
+        return
+    [ad] = found
+    edits = session.query(edits_of, ad.ad_id)
+    with bar:
+        st.space("stretch")
+        _actions(ad)
+    _header(ad)
+    text.show_flash()
+    if st.session_state.pop("show_edits", False):
+        st.session_state["tab"] = TABS[0]
+    edits_tab, adjust_tab, delivery_tab, drivers_tab = st.tabs(TABS, key="tab", bind="query-params")
+    if edits_tab.open:
+        with edits_tab:
+            _edits(ad, edits)
+        redraw_as_work_lands()
+    elif adjust_tab.open:
+        with adjust_tab:
+            sliders(ad, next((edit for edit in edits if edit.creative_hash), None))
+    elif delivery_tab.open:
+        with delivery_tab:
+            delivery(ad)
+    else:
+        with drivers_tab:
+            drivers(ad)
+
+
+def _actions(ad: Ad) -> None:
+    if ad.creative_hash:
+        navigation.button_to("ads", "Find similar", primary=False, like=ad.ad_id)
+    decisions.never_edit_button(ad.ad_id, ad.never_edit)
+    enhance_button([] if why_not_editable(ad) else [ad.ad_id], "Enhance")
+
+
+def _header(ad: Ad) -> None:
+    size = ad.format and f"{ad.width}×{ad.height} {ad.format}"
+    facts = (ad.advertiser, ad.campaign, ad.category, size, f"Ad {ad.ad_id}")
+    name, counts = st.columns([5, 4], vertical_alignment="center")
+    with name, st.container(gap="xsmall"):
+        text.title(ad.label, " · ".join(dict.fromkeys(filter(None, facts))))
+        text.badges(gallery.badges_for(ad))
+    figures = {
+        "Simulated impressions" if ad.simulated else "Impressions": f"{ad.impressions or 0:,}",
+        "Clicks": f"{ad.clicks or 0:,}",
+        "Click rate": numbers.rate(ad.click_rate),
+        "Predicted": numbers.rate(ad.predicted_rate),
+    }
+    cells = "".join(
+        f'<div><span class="muted">{label}</span><span class="big">{value}</span></div>'
+        for label, value in figures.items()
+    )
+    counts.html(f'<div class="headline-figures">{cells}</div>')
+
+
+def _edits(ad: Ad, edits: list[Edit]) -> None:
+    picture, panel = st.columns([2.1, 1], gap="medium")
+    with panel, st.container(border=True, gap="xsmall"):
+        edit = _chosen(edits)
+        if edit is None:
+            advice = "No edits yet. Enhance this ad to have one proposed, or adjust it by hand."
+            text.line(why_not_editable(ad) or advice)
+        else:
+            edit_summary(edit)
+            if edit.creative_hash:
+                st.space("xxsmall")
+                decisions.decision_controls(edit)
+    with picture:
+        if edit and edit.creative_hash:
+            comparison(ad, edit.creative_hash)
+        else:
+            pictures.picture(ad.creative_hash, alt=ad.label, height=440)
+
+
+def _chosen(edits: list[Edit]) -> Edit | None:
+    if len(edits) < 2:
+        return next(iter(edits), None)
+    names = {f"Edit {edit.id} · {numbers.moment(edit.created_at)}": edit for edit in edits}
+    return names[st.selectbox("Edit", names, label_visibility="collapsed")]

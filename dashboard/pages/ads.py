@@ -1,0 +1,144 @@
+"""Ads: browse, filter, select and enhance. Every filter lives in the URL."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import streamlit as st
+
+from adsee_engine.workflows.similar import similar_pictures
+from dashboard import navigation, session
+from dashboard.components import gallery, numbers, text
+from dashboard.components.enhance_form import enhance_button
+from dashboard.components.job_status import redraw_as_work_lands
+from dashboard.components.verdicts import REVIEWS, VERDICTS
+from db.queries import library
+from db.queries.library import AdFilter
+
+PAGE_SIZE = 24
+MOST_OPTIONS = 1000  # in a list of categories or campaigns; search reaches the rest
+SORTS = {
+    "impressions": "Most impressions",
+    "click_rate": "Highest click rate",
+    "predicted_rate": "Highest predicted rate",
+    "predicted_lift": "Highest predicted lift",
+    "newest": "Newest",
+}
+FACES = {"any": "With faces", "one": "One face", "several": "Several faces", "none": "No face"}
+VERDICT_NAMES = {key: name for key, (name, _) in VERDICTS.items()}
+VERDICT_NAMES[library.NOT_ENHANCED] = "Not enhanced"
+REVIEW_NAMES = {key: name for key, (name, _) in REVIEWS.items()}
+
+
+def show() -> None:
+    text.title("Ads")
+    if not session.query(library.count_ads, AdFilter()):
+        navigation.lead_on(
+            "No ads yet", "Bring your creatives and how they did.", "import", "Import ads"
+        )
+    else:
+        _browse()
+    redraw_as_work_lands()
+
+
+def _browse() -> None:
+    wanted, view = _filters()
+    with st.container():
+        wanted = _only_similar(wanted)
+        text.show_flash()
+    st.session_state["ads_query"] = st.query_params.to_dict()
+    total = session.query(library.count_ads, wanted)
+    _toolbar(wanted, total)
+    if not total:
+        text.empty_state("No ad matches", "Clear a filter, or search for something else.")
+        return
+    results = st.container()
+    with st.container(horizontal_alignment="center"):
+        page = st.pagination(math.ceil(total / PAGE_SIZE), key="page", bind="query-params")
+    ids = session.query(library.find_ads, wanted, limit=PAGE_SIZE, offset=(page - 1) * PAGE_SIZE)
+    with results:
+        draw = gallery.table if view == "Table" else gallery.cards
+        draw(session.query(library.get_ads, tuple(ids)))
+
+
+def _filters() -> tuple[AdFilter, str | None]:
+    with st.container(horizontal=True):
+        search = st.text_input(
+            "Search",
+            key="search",
+            placeholder="Search titles, names and ids",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            bind="query-params",
+            on_change=_first_page,
+        )
+        with st.container(width=210):
+            sort = _choice("Sort", SORTS, required=True)
+        view = st.segmented_control(
+            "Layout",
+            ["Grid", "Table"],
+            default="Grid",
+            required=True,
+            key="layout",
+            label_visibility="collapsed",
+            bind="query-params",
+            on_change=lambda: gallery.select(gallery.selection()),
+        )
+    with st.grid(5, min_column_width=130):
+        chosen = [
+            _choice(column.capitalize(), {value: value for value in _values(column)})
+            for column in ("category", "campaign")
+        ]
+        chosen += map(_choice, ("Faces", "Verdict", "Review"), (FACES, VERDICT_NAMES, REVIEW_NAMES))
+    category, campaign, faces, verdict, review = chosen
+    return AdFilter(search, category, campaign, faces, verdict, review, sort=str(sort)), view
+
+
+def _values(column: str) -> list[str]:
+    return session.query(library.values_of, column, limit=MOST_OPTIONS)
+
+
+def _choice(label: str, names: Mapping[str, str], *, required: bool = False) -> str | None:
+    return st.selectbox(
+        label,
+        names,
+        index=0 if required else None,
+        format_func=names.__getitem__,
+        key=label.lower(),
+        placeholder=label,
+        label_visibility="collapsed",
+        bind="query-params",
+        on_change=_first_page,
+    )
+
+
+def _first_page() -> None:
+    st.session_state["page"] = 1
+
+
+def _only_similar(wanted: AdFilter) -> AdFilter:
+    found = session.query(library.get_ads, tuple(st.query_params.get_all("like")[:1]))
+    if not found:
+        return wanted
+    pictures = similar_pictures(session.workspace(), found[0].creative_hash)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if pictures:
+            text.notice(f"The ads that look most like “{found[0].label}”, closest first.")
+        else:
+            text.notice("This ad's picture has not been analysed yet. Train a model first.")
+        st.button("Show all ads", on_click=st.query_params.pop, args=("like", None))
+    return replace(wanted, pictures=pictures)
+
+
+def _toolbar(wanted: AdFilter, total: int) -> None:
+    selected = gallery.selection()
+
+    def select_all() -> None:
+        with session.workspace().read() as connection:
+            gallery.select(library.find_ads(connection, wanted))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.line(numbers.count(total, "ad") + (f" · {len(selected):,} selected" * bool(selected)))
+        st.button("Select all", on_click=select_all, disabled=not total)
+        st.button("Clear", on_click=gallery.select, args=((),), disabled=not selected)
+        enhance_button(selected, "Enhance", on_start=lambda: gallery.select(()))

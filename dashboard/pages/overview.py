@@ -1,0 +1,131 @@
+"""Overview: where the work stands, and the one next step."""
+
+from typing import NamedTuple
+
+import streamlit as st
+
+from adsee_engine.limits import MIN_TRAINING_ADS
+from adsee_engine.workflows.demo_start import DEMO_ADS, start_demo
+from dashboard import navigation, session
+from dashboard.components import gallery, numbers, text
+from dashboard.components.job_status import progress_bar, redraw_as_work_lands, running_jobs
+from db.queries import library
+from db.queries.experiments import list_experiments
+from db.queries.library import AdFilter
+from db.queries.overview import Standing, standing
+
+SHOWN_ADS = 8
+
+
+class NextStep(NamedTuple):
+    headline: str
+    why: str
+    button: str
+    page: str
+    faces: str = ""  # a filter for the page
+
+
+def show() -> None:
+    now, jobs = session.query(standing), running_jobs()
+    if not now.ads and not jobs:
+        _welcome()
+        return
+    tests = len(session.query(list_experiments))
+    text.title("Overview")
+    _stages(now, tests)
+    with st.container(border=True, gap="xsmall"):
+        step = next_step(now, tests)
+        if jobs and not now.pending:
+            text.heading(
+                "AdSEE is working", "This page fills in as it goes. You can close the tab."
+            )
+            progress_bar(jobs[0])
+        else:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                text.heading(f"Next: {step.headline}", step.why)
+                query = {"faces": step.faces} if step.faces else {}
+                navigation.button_to(step.page, step.button, primary=True, **query)
+    with st.container():
+        if now.simulated:
+            text.notice(
+                f"The counts of {numbers.count(now.simulated, 'ad')} are simulated, so nothing "
+                "learnt from them says anything about real audiences.",
+                kind="warning",
+            )
+    sort = "predicted_lift" if now.enhanced else "impressions"
+    if ids := session.query(library.find_ads, AdFilter(sort=sort), limit=SHOWN_ADS):
+        text.heading("Highest predicted lift" if now.enhanced else "Most shown")
+        gallery.cards(session.query(library.get_ads, tuple(ids)), selectable=False)
+    redraw_as_work_lands()
+
+
+def next_step(now: Standing, tests: int) -> NextStep:
+    if now.pending:
+        why = (
+            f"{numbers.count(now.pending, 'edit')} to look at. Nothing leaves until you approve it."
+        )
+        return NextStep("review the edits", why, "Review", "review")
+    if now.not_exported:
+        why = f"{numbers.count(now.not_exported, 'approved edit')} can go to your ad platform."
+        return NextStep("export for a test", why, "Export", "export")
+    if now.exported:
+        why = "Load the platform's report to see whether the edits really earned more clicks."
+        headline = "read the test" if tests else "run the test"
+        return NextStep(headline, why, "Open Experiments", "experiments")
+    if now.model_ads is not None:
+        why = "Select some ads with faces, and AdSEE looks for the edit most likely to earn clicks."
+        return NextStep("enhance some ads", why, "Choose ads", "ads", faces="With faces")
+    if now.unpaired > now.ads / 2:
+        why = f"No picture was found for {numbers.count(now.unpaired, 'ad')}."
+        return NextStep("pair ads with their pictures", why, "Pair pictures", "pair")
+    if now.with_counts < MIN_TRAINING_ADS:
+        why = (
+            f"Training needs {MIN_TRAINING_ADS} ads with counts, and you have {now.with_counts:,}."
+        )
+        return NextStep("import more delivery numbers", why, "Import", "import")
+    why = f"Learn what earns clicks from your {now.with_counts:,} ads with counts."
+    return NextStep("train a model", why, "Go to Model", "model")
+
+
+def _stages(now: Standing, tests: int) -> None:
+    learnt = "ads learnt from" if now.model_informative else "ads, no pattern yet"
+    stages = {
+        "Import": (now.ads, f"ads, {now.with_faces:,} with faces" if now.with_faces else "ads"),
+        "Train": (
+            now.model_ads or 0,
+            learnt if now.model_ads else "no model yet",
+        ),
+        "Enhance": (now.enhanced, "ads with a verdict"),
+        "Review": (now.approved, f"approved, {now.pending:,} waiting"),
+        "Export": (now.exported, "ads exported"),
+        "Test": (tests, "experiment" if tests == 1 else "experiments"),
+    }
+    cells = "".join(
+        f'<div class="step {"blue" if count else "gray"}"><b>{number}. {name}</b>'
+        f'<span class="big">{count:,}</span><span class="muted">{about}</span></div>'
+        for number, (name, (count, about)) in enumerate(stages.items(), start=1)
+    )
+    st.html(f'<div class="steps">{cells}</div>')
+
+
+def _welcome() -> None:
+    text.title("Welcome to AdSEE")
+    st.write(
+        "AdSEE learns what earns clicks from the ads you have run, and proposes subtle edits to "
+        "the faces in them. You approve each one, and an A/B test says whether it worked. "
+        "Everything stays on this machine."
+    )
+    grid = st.grid(2)
+    with grid.card("Start with your own ads", icon=":material/upload:"):
+        st.write(
+            "Bring your pictures and an export from your ad platform. "
+            f"{MIN_TRAINING_ADS} ads with impressions and clicks are enough to begin."
+        )
+        navigation.button_to("import", "Import ads")
+    with grid.card("Or look around first", icon=":material/play_circle:"):
+        st.write(
+            f"Fill this workspace with {DEMO_ADS} made-up ads and simulated clicks. For your real "
+            "ads afterwards, start AdSEE on another workspace."
+        )
+        st.button("Try the demo", on_click=start_demo, args=(session.workspace(),))
+    _stages(session.query(standing), 0)

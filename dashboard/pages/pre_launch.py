@@ -1,0 +1,96 @@
+"""Pre-launch: rank creatives that have not run against the library."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from adsee_engine.errors import InputError
+from adsee_engine.workflows.creatives import store_creative
+from dashboard import navigation, session
+from dashboard.components import numbers, pictures, text
+from dashboard.components.job_status import ask_worker
+from db.queries.library import values_of
+from db.queries.model_history import ModelSummary, model_in_use, share_predicted_below
+
+AT_ONCE = 4  # so that another person's preview never waits long
+MOST_CATEGORIES = 1000
+
+
+def show() -> None:
+    text.title("Pre-launch", "Drop in new creatives to see how they rank before you spend on them.")
+    model = session.query(model_in_use)
+    if model is None:
+        navigation.lead_on(
+            "No model yet",
+            "Train one on the ads that have run, then come back.",
+            "model",
+            "Go to Model",
+        )
+        return
+    uploads = st.file_uploader("Images or videos", accept_multiple_files=True)
+    left, right = st.columns(2)
+    categories = session.query(values_of, "category", limit=MOST_CATEGORIES)
+    category = left.selectbox("Category", categories, index=None, placeholder="Any")
+    title = right.text_input("Title", placeholder="Optional; used for all of them")
+    if not model.informative:
+        text.notice(
+            "The model in use knows only each category's average, so it cannot tell pictures "
+            "apart. Train again with more ads.",
+            kind="warning",
+        )
+    elif names := _store(uploads):
+        _ranking(model, names, _click_rates(model, list(names), title, category), category)
+
+
+def _store(uploads: Sequence[UploadedFile]) -> dict[str, str]:
+    """Each readable upload's name, by its content hash. None becomes an ad."""
+    hashes = st.session_state.setdefault("pre_launch_hashes", {})
+    names = {}
+    for upload in uploads:
+        try:
+            if upload.file_id not in hashes:
+                stored = store_creative(session.workspace(), upload.getvalue(), name=upload.name)
+                hashes[upload.file_id] = stored.content_hash
+            names[hashes[upload.file_id]] = upload.name
+        except InputError as error:
+            text.notice(str(error), kind="error")
+    return names
+
+
+def _click_rates(
+    model: ModelSummary, hashes: list[str], title: str, category: str | None
+) -> dict[str, float]:
+    known = st.session_state.setdefault("pre_launch_rates", {})
+    rates = known.setdefault((model.id, title, category), {})
+    while missing := [each for each in hashes if each not in rates]:
+        options = {"hashes": missing[:AT_ONCE], "title": title, "category": category}
+        doing = f"Scoring {len(hashes) - len(missing) + 1:,} of {len(hashes):,}"
+        rates.update(ask_worker("pre_launch", options, doing=doing))
+    return {each: rates[each] for each in hashes}
+
+
+def _ranking(
+    model: ModelSummary, names: dict[str, str], rates: dict[str, float], category: str | None
+) -> None:
+    ranked = sorted(rates, key=rates.__getitem__, reverse=True)
+    shares = session.query(share_predicted_below, model.id, tuple(map(rates.get, ranked)), category)
+    source = ", by a model that learnt from simulated clicks" if model.simulated else ""
+    text.heading("Best first", f"Predicted, not measured{source}. Close calls need a test.")
+    among = "this category's ads" if category else "your ads"
+    grid = st.grid(6, min_column_width=230)
+    for place, (content_hash, share) in enumerate(zip(ranked, shares, strict=True), start=1):
+        name = names[content_hash]
+        grid.container(key=f"card-{place}").html(
+            pictures.frame_html(pictures.url(content_hash), alt=name, height=170)
+            + '<div class="card">'
+            + text.typed(name, style="name one-line")
+            + f'<span class="big">{numbers.rate(rates[content_hash])}</span>'
+            + text.badges_html([(f"No. {place}", "green" if place == 1 else "gray")])
+            + (
+                ""
+                if share is None
+                else text.typed(f"Ahead of {share:.0%} of {among}", style="muted")
+            )
+            + "</div>"
+        )
