@@ -68,7 +68,7 @@ def evaluate(data: DataSet, name: str) -> dict[str, Any]:
         "ads": len(target),
         "served_kinds": served,
         "spearman": {
-            k: round(stats.spearmanr(target, v).statistic, 3) for k, v in predicted.items()
+            k: round(float(stats.spearmanr(target, v).statistic), 3) for k, v in predicted.items()
         },
         "served": asdict(quality(np.exp(target), np.exp(predicted["served"]))),
     }

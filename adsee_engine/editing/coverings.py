@@ -15,6 +15,7 @@ from adsee_engine.faces.mesh import Face
 from adsee_engine.faces.skin import to_lab
 from adsee_engine.faces.square import Square
 
+_LEVEL_LINE, _SLANTED_LINE = 0.8, 1.6  # least lengths, in eye distances
 _DIGITS_AND_LETTERS = 2  # fewer than this is usually an eye or a tooth, misread
 
 
@@ -36,11 +37,22 @@ def find_coverings(
 
 def layout_edges(pixels: np.ndarray, alpha: np.ndarray | None, canvas: Canvas) -> np.ndarray:
     """Beside the face: long straight lines, such as a photo's frame, and a cut-out's edge."""
-    edges = cv2.Canny(canvas.square.crop(pixels, SIZE), 60, 150)
-    edges[hull_mask(canvas.outline(1.0)) > 0] = 0
-    length = round(1.4 * canvas.eye_distance)
-    found = cv2.HoughLinesP(edges, 1, np.pi / 720, length // 2, None, length, 2)
-    masks = [] if found is None else [hull_mask(line.reshape(2, 2), margin=1) for line in found]
+    crop = canvas.square.crop(pixels, SIZE)
+    on_face, masks = hull_mask(canvas.outline(1.0)), []
+    for channel in (crop[..., 0], crop[..., 2]):  # an edge may show in red or in blue alone
+        found = cv2.createLineSegmentDetector().detect(channel.copy())[0]
+        for ends in () if found is None else found.reshape(-1, 2, 2):
+            x, y = ends.mean(axis=0).astype(int).clip(0, SIZE - 1)
+            if on_face[y, x]:
+                continue
+            length = np.hypot(*(ends[1] - ends[0])) / canvas.eye_distance
+            run = np.abs(np.diff(canvas.square.to_picture(ends, SIZE), axis=0))
+            # A level or upright line is layout, and goes on even where it is hard to see.
+            if length > _LEVEL_LINE and run.min() < 0.006 * run.max():
+                masks.append(hull_mask(3 * ends - 2 * ends[::-1], margin=1))
+            elif length > _SLANTED_LINE:
+                masks.append(hull_mask(ends, margin=1))
+    masks = [_union(masks) * (1 - on_face)]
     if alpha is not None:
         masks.append((canvas.square.crop(alpha, SIZE) < 250).astype(np.uint8))
     return _union(masks)

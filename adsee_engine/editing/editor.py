@@ -13,8 +13,8 @@ from adsee_engine.editing import guard
 from adsee_engine.editing.canvas import Canvas, canvas_for, hull_mask, smoothstep
 from adsee_engine.editing.coverings import find_coverings, layout_edges
 from adsee_engine.editing.inversion import invert
-from adsee_engine.editing.motion import Motion, face_motions
-from adsee_engine.editing.transfer import stretch, transfer
+from adsee_engine.editing.motion import face_motions
+from adsee_engine.editing.transfer import Motion, stretch, transfer
 from adsee_engine.errors import EditRefusedError
 from adsee_engine.faces.glasses import wears_glasses
 from adsee_engine.faces.measures import MEASURES

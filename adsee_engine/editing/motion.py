@@ -18,26 +18,17 @@ from adsee_engine.editing.directions import LIPS_APART, measure_spreads, named_s
 from adsee_engine.editing.encoder import encoder
 from adsee_engine.editing.mobilestylegan import to_pixels
 from adsee_engine.editing.preview import generated_face, preview
+from adsee_engine.editing.transfer import Motion, stretch
 from adsee_engine.faces import points as at
 from adsee_engine.faces.measures import MEASURES, head_axes, head_frame, mouth_gap, raw_measures
 from adsee_engine.weights.device import device
 
-_CLEARLY_ACTED = 0.4  # standard deviations for one step
+_EXPRESSIONS = MEASURES[:3]
+_SMOOTH_ENOUGH = 0.33  # stretch for one standard deviation
 _ACTED = 1.5  # standard deviations to each side
 _GAP_CHANGE = 0.14  # share of the real gap between the lips, for each standard deviation of smile
 _SMOOTHING = {"smile": 0.035, "eyes": 0.016, "brow": 0.05, "pitch": 0.1, "yaw": 0.12}
 _STILL = [*at.EYE_CORNERS, at.FOREHEAD, at.NOSE_BRIDGE, at.LEFT_TEMPLE, at.RIGHT_TEMPLE, 6, 197]
-
-
-@dataclass(frozen=True)
-class Motion:
-    """What one standard deviation along a direction does, on the face's canvas."""
-
-    flow: np.ndarray  # (size, size, 2): where each cell goes
-    shading: np.ndarray  # (size, size): the change in log brightness, such as a deeper fold
-
-    def times(self, weight: np.ndarray) -> "Motion":
-        return Motion(self.flow * weight[..., None], self.shading * weight)
 
 
 @dataclass(frozen=True)
@@ -57,11 +48,21 @@ def face_motions(
     canvas: Canvas, w_plus: torch.Tensor, *, glasses: bool
 ) -> dict[str, Motion | None]:
     """None for a direction that the generator could not act out for this face."""
-    acted = {name: _act(w_plus, name) for name in (*MEASURES[:3], LIPS_APART)}
-    for index, name in enumerate(MEASURES[:3]):
-        # An inversion may have put on dark glasses, or already be at the end of its range.
-        if _moved(canvas, acted[name].shift(canvas))[index] < _CLEARLY_ACTED:
-            acted[name] = _average_face_acting(name)
+    motions = _motions(canvas, _act_all(w_plus), glasses=glasses)
+    # An inversion may have put on dark glasses, or be at the end of its range already.
+    if rough := [name for name in _EXPRESSIONS if _roughness(motions[name]) > _SMOOTH_ENOUGH]:
+        typical = _motions(canvas, _average_face_acting(), glasses=glasses)
+        motions |= {name: min(motions[name], typical[name], key=_roughness) for name in rough}
+    return motions
+
+
+def _roughness(motion: Motion | None) -> float:
+    return stretch(motion.flow) if motion else np.inf
+
+
+def _motions(
+    canvas: Canvas, acted: dict[str, _Acted], *, glasses: bool
+) -> dict[str, Motion | None]:
     x, y, _ = head_frame(canvas.points).T
     lower_face = smoothstep((y - 0.25) / 0.45)
     brows = smoothstep((-y - 0.08) / 0.14) * smoothstep((1.15 - np.abs(x)) / 0.35)
@@ -88,15 +89,18 @@ def face_motions(
     return motions
 
 
-def _act(w_plus: torch.Tensor, name: str) -> _Acted:
-    step = _ACTED * named_step(name)
-    pictures = to_pixels(preview(torch.stack([w_plus - step, w_plus + step])))
-    return _Acted(pictures, [generated_face(pixels).points for pixels in pictures])
+def _act_all(w_plus: torch.Tensor) -> dict[str, _Acted]:
+    acted = {}
+    for name in (*_EXPRESSIONS, LIPS_APART):
+        step = _ACTED * named_step(name)
+        pictures = to_pixels(preview(torch.stack([w_plus - step, w_plus + step])))
+        acted[name] = _Acted(pictures, [generated_face(pixels).points for pixels in pictures])
+    return acted
 
 
 @functools.cache
-def _average_face_acting(name: str) -> _Acted:
-    return _act(torch.tensor(encoder().w_mean, device=device()), name)
+def _average_face_acting() -> dict[str, _Acted]:
+    return _act_all(torch.tensor(encoder().w_mean, device=device()))
 
 
 def _shifted(canvas: Canvas, shift: np.ndarray) -> np.ndarray:

@@ -1,12 +1,24 @@
 """Apply a motion to the real pixels, at the photo's own resolution."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from adsee_engine.editing.canvas import GRID, SIZE, Canvas, sample
-from adsee_engine.editing.motion import Motion
 
 _STILL = 0.01  # pixels; a place that moves less than this keeps its exact value
+
+
+@dataclass(frozen=True)
+class Motion:
+    """What one standard deviation along a direction does, on the face's canvas."""
+
+    flow: np.ndarray  # (size, size, 2): where each cell goes
+    shading: np.ndarray  # (size, size): the change in log brightness, such as a deeper fold
+
+    def times(self, weight: np.ndarray) -> "Motion":
+        return Motion(self.flow * weight[..., None], self.shading * weight)
 
 
 def transfer(pixels: np.ndarray, canvas: Canvas, motion: Motion) -> None:

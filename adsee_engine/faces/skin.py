@@ -14,9 +14,9 @@ def to_lab(pixels: np.ndarray) -> np.ndarray:
 
 
 def skin_tone(pixels: np.ndarray, face: Face) -> np.ndarray:
-    """The median CIELAB colour of the cheeks."""
+    """The mean CIELAB colour of the cheeks."""
     square = mesh_square(face.points)
     cheeks = np.zeros((_SIZE, _SIZE), dtype=np.uint8)
     for x, y in square.to_crop(face.points[at.CHEEKS, :2], _SIZE):
-        cv2.circle(cheeks, (round(x), round(y)), 4, 1, cv2.FILLED)
-    return np.median(to_lab(square.crop(pixels, _SIZE))[cheeks > 0], axis=0)
+        cv2.circle(cheeks, (round(x), round(y)), 6, 1, cv2.FILLED)
+    return np.mean(to_lab(square.crop(pixels, _SIZE))[cheeks > 0], axis=0)

@@ -10,6 +10,10 @@ from adsee_engine.prediction.autoint import AutoInt
 from adsee_engine.prediction.design import Design
 from adsee_engine.prediction.ridge import Blocks, Posterior, Ridge
 
+# An assumption: what differences between ads show holds for one ad's edit only to within about
+# this share, however many ads there are.
+_CARRY_OVER_SD = 0.2
+
 
 @dataclass(frozen=True)
 class Ensemble:
@@ -55,7 +59,7 @@ class Predictor:
         before, after = self.design.blocks(original), self.design.blocks(edited)
         change = np.concatenate([(after[n] - before[n])[0] for n in self.judge.ridge.coefficients])
         effect = float(self.judge.ridge.predict(after)[0] - self.judge.ridge.predict(before)[0])
-        error = np.sqrt(max(float(change @ self.judge.covariance @ change), 0))
+        error = np.sqrt(change @ self.judge.covariance @ change + (_CARRY_OVER_SD * effect) ** 2)
         margin = stats.t.ppf(0.975, self.judge.degrees_of_freedom) * error
         return Lift(*np.expm1([effect, effect - margin, effect + margin]).tolist())
 

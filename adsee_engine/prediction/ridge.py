@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy import sparse
 
 Blocks = Mapping[str, np.ndarray]
 _ROUNDS = 12
@@ -37,14 +36,13 @@ def fit_ridge(
     target: np.ndarray,
     weights: np.ndarray,
     *,
-    groups: np.ndarray | None = None,
     used_up: float = 1.0,
     prior_sd: Mapping[str, float] | None = None,
 ) -> Posterior:
-    """`groups` each get a random offset, so that a campaign's luck is not learned as taste.
+    """`used_up` is the degrees of freedom already spent on centring.
 
-    `used_up` is the degrees of freedom already spent on centring. `prior_sd` fixes the prior
-    standard deviation of some blocks' coefficients, in place of learning it.
+    `prior_sd` fixes the prior standard deviation of some blocks' coefficients, in place of
+    learning it.
     """
     widths = [values.shape[1] for values in blocks.values()]
     block_of = torch.arange(len(widths)).repeat_interleave(torch.tensor(widths))
@@ -52,24 +50,21 @@ def fit_ridge(
     centre = np.average(table, axis=0, weights=weights)
     table -= centre.astype(np.float32)
     rooted = torch.from_numpy(table * np.sqrt(weights, dtype=np.float32)[:, None])
-    gram = sum(rows.double().T @ rows.double() for rows in rooted.split(4096))  # of [X, y]
-    offsets = _Offsets(table, weights, groups)
+    gram = torch.zeros(len(centre), len(centre), dtype=torch.float64)  # of [X, y]
+    for rows in rooted.split(4096):
+        gram += rows.double().T @ rows.double()
 
     fixed = torch.tensor([(prior_sd or {}).get(name, np.nan) ** 2 for name in blocks]).double()
-    noise = float(gram[-1, -1]) / max(len(target) - used_up, 1) + 1e-9  # type: ignore[index]
+    noise = float(gram[-1, -1]) / max(len(target) - used_up, 1) + 1e-9
     variances = torch.where(fixed.isnan(), 0.05 * noise, fixed)
     for _ in range(_ROUNDS):
-        reduced = gram - offsets.explained()
         penalties = (noise / variances)[block_of]
-        inverse = torch.cholesky_inverse(
-            torch.linalg.cholesky(reduced[:-1, :-1] + penalties.diag())
-        )
-        coefficients = inverse @ reduced[:-1, -1]
+        inverse = torch.cholesky_inverse(torch.linalg.cholesky(gram[:-1, :-1] + penalties.diag()))
+        coefficients = inverse @ gram[:-1, -1]
         residual = torch.cat([-coefficients, torch.ones(1)])  # table @ residual is the error
         learned = torch.bincount(block_of, 1 - penalties * inverse.diag()).clamp_min(0)
-        absorbed, learned_offsets = offsets.update(residual, inverse, noise)
-        freedom = max(len(target) - used_up - float(learned.sum()) - learned_offsets, 2.0)
-        noise = max(float(residual @ reduced @ residual) - absorbed, 1e-9) / freedom
+        freedom = max(len(target) - used_up - float(learned.sum()), 2.0)
+        noise = max(float(residual @ gram @ residual), 1e-9) / freedom
         # MacKay's update. The small constants lean an undecided block towards having no effect.
         sizes = torch.bincount(block_of, coefficients.square())
         variances = torch.where(fixed.isnan(), (sizes + 1e-7 * noise) / (learned + 0.1), fixed)
@@ -78,32 +73,3 @@ def fit_ridge(
     parts = np.split(values.astype(np.float32), np.cumsum(widths)[:-1])
     ridge = Ridge(dict(zip(blocks, parts, strict=True)), float(centre[-1] - centre[:-1] @ values))
     return Posterior(ridge, (noise * inverse).float().numpy(), freedom)
-
-
-class _Offsets:
-    """Random offsets for groups, solved out of the normal equations."""
-
-    def __init__(self, table: np.ndarray, weights: np.ndarray, groups: np.ndarray | None) -> None:
-        rows = np.arange(len(table))
-        members = sparse.csr_array((weights, (rows if groups is None else groups, rows)))
-        members = members[np.diff(members.indptr) > 1]  # one ad alone cannot show an offset
-        self._sums = torch.from_numpy(members @ table)
-        self._weights = torch.from_numpy(members.sum(axis=1))
-        self._ratio = 0.3  # the offsets' variance over the noise's
-
-    def _gains(self) -> torch.Tensor:
-        return self._ratio / (1 + self._ratio * self._weights)
-
-    def explained(self) -> torch.Tensor:
-        return self._sums.T @ (self._sums * self._gains()[:, None])
-
-    def update(
-        self, residual: torch.Tensor, inverse: torch.Tensor, noise: float
-    ) -> tuple[float, float]:
-        """Refit their variance. Returns their penalty in the error, and their effective number."""
-        gains, sums = self._gains(), self._sums[:, :-1]
-        size = float((gains * (self._sums @ residual)).square().sum())
-        doubt = gains + gains.square() * ((sums @ inverse) * sums).sum(dim=1)
-        learned, penalty = float((1 - doubt / self._ratio).sum()), size / self._ratio
-        self._ratio = max(size / noise / (learned + 0.1), 1e-4)
-        return penalty, learned

@@ -1,5 +1,7 @@
 """Divide ads so that nothing learned on one side gives away the other."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -9,6 +11,7 @@ from sklearn.neighbors import radius_neighbors_graph
 from adsee_engine.features.record import AdFeatures
 
 FOLDS = 5
+_LEAST_SEEN = 0.3  # share of the ads that each fold must have to learn from
 _NEAR_FINGERPRINT = 0.45  # distance between unit vectors
 _NEAR_EMBEDDING = 0.9  # cosine
 
@@ -16,9 +19,10 @@ _NEAR_EMBEDDING = 0.9  # cosine
 def copy_groups(features: AdFeatures) -> np.ndarray:
     """One number for ads whose pictures are near-copies or, lacking pictures, share a title."""
     pictured = ~np.isnan(features.image[:, 0])
-    keys = np.where(pictured[:, None], features.fingerprint, features.text[:, :64])
-    exact = pd.factorize(np.array([row.tobytes() for row in keys], dtype=object))[0]
-    bare = np.isnan(keys[:, 0])
+    choices = zip(pictured, features.fingerprint, features.text, strict=True)
+    keys = [(picture if has else title).tobytes() for has, picture, title in choices]
+    exact = pd.factorize(np.array(keys, dtype=object))[0]
+    bare = ~pictured & np.isnan(features.text[:, 0])
     exact[bare] = len(exact) + np.arange(bare.sum())
     rows = np.flatnonzero(pictured)[np.unique(exact[pictured], return_index=True)[1]]
     near = np.arange(len(features))
@@ -48,16 +52,29 @@ def campaign_numbers(campaign: np.ndarray) -> np.ndarray:
     return pd.factorize(np.where(campaign == "", -1 - np.arange(len(campaign)), numbers))[0]
 
 
-def held_out_groups(copies: np.ndarray, campaign: np.ndarray) -> tuple[np.ndarray, bool]:
-    """What to hold out together, and whether that includes whole campaigns.
+@dataclass(frozen=True)
+class Folds:
+    groups: np.ndarray  # what is held out together
+    by_campaign: bool
+    sides: list[tuple[np.ndarray, np.ndarray]]  # masks of the ads to learn from, and held out
 
-    Campaigns that share pictures merge, so this needs five groups left and none above half.
+
+def held_out_folds(copies: np.ndarray, campaign: np.ndarray, *, seed: int) -> Folds:
+    """Hold out whole campaigns where there are five or more, and whole groups of copies if not.
+
+    A copy of a held-out ad is never learned from, even if it ran in another campaign. Where that
+    would leave too little to learn from, campaigns are split after all.
     """
+
+    def folds(groups: np.ndarray, *, by_campaign: bool) -> Folds:
+        held = deal(groups, FOLDS, seed=seed) == np.arange(FOLDS)[:, None]
+        return Folds(groups, by_campaign, [(~np.isin(copies, copies[h]), h) for h in held])
+
     if len(set(campaign) - {""}) >= FOLDS:
-        groups = joined(copies, campaign_numbers(campaign))
-        if groups.max() + 1 >= FOLDS and np.bincount(groups).max() <= len(groups) / 2:
-            return groups, True
-    return copies, False
+        whole = folds(campaign_numbers(campaign), by_campaign=True)
+        if all(seen.mean() >= _LEAST_SEEN for seen, _ in whole.sides):
+            return whole
+    return folds(copies, by_campaign=False)
 
 
 def deal(groups: np.ndarray, parts: int, *, seed: int) -> np.ndarray:

@@ -13,11 +13,9 @@ from adsee_engine.prediction.predictor import Ensemble, Predictor
 from adsee_engine.prediction.quality import Quality, quality
 from adsee_engine.prediction.ridge import Blocks, Posterior, Ridge, fit_ridge
 from adsee_engine.prediction.splits import (
-    FOLDS,
-    campaign_numbers,
     copy_groups,
     deal,
-    held_out_groups,
+    held_out_folds,
     joined,
 )
 
@@ -79,18 +77,16 @@ def train(
 
 def compare(blocks: Blocks, outcomes: Outcomes, copies: np.ndarray, *, seed: int) -> Comparison:
     """Five-fold cross-validation. The folds' networks together are the AutoInt ensemble."""
-    groups, by_campaign = held_out_groups(copies, outcomes.campaign)
-    folds = deal(groups, FOLDS, seed=seed)
+    folds = held_out_folds(copies, outcomes.campaign, seed=seed)
     held_out = {kind: np.zeros(len(outcomes)) for kind in KINDS}
     networks = []
-    for fold in range(FOLDS):
-        seen = folds != fold
-        known, known_outcomes = _rows(blocks, seen), outcomes[seen]
+    for number, (seen, held) in enumerate(folds.sides):
+        known, results = _rows(blocks, seen), outcomes[seen]
         networks.append(
-            _fit_network(known, known_outcomes.target, known_outcomes, groups[seen], seed + fold)
+            _fit_network(known, results.target, results, folds.groups[seen], seed + number)
         )
-        for kind, model in _kinds(known, known_outcomes, networks[-1:]).items():
-            held_out[kind][~seen] = model.predict(_rows(blocks, ~seen))
+        for kind, model in _kinds(known, results, networks[-1:]).items():
+            held_out[kind][held] = model.predict(_rows(blocks, held))
 
     errors = {k: outcomes.weights() * (v - outcomes.target) ** 2 for k, v in held_out.items()}
     kind = min(KINDS, key=lambda name: errors[name].mean())
@@ -99,7 +95,7 @@ def compare(blocks: Blocks, outcomes: Outcomes, copies: np.ndarray, *, seed: int
     informative = bool(gains.mean() > _CLEARLY_BETTER * gains.std(ddof=1) / np.sqrt(len(gains)))
     qualities = {k: quality(np.exp(outcomes.target), np.exp(v)) for k, v in held_out.items()}
     served = kind if informative else "category_mean"
-    report = Report(served, informative, len(outcomes), by_campaign, qualities)
+    report = Report(served, informative, len(outcomes), folds.by_campaign, qualities)
     return Comparison(report, _kinds(blocks, outcomes, networks), held_out)
 
 
@@ -118,8 +114,7 @@ def _rows(blocks: Blocks, rows: np.ndarray) -> Blocks:
 
 
 def _kinds(blocks: Blocks, outcomes: Outcomes, networks: list[AutoInt]) -> dict[str, Ensemble]:
-    campaigns = campaign_numbers(outcomes.campaign)
-    ridge = fit_ridge(blocks, outcomes.target, outcomes.weights(), groups=campaigns).ridge
+    ridge = fit_ridge(blocks, outcomes.target, outcomes.weights()).ridge
     return {
         "category_mean": Ensemble([_category_mean(blocks["category"], outcomes)], []),
         "ridge": Ensemble([ridge], []),

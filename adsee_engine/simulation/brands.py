@@ -21,12 +21,12 @@ BRANDS = (
         "Travel", "Demo Travel", "#0b3954", "#e6f4f7", "#ffb703", "Find a trip",
         ("Free changes on every fare", "Weekends from 89", "Small groups, local guides"),
         ("Wake up somewhere new", "Your long weekend is calling", "Take the scenic way home",
-         "Pack light, stay longer", "The coast is closer than you think", "Go before the crowds do"),
+         "Pack light, stay longer", "The coast is close by", "Go before the crowds do"),
     ),
     Brand(
         "Finance", "Demo Savings", "#123d2f", "#edf6ee", "#b5e48c", "Open an account",
         ("No monthly fees", "Set up in five minutes", "Advice from a real person"),
-        ("Money that keeps up", "Save without thinking about it", "Plan the good years",
+        ("Money that keeps up", "Save without thinking", "Plan the good years",
          "A calmer way to bank", "Know where it all goes", "Start small, finish strong"),
     ),
     Brand(

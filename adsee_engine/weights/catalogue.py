@@ -60,7 +60,7 @@ MOBILESTYLEGAN = PretrainedModel(
 )
 MEDIAPIPE = PretrainedModel(
     "mediapipe",
-    "face mesh, eye contours, second face detector, hands, person outline",
+    "face mesh, eye contours, second face detector, hands",
     _MEDIAPIPE,
     {
         "mediapipe/modules/face_landmark/face_landmark.tflite": (
@@ -77,9 +77,6 @@ MEDIAPIPE = PretrainedModel(
         ),
         "mediapipe/modules/hand_landmark/hand_landmark_lite.tflite": (
             "048edd3645c9bf7397d19a9f6e3a42957d6e414c9bea6598030a2e9b624156e6"
-        ),
-        "mediapipe/modules/selfie_segmentation/selfie_segmentation.tflite": (
-            "9ee168ec7c8f2a16c56fe8e1cfbc514974cbbb7e434051b455635f1bd1462f5c"
         ),
     },
     "Apache-2.0",

@@ -1,0 +1,104 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from adsee_engine.errors import InputError, ModelUnavailableError
+from adsee_engine.features.record import VERSIONS, AdFeatures
+from adsee_engine.prediction.autoint import FIELDS, Network
+from adsee_engine.prediction.model_file import from_bytes, to_bytes
+from adsee_engine.prediction.training import KINDS, train
+from tests.prediction import made_up
+
+ADS = made_up.features(500)
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return train(ADS, made_up.outcomes(0.2 * ADS.measures[:, 0], made_up.campaigns(500)))
+
+
+def test_a_real_taste_is_learned_and_beats_the_category_mean(trained):
+    report = trained.report
+    assert report.informative
+    assert report.split_by_campaign
+    assert set(report.held_out) == set(KINDS)
+    assert report.held_out[report.kind].spearman > 0.4
+    assert report.held_out["autoint"].spearman > 0.25 > report.held_out["category_mean"].spearman
+
+
+def test_predicted_click_rates_are_right_on_average(trained):
+    assert trained.predictor.click_rates(ADS).mean() == pytest.approx(0.02 * 1.067, rel=0.06)
+
+
+def test_the_judges_interval_holds_the_true_lift(trained):
+    lift = trained.predictor.judged_lift(ADS[[0]], made_up.smiling_more(ADS[[0]]))
+    assert 0 < lift.low < np.expm1(0.2) < lift.high < 0.35
+
+
+def test_contributions_name_what_drives_a_score(trained):
+    most_smiling = ADS[[int(ADS.measures[:, 0].argmax())]]
+    ratios = trained.predictor.contributions(most_smiling, ADS)
+    assert max(ratios, key=ratios.get) == "measures"
+
+
+def test_an_ad_with_nothing_known_gets_an_ordinary_score(trained):
+    bare = {
+        n: np.full_like(getattr(ADS[[0]], n), np.nan) for n in ("image", "text", "face_latents")
+    }
+    assert 0.01 < trained.predictor.click_rates(AdFeatures.of(["new"], **bare))[0] < 0.04
+
+
+def test_noise_is_not_called_informative():
+    report = train(ADS[np.arange(30)], made_up.outcomes(np.zeros(30), made_up.campaigns(30))).report
+    assert (report.informative, report.kind) == (False, "category_mean")
+
+
+def test_ads_with_no_clicks_at_all_still_train():
+    none = made_up.outcomes(np.full(30, -30.0), made_up.campaigns(30, 1))
+    predictor = train(ADS[np.arange(30)], none).predictor
+    assert (predictor.click_rates(ADS) < 1e-4).all()
+
+
+def test_copies_of_a_few_creatives_are_too_few():
+    with pytest.raises(InputError, match="only 3 different"):
+        train(ADS[np.arange(30) % 3], made_up.outcomes(np.zeros(30), made_up.campaigns(30)))
+
+
+def test_a_saved_model_predicts_and_judges_the_same(trained):
+    before = replace(trained.predictor, served=trained.predictor.guide)
+    after = from_bytes(to_bytes(before))
+    edit = (ADS[[0]], made_up.smiling_more(ADS[[0]]))
+    assert after.click_rates(ADS) == pytest.approx(before.click_rates(ADS))
+    assert after.judged_lift(*edit) == before.judged_lift(*edit)
+
+
+def test_a_damaged_or_stale_model_says_to_train_again(trained, monkeypatch):
+    data = to_bytes(trained.predictor)
+    with pytest.raises(ModelUnavailableError, match="adsee train"):
+        from_bytes(data[:1000])
+    monkeypatch.setitem(VERSIONS, "image", -1)
+    with pytest.raises(ModelUnavailableError, match="other features"):
+        from_bytes(data)
+
+
+def test_every_field_goes_through_attention():
+    network = Network(dict.fromkeys(FIELDS, 4)).eval()
+    inputs = {name: torch.randn(3, 4, requires_grad=True) for name in FIELDS}
+    network(inputs)
+    attention = network.autoint.int_layers[0].normalized_att_scores
+    assert attention.shape[-2:] == (len(FIELDS), len(FIELDS))
+    gradients = torch.autograd.grad(attention[..., 0].square().sum(), list(inputs.values()))
+    assert all(gradient.abs().sum() > 0 for gradient in gradients)
+
+
+def test_building_autoint_asks_no_server_for_its_version():
+    code = (
+        "import threading, requests, torch; asked = []; requests.get = asked.append\n"
+        "from adsee_engine.prediction.autoint import Network; Network({'a': 2})\n"
+        "[t.join() for t in threading.enumerate()[1:] if not t.daemon]; print(len(asked))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "0"

@@ -1,0 +1,71 @@
+import pytest
+
+from adsee_engine.errors import InputError
+from adsee_engine.features.record import VERSIONS
+from adsee_engine.workflows import features
+from adsee_engine.workflows.demo_experiment import add_demo_experiment
+from adsee_engine.workflows.demo_start import start_demo
+from adsee_engine.workflows.enhance import enhance_ads
+from adsee_engine.workflows.importing import import_ads
+from adsee_engine.workflows.learning import start_reading, train_here, unread_ads
+from adsee_engine.workflows.sql import run_query
+from adsee_engine.workflows.worker import run_next
+
+
+def rows(workspace, query):
+    return run_query(workspace, query).rows
+
+
+def test_features_are_computed_once_and_again_only_for_a_new_version(
+    trained_workspace, monkeypatch
+):
+    monkeypatch.setattr(features, "picture_features", None)
+    monkeypatch.setattr(features, "embed_texts", None)
+    assert train_here(trained_workspace)["model_id"] == 2
+    assert rows(trained_workspace, "SELECT id FROM models WHERE active") == [[2]]
+    monkeypatch.setitem(VERSIONS, "image", -1)
+    with trained_workspace.read() as connection:
+        assert len(unread_ads(connection)) == 32
+
+
+def test_faces_and_held_out_predictions_are_stored(trained_workspace):
+    assert rows(trained_workspace, "SELECT sum(face_count) FROM creatives") == [[32]]
+    assert rows(trained_workspace, "SELECT count(*) FROM faces WHERE editable") == [[32]]
+    assert rows(trained_workspace, "SELECT count(held_out_click_rate) FROM predictions") == [[32]]
+
+
+def test_new_ads_with_no_picture_or_title_get_a_score_and_a_verdict(trained_workspace, tmp_path):
+    (table := tmp_path / "new.csv").write_text("ad_id,title,category\nwords,Hello,\nbare,,Travel\n")
+    import_ads(trained_workspace, [table])
+    start_reading(trained_workspace)
+    run_next(trained_workspace, "batch")
+    assert rows(trained_workspace, "SELECT count(*) FROM predictions WHERE click_rate > 0") == [
+        [34]
+    ]
+    assert start_reading(trained_workspace) is None
+    assert enhance_ads(trained_workspace, ["bare"]).edits[0].reason == "The ad has no picture."
+
+
+def test_a_lost_file_fails_its_own_ad_alone(trained_workspace):
+    ((digest,),) = rows(trained_workspace, "SELECT creative_hash FROM ads WHERE ad_id = 'demo-002'")
+    trained_workspace.files.path(digest).unlink()
+    batch = enhance_ads(trained_workspace, ["demo-002", "demo-015"])
+    assert [edit.ad_id for edit in batch.edits] == ["demo-015"]
+    assert "is missing" in batch.failed["demo-002"]
+    assert train_here(trained_workspace)["ad_count"] == 32
+
+
+def test_the_next_training_learns_from_tested_edits(trained_workspace):
+    enhance_ads(trained_workspace, ["demo-001"])
+    add_demo_experiment(trained_workspace)
+    report = train_here(trained_workspace)
+    assert report["ad_count"] == 32
+    assert report["tested_pictures"] == 30 + 1  # each original with a face, and the one edit
+
+
+def test_the_demo_starts_once_and_never_among_a_users_ads(workspace, trained_workspace):
+    start_demo(workspace, ads=30)
+    start_demo(workspace, ads=30)
+    assert rows(workspace, "SELECT kind, total FROM jobs") == [["demo", 30]]
+    with pytest.raises(InputError, match="already holds ads"):
+        start_demo(trained_workspace)
