@@ -1,7 +1,9 @@
 """False positives and power of the headline test, on simulated A/A and +5% tests."""
 
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,7 @@ from adsee_engine.simulation.experiment import Design, simulate_experiment
 
 RUNS = 2000
 LIFT = 0.05
-ONE_AD = Design(ads=1, days=30, arm_sd=0.0, median_impressions=100_000, traffic_sd=0.5)
+ONE_AD = Design(ads=1, days=30, arm_sd=0.0, median_impressions=30_000)
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,8 @@ SCENARIOS = {
     "unpaired ads": Scenario(Design(paired=False)),
     "one ad per arm, 30 days": Scenario(ONE_AD),
     "250 pairs, daily peeking to the planned end": Scenario(Design(), peeks=True),
-    "250 pairs, daily peeking for 14 days": Scenario(
-        Design(days=14, median_impressions=2800), peeks=True, has_planned_end=False
+    "250 pairs, daily peeking for 10 days": Scenario(
+        Design(days=10, median_impressions=2000), peeks=True, has_planned_end=False
     ),
     "one ad per arm, daily peeking for 30 days": Scenario(
         ONE_AD, peeks=True, has_planned_end=False
@@ -46,12 +48,17 @@ SCENARIOS = {
 
 
 def run() -> dict[str, Any]:
-    scenarios = {
-        name: {
-            "false_positive_rate": finding_rates(scenario, lift=0.0, runs=RUNS, seed=2 * number),
-            "power": finding_rates(scenario, lift=LIFT, runs=RUNS, seed=2 * number + 1),
+    with ProcessPoolExecutor(2, mp_context=get_context("spawn")) as pool:
+        started = {
+            name: {
+                measure: pool.submit(finding_rates, scenario, lift=lift, runs=RUNS, seed=2 * n + m)
+                for m, (measure, lift) in enumerate([("false_positive_rate", 0.0), ("power", LIFT)])
+            }
+            for n, (name, scenario) in enumerate(SCENARIOS.items())
         }
-        for number, (name, scenario) in enumerate(SCENARIOS.items())
+    scenarios = {
+        name: {measure: rates.result() for measure, rates in measures.items()}
+        for name, measures in started.items()
     }
     return {
         "simulated": True,
