@@ -85,7 +85,7 @@ def write_events(path: Path, rows: int) -> None:
         FROM range({rows}) events(i)
     """).create_view("events")
     quoted = str(path).replace("'", "''")
-    duckdb.execute(f"COPY events TO '{quoted}'")
+    duckdb.execute(f"SET enable_progress_bar = false; COPY events TO '{quoted}'")
 
 
 def _side_by_side(log: Path) -> dict[str, float]:

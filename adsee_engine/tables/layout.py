@@ -24,7 +24,7 @@ class Layout:
         self._skip_ragged = skip_ragged
         self._left_out: dict[str, list[int]] = {}
         head = list(islice(source.lines, HEAD_LINES))
-        position = _header_position(head)
+        self.rows_above = position = _header_position(head)
         self.header = head[position] if head else Row(1, ())
         self.columns = _unique_names(self.header.cells)
         self._above = [row for row in head[:position] if any(row.cells)]

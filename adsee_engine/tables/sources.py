@@ -24,7 +24,7 @@ from adsee_engine.tables.table import Row, StoredNumber
 
 SEPARATORS = (",", "\t", ";", "|")
 HEAD_LINES = 60
-HEAD_BYTES = 8_000_000
+HEAD_BYTES = 2_000_000
 PLACEHOLDERS = frozenset({"--", "-", "–", "—"})
 LARGEST_EXACT_NUMBER = 1e15  # spreadsheets keep 15 digits
 

@@ -4,20 +4,19 @@ The result is a `Table` like any other, whose rows have `repeats`. DuckDB does t
 the file is regular. The plain way gives the same table, and names the line that is not.
 """
 
-import glob
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 
 from adsee_engine.errors import InputError
 from adsee_engine.tables.dates import without_time
 from adsee_engine.tables.layout import Layout
 from adsee_engine.tables.numbers import FORMS
-from adsee_engine.tables.sources import HEAD_LINES, cell_text, is_gzip, open_sources
+from adsee_engine.tables.sources import cell_text, open_sources
 from adsee_engine.tables.table import Row, StoredNumber, Table
+from adsee_engine.tables.tally_sql import tally_sql
 from adsee_engine.tables.totals import without_totals
 
 MOST_DISTINCT_ROWS = 2_000_000
@@ -91,27 +90,11 @@ def _tally_with_duckdb(layout: Layout, wanted: Wanted) -> list[Row] | None:
     """None where DuckDB cannot read the file, or might read it differently."""
     import duckdb
 
-    def field(column: str) -> str:
-        return f"c{layout.columns.index(column)}"
-
-    is_text = layout.source.separator is not None
-    if is_text and not _suits_duckdb(layout):
+    # DuckDB is told how many lines to skip, so none of those may hold a line break.
+    in_utf8 = (layout.source.encoding or "utf-8").lower() in ("utf-8", "utf-8-sig")
+    if not in_utf8 or layout.header.line != layout.rows_above + 1:
         return None
-    numbers = [f"try_cast({field(column)} AS DOUBLE)" for column in wanted.amounts]
-    selected = [
-        *map(field, wanted.labels),
-        *(_day_sql(field(column), is_text) for column in wanted.times),
-        *(
-            f"if(isfinite({number}), NULL, coalesce({field(column)}::VARCHAR, ''))"
-            for column, number in zip(wanted.amounts, numbers, strict=True)
-        ),
-        *(f"sum({number})" for number in numbers),
-    ]
-    # Bound parameters would make DuckDB import pandas, which takes a second.
-    query = (
-        f"SELECT {', '.join(selected)}, count(*) FROM {_scan_sql(layout)} "
-        f"GROUP BY ALL LIMIT {MOST_DISTINCT_ROWS + 1}"
-    )
+    query = tally_sql(layout, wanted.labels, wanted.times, wanted.amounts, MOST_DISTINCT_ROWS + 1)
     with (
         tempfile.TemporaryDirectory() as scratch,
         duckdb.connect(config=DUCKDB_SETTINGS | {"temp_directory": scratch}) as connection,
@@ -121,46 +104,6 @@ def _tally_with_duckdb(layout: Layout, wanted: Wanted) -> list[Row] | None:
             return list(_rows(connection.execute(query).fetchall(), wanted))
         except duckdb.Error:
             return None
-
-
-def _suits_duckdb(layout: Layout) -> bool:
-    if (layout.source.encoding or "").lower() not in ("utf-8", "utf-8-sig"):
-        return False
-    with open_sources(layout.path) as (source, *_):
-        above = list(islice(source.lines, HEAD_LINES))
-    # DuckDB is told how many lines to skip, so none of them may span two.
-    return all(row.line == at for at, row in enumerate(above, 1) if row.line <= layout.header.line)
-
-
-def _scan_sql(layout: Layout) -> str:
-    def literal(text: str) -> str:
-        return "'" + text.replace("'", "''") + "'"
-
-    file = literal(glob.escape(str(layout.path.resolve())))
-    names = [f"c{index}" for index in range(len(layout.columns))]
-    if layout.source.separator is None:
-        return f"read_parquet({file}, hive_partitioning = false) AS log({', '.join(names)})"
-    types = ", ".join(f"{name}: 'VARCHAR'" for name in names)
-    return (
-        f"read_csv({file}, auto_detect = false, hive_partitioning = false, strict_mode = true, "
-        f"columns = {{{types}}}, header = true, skip = {layout.header.line - 1}, "
-        f"delim = {literal(layout.source.separator)}, quote = '\"', escape = '\"', "
-        f"compression = '{'gzip' if is_gzip(layout.path) else 'none'}')"
-    )
-
-
-def _day_sql(field: str, is_text: bool) -> str:
-    """The twin of `without_time`. The commonest forms come first, since each test costs time."""
-    text = field if is_text else f"{field}::VARCHAR"
-    return f"""CASE
-        WHEN strlen({text}) = 10 AND contains({text}, '-') THEN {text}
-        WHEN {text} LIKE '____-__-__%' AND (strlen({text}) = 19 OR {text} LIKE '%Z'
-            OR {text} LIKE '%+00' OR {text} LIKE '%+00:00') THEN left({text}, 10)
-        WHEN {text} LIKE '____-__-__%' AND try_cast({text} AS TIMESTAMPTZ) IS NOT NULL
-            THEN make_timestamp(epoch_us(try_cast({text} AS TIMESTAMPTZ)))::DATE::VARCHAR
-        WHEN regexp_full_match({text}, '\\d{{10}}(\\d{{3}}){{0,3}}(\\.\\d+)?')
-            THEN make_timestamp(left({text}, 10)::BIGINT * 1000000)::DATE::VARCHAR
-        ELSE regexp_replace({text}, ',? \\d\\d?:\\d\\d.*', '') END"""
 
 
 def _rows(found: Iterable[Sequence[object]], wanted: Wanted) -> Iterator[Row]:

@@ -1,0 +1,80 @@
+"""The query by which DuckDB tallies a file. It is told the layout, and guesses nothing."""
+
+import glob
+from collections.abc import Sequence
+
+from adsee_engine.tables.dates import EARLIEST_YEAR, TIME_OF_DAY, UNIX_TIME
+from adsee_engine.tables.layout import Layout
+from adsee_engine.tables.sources import is_gzip
+
+
+def tally_sql(
+    layout: Layout, labels: Sequence[str], times: Sequence[str], amounts: Sequence[str], limit: int
+) -> str:
+    """With no bound parameters: those make DuckDB import pandas, which takes a second."""
+    labels, times, amounts = (
+        [f"c{layout.columns.index(column)}" for column in columns]
+        for columns in (labels, times, amounts)
+    )
+    parsed = [
+        *(f"{_quick_day_sql(time)} AS {time}_day" for time in times),
+        *(f"try_cast({amount} AS DOUBLE) AS {amount}_number" for amount in amounts),
+    ]
+    # 01-02-03 would be cast to the year 1.
+    days = {time: f"{time}_day >= DATE '{EARLIEST_YEAR}-01-01'" for time in times}
+    grouped = [
+        *labels,
+        *(f"if({known}, {time}_day, NULL) AS {time}_known" for time, known in days.items()),
+        *(f"if({known}, NULL, {_day_sql(time)}) AS {time}_text" for time, known in days.items()),
+        *(
+            f"if(isfinite({a}_number), NULL, coalesce({a}::VARCHAR, '')) AS {a}_text"
+            for a in amounts
+        ),
+        *(f"sum({amount}_number) AS {amount}_sum" for amount in amounts),
+    ]
+    selected = [
+        *labels,
+        *(f"coalesce({time}_known::VARCHAR, {time}_text)" for time in times),
+        *(f"{amount}_{part}" for part in ("text", "sum") for amount in amounts),
+    ]
+    return f"""
+        SELECT {", ".join(selected)}, repeats FROM (
+            SELECT {", ".join(grouped)}, count(*) AS repeats
+            FROM (SELECT {", ".join(["*", *parsed])} FROM {_scan_sql(layout)}) GROUP BY ALL
+        ) LIMIT {limit}"""
+
+
+def _scan_sql(layout: Layout) -> str:
+    def literal(text: str) -> str:
+        return "'" + text.replace("'", "''") + "'"
+
+    file = literal(glob.escape(str(layout.path.resolve())))
+    names = [f"c{index}" for index in range(len(layout.columns))]
+    if layout.source.separator is None:
+        return f"read_parquet({file}, hive_partitioning = false) AS log({', '.join(names)})"
+    types = ", ".join(f"{name}: 'VARCHAR'" for name in names)
+    return (
+        f"read_csv({file}, auto_detect = false, hive_partitioning = false, strict_mode = true, "
+        f"columns = {{{types}}}, header = true, skip = {layout.header.line - 1}, "
+        f"delim = {literal(layout.source.separator)}, quote = '\"', escape = '\"', "
+        f"compression = '{'gzip' if is_gzip(layout.path) else 'none'}')"
+    )
+
+
+def _quick_day_sql(field: str) -> str:
+    """The day of a stored time, or of year-first text in UTC or no zone; else NULL."""
+    text = f"{field}::VARCHAR"
+    return f"""CASE WHEN typeof({field}) LIKE 'TIMESTAMP%' OR typeof({field}) = 'DATE'
+        OR strlen({text}) <= 19 OR {text} LIKE '%Z' OR {text} LIKE '%+00:00'
+        OR NOT regexp_matches({text}, '[+-][0-9:]+$') THEN try_cast({field} AS DATE) END"""
+
+
+def _day_sql(field: str) -> str:
+    """The twin of `without_time`, for the forms that `_quick_day_sql` leaves."""
+    text = f"trim({field}::VARCHAR)"
+    return f"""CASE
+        WHEN {text} LIKE '____-__-__%' AND try_cast({text} AS TIMESTAMPTZ) IS NOT NULL
+            THEN make_timestamp(epoch_us(try_cast({text} AS TIMESTAMPTZ)))::DATE::VARCHAR
+        WHEN regexp_full_match({text}, '{UNIX_TIME.pattern}')
+            THEN make_timestamp(left({text}, 10)::BIGINT * 1000000)::DATE::VARCHAR
+        ELSE regexp_replace({text}, '{TIME_OF_DAY.pattern}', '') END"""
