@@ -101,7 +101,9 @@ def change(name: str, folder: Path, as_json: bool, **given: Any) -> None:
 def load(name: str, files: tuple[Path, ...], folder: Path, as_json: bool, **given: Any) -> None:
     """Load logs, read as `adsee lift` reads them. Restated counts replace earlier ones."""
     workspace, found = _open(folder, name)
-    options = chosen_log_options(given)
+    options = replace(
+        chosen_log_options(given), remembered=experiments.last_answers(workspace, found)
+    )
     announce_long_read(files)
     result = experiments.load_log(
         workspace, found, read_log(files, options), overlap=options.overlap

@@ -38,6 +38,7 @@ log_options = _together(
             click.option(f"--{role}", metavar="COLUMN", help=f"{label}.")
             for role, label in ROLES.items()
         ),
+        click.option("--sheet", help="Read only this sheet of a workbook."),
         click.option(
             "--date-order", type=click.Choice(DATE_ORDERS), help="How to read 03/04/2027."
         ),
@@ -77,9 +78,8 @@ def chosen_log_options(given: dict[str, Any]) -> LogOptions:
     if bool(first) != bool(last) or (first and first > last):
         raise InputError("Give --from and --to together, the earlier day first.")
     columns = {role: given[role] for role in ROLES}
-    return LogOptions(
-        columns, given["date_order"], given["decimal_mark"], first, last, given["overlap"]
-    )
+    answers = {name: given[name] for name in ("sheet", "date_order", "decimal_mark", "overlap")}
+    return LogOptions(columns, first_day=first, last_day=last, **answers)
 
 
 def chosen_plan_fields(given: dict[str, Any]) -> dict[str, Any]:

@@ -14,10 +14,12 @@ from adsee_engine.experiments.per_ad import AdResult, Distribution
 from adsee_engine.experiments.pooled import ArmTotals
 from adsee_engine.experiments.segments import Segment
 from adsee_engine.experiments.wording import percent, span
+from adsee_engine.tables.dates import day_number
 from adsee_engine.tables.table import shorten
 
 WIDEST_LIFT_SHOWN = 1.0
 FEWEST_CLICKS_PLOTTED = 5  # in the control; with fewer, an ad's lift is all chance
+MILLISECONDS_A_DAY = 86_400_000
 GAP = 0.06  # between panels, as a share of the width
 
 
@@ -35,6 +37,8 @@ def daily_figure(counts: Counts, comparison: Comparison, colours: Colours) -> go
     if len(days) < 2:
         return None
     dates = [date.fromordinal(day) for day in days.units]
+    numbered = day_number(dates[0]) is not None
+    axis = [day_number(day) if numbered else day for day in dates]
     figure = _panels(["Impressions", "Clicks", "Click rate"])
     for side, (impressions, clicks) in enumerate(
         (
@@ -46,11 +50,13 @@ def daily_figure(counts: Counts, comparison: Comparison, colours: Colours) -> go
         for panel, values in enumerate((shown, clicks + 0 * shown, clicks / shown)):
             mode = "lines+markers" if len(days) <= 14 else "lines"
             figure.add_scatter(
-                x=dates, y=values, mode=mode, **_arm_style(comparison, colours, side, panel)
+                x=axis, y=values, mode=mode, **_arm_style(comparison, colours, side, panel)
             )
-    figure.update_xaxes(
-        tickformat="%-d %b", dtick=86_400_000 * max(1, (dates[-1] - dates[0]).days // 4)
-    )
+    step = max(1, (dates[-1] - dates[0]).days // 4)
+    if numbered:
+        figure.update_xaxes(tickprefix="Day ", dtick=step)
+    else:
+        figure.update_xaxes(tickformat="%-d %b", dtick=MILLISECONDS_A_DAY * step)
     figure.update_yaxes(rangemode="tozero")
     return figure.update_layout(yaxis3={"tickformat": ".2~%"}, hovermode="x unified")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from adsee_engine.errors import InputError
 from adsee_engine.experiments.ad_names import parse_ad_name
 from adsee_engine.tables import ChoiceNeededError, Table, candidate_columns, find_column
 from adsee_engine.tables.roles import TIERS, plain_name
@@ -11,6 +12,7 @@ from adsee_engine.tables.totals import FIGURE
 
 FILE_NAME, SHEET_NAME = "(file name)", "(sheet name)"
 MOST_ARMS = 50
+NAMING_ROLES = ("arm", "campaign", "ad_group", "ad_name")  # a report of just two is a test of them
 
 
 def distinct_values(table: Table, column: str) -> set[str]:
@@ -24,20 +26,19 @@ def holds_ad_names(table: Table, column: str) -> bool:
 
 def arm_columns(tables: Sequence[Table], chosen: str | None) -> list[str]:
     """For each table, its column of arms, or FILE_NAME or SHEET_NAME."""
-    if chosen and chosen not in (FILE_NAME, SHEET_NAME):
-        return [find_column(table, chosen) for table in tables]
-    return [chosen or _usual_arm_column(tables)] * len(tables)
+    name = chosen or _usual_arm_column(tables)
+    return [name if name in (FILE_NAME, SHEET_NAME) else find_column(t, name) for t in tables]
 
 
 def _usual_arm_column(tables: Sequence[Table]) -> str:
     first = tables[0]
-    shared = [column for column in first.columns if all(column in t.columns for t in tables)]
+    names_in_all = set.intersection(*({*map(plain_name, table.columns)} for table in tables))
+    shared = [column for column in first.columns if plain_name(column) in names_in_all]
+    by_table = {c: [distinct_values(t, find_column(t, c)) for t in tables] for c in shared}
+    values = {column: set().union(*found) for column, found in by_table.items()}
     for column in shared:
-        if all(holds_ad_names(table, column) for table in tables):
+        if all(holds_ad_names(table, find_column(table, column)) for table in tables):
             return column
-    values = {
-        column: set().union(*(distinct_values(t, column) for t in tables)) for column in shared
-    }
     for rank, tier in enumerate(TIERS["arm"]):
         # "Experiment" may hold the test's name, the same in every row. So may the start of a
         # long log that is sorted by arm.
@@ -57,18 +58,33 @@ def _usual_arm_column(tables: Sequence[Table]) -> str:
     ]
     campaigns = [column for column in candidate_columns(first, "campaign") if column in words]
     if len(tables) > 1:
+        _refuse_mixed_tables(tables)
         for column in campaigns:
-            if all(len(distinct_values(table, column)) == 1 for table in tables):
+            if all(len(found) == 1 for found in by_table[column]):
                 return column
         return SHEET_NAME if len({table.path for table in tables}) == 1 else FILE_NAME
     labels = [column for column in words if column not in candidate_columns(first, "date")]
-    if len(labels) == 1 and len(values[labels[0]]) == 2:
+    names = [column for role in NAMING_ROLES for column in candidate_columns(first, role)]
+    if len(labels) == 1 and len(values[labels[0]]) == 2 and labels[0] in names:
         return labels[0]
     raise ChoiceNeededError(
         f"{first.name} has no column with a usual name for the arm.",
         option="arm",
-        choices=[*labels, SHEET_NAME if first.sheet else FILE_NAME],
+        choices=[*dict.fromkeys(labels + names), SHEET_NAME if first.sheet else FILE_NAME],
     )
+
+
+def _refuse_mixed_tables(tables: Sequence[Table]) -> None:
+    """A table that holds several arms cannot itself be an arm: it may have a summary beside it."""
+    for table in tables:
+        for column in candidate_columns(table, "arm"):
+            if len(distinct_values(table, column)) < 2:
+                continue
+            fault = f'{table.name} has its arms in "{column}", which the other tables lack.'
+            if table.sheet:
+                sheets = [other.sheet for other in tables if other.sheet]
+                raise ChoiceNeededError(fault, option="sheet", choices=sheets)
+            raise InputError(f"{fault} Give that column the same name in every file.")
 
 
 def table_names(tables: Sequence[Table], *, by_sheet: bool) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from adsee_engine.errors import InputError
+from adsee_engine.experiments.estimators import FEWEST_UNITS
 from adsee_engine.experiments.log_arms import (
     FILE_NAME,
     SHEET_NAME,
@@ -38,7 +38,8 @@ ROLES = {
     "spend": "Money spent",
     "conversions": "Conversions",
 }
-AD_ROLES = ("pair", "ad_id", "ad_name", "ad_group")
+# With no ads, a log of several tests or campaigns is compared within each.
+AD_ROLES = ("pair", "ad_id", "ad_name", "ad_group", "test", "campaign")
 SPLITTING_ROLES = ("campaign", "ad_group", "ad_id", "ad_name", "asset", "audience", "placement")
 SPLITTING_NAMES = frozenset(
     {"age", "gender", "device", "devicetype", "impressiondevice", "platform", "country", "region"}
@@ -51,11 +52,28 @@ class LogOptions:
     """The user's answers. In `columns`, None asks for the usual name and "" for no column."""
 
     columns: Mapping[str, str | None] = field(default_factory=dict)
+    sheet: str | None = None  # the only one to read
     date_order: str | None = None
     decimal_mark: str | None = None
     first_day: date | None = None  # the window of a log that gives none
     last_day: date | None = None
     overlap: str | None = None  # "replace" or "add"
+    remembered: Mapping[str, str] = field(default_factory=dict)  # an earlier log's `answers`
+
+    def recalling(self, tables: Sequence[Table]) -> "LogOptions":
+        """With the remembered answers that these tables allow and the user has not changed."""
+        columns = {
+            role: name
+            for role, name in self.remembered.items()
+            if role in ROLES and any(name in table.columns for table in tables)
+        }
+        return replace(
+            self,
+            columns=columns
+            | {role: name for role, name in self.columns.items() if name is not None},
+            date_order=self.date_order or self.remembered.get("date_order"),
+            decimal_mark=self.decimal_mark or self.remembered.get("decimal_mark"),
+        )
 
     def answering(self, option: str, answer: Any) -> "LogOptions":
         """With the answer to a `ChoiceNeededError`."""
@@ -91,13 +109,11 @@ def is_event_log(head: Table, options: LogOptions) -> bool:
     return all(read(row) == 1 for row in head.rows)
 
 
-def holds_clicks(table: Table, options: LogOptions) -> bool:
-    try:
-        return bool(_measure_columns(table, options))
-    except ChoiceNeededError:
-        return True
-    except InputError:
-        return False
+def holds_counts(table: Table, options: LogOptions) -> bool:
+    named = {plain_name(options.columns.get(role) or "") for role in ("impressions", "clicks")}
+    return any(
+        candidate_columns(table, role) for role in ("impressions", "clicks", "event")
+    ) or any(plain_name(column) in named - {""} for column in table.columns)
 
 
 def log_columns(tables: Sequence[Table], options: LogOptions) -> list[LogColumns]:
@@ -155,7 +171,7 @@ def _ad_columns(
     chosen = options.columns.get("ad")
     if chosen is not None:
         return [find_column(table, chosen) if chosen else None for table in tables]
-    filled = []
+    filled, many_ads = [], False
     for role in AD_ROLES:
         columns = [next(iter(candidate_columns(table, role)), "") for table in tables]
         # A bare "id" in a log is more often the row's than the ad's.
@@ -170,10 +186,15 @@ def _ad_columns(
                 seen[row.cells[index]].append(side)
         rows = sum(map(len, seen.values()))
         seen.pop("", None)
-        if 2 * sum(len(sides) for sides in seen.values() if len(set(sides)) > 1) > rows:
+        paired = [len(sides) for sides in seen.values() if len(set(sides)) > 1]
+        if len(seen) < 2 and role not in ("ad_id", "ad_name"):
+            continue
+        # Two ad groups must not hide how much the hundred ads within them differ.
+        if 2 * sum(paired) > rows and (len(paired) >= FEWEST_UNITS or not many_ads):
             return columns
         if 2 * sum(map(len, seen.values())) > rows:
             filled.append(columns)
+            many_ads |= len(seen) >= 2 * FEWEST_UNITS
     return filled[0] if filled else [None] * len(tables)
 
 

@@ -61,6 +61,8 @@ class LogRows:
                     self._remarks["left out {}, for ads that AdSEE did not name"].append(row.line)
                     continue
                 ad_id, arm_name, creative = name
+            if spend and counted[0] and spend(row) is None:
+                self._remarks["took empty spend as zero on {}"].append(row.line)
             count = Count(
                 arm_name,
                 ad_id,
@@ -121,7 +123,9 @@ class LogRows:
         table, roles, options = self._table, self._columns.roles, self._options
 
         def days(role: str) -> Callable[[Row], date]:
-            read = tables.date_reader(table, roles[role], date_order=options.date_order)
+            read = tables.date_reader(
+                table, roles[role], date_order=options.date_order, numbered=role == "date"
+            )
 
             def required(row: Row) -> date:
                 if (day := read(row)) is None:

@@ -10,7 +10,7 @@ from adsee_engine.experiments.log_arms import FILE_NAME, MOST_ARMS, SHEET_NAME
 from adsee_engine.experiments.log_columns import (
     LogColumns,
     LogOptions,
-    holds_clicks,
+    holds_counts,
     is_event_log,
     log_columns,
 )
@@ -28,16 +28,14 @@ class Log:
     source: str  # the files' names
     notes: list[str]  # what was read, and what was left out
     of_events: bool = False
-    roles: dict[str, str] = field(default_factory=dict)  # the first table's columns, and the arm's
-
-
-def preview_tables(paths: Sequence[Path]) -> list[Table]:
-    """The start of each table; all of it where that is short."""
-    return [table for path in paths for table in read_tables(path, limit=HEAD_ROWS)]
+    # The first table's column for each role, and any choice of date order or decimal mark.
+    answers: dict[str, str] = field(default_factory=dict)
 
 
 def read_log(paths: Sequence[Path], options: LogOptions) -> Log:
-    heads, notes = _tables_of_the_log(preview_tables(paths), options)
+    heads = [table for path in paths for table in read_tables(path, limit=HEAD_ROWS)]
+    options = options.recalling(heads)
+    heads, notes = _tables_of_the_log(heads, options)
     events = [is_event_log(head, options) for head in heads]
     # Only a long event log is left unread, to be tallied once its columns are known.
     heads = [
@@ -59,19 +57,27 @@ def read_log(paths: Sequence[Path], options: LogOptions) -> Log:
             _refuse_arms_in_turn(parts, heads[0], roles["arm"])
     counts, merge_notes = merge_files(parts, overlap=options.overlap, of_events=of_events)
     _check_arms(counts, heads[0], roles["arm"])
+    formats = {"date_order": options.date_order, "decimal_mark": options.decimal_mark}
+    answers = roles | {name: answer for name, answer in formats.items() if answer}
     source = ", ".join(path.name for path in paths)
-    return Log(counts, source, list(dict.fromkeys(notes + merge_notes)), of_events, roles)
+    return Log(counts, source, list(dict.fromkeys(notes + merge_notes)), of_events, answers)
 
 
 def _tables_of_the_log(tables: list[Table], options: LogOptions) -> tuple[list[Table], list[str]]:
     """A workbook may also hold sheets of notes."""
-    logs = [table for table in tables if holds_clicks(table, options)]
+    if options.sheet is not None:
+        if options.sheet not in (sheets := [table.sheet for table in tables if table.sheet]):
+            question = f'There is no sheet "{options.sheet}" with rows of data.'
+            raise ChoiceNeededError(question, option="sheet", choices=sheets)
+        others = [f"{t.name}: left out." for t in tables if t.sheet not in (options.sheet, None)]
+        return [table for table in tables if table.sheet in (options.sheet, None)], others
+    logs = [table for table in tables if holds_counts(table, options)]
     kept, notes = [], []
     for table in tables:
         if table in logs or not any(log.path == table.path for log in logs):
             kept.append(table)
         else:
-            notes.append(f"{table.name}: left out, having no clicks column.")
+            notes.append(f"{table.name}: left out, having no counts.")
     return kept, notes
 
 

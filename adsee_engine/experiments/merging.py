@@ -9,6 +9,7 @@ from typing import NamedTuple
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.counts import Count, summed
 from adsee_engine.tables import ChoiceNeededError
+from adsee_engine.tables.dates import day_number
 
 OVERLAPS = ("replace", "add")
 
@@ -20,7 +21,10 @@ class Window(NamedTuple):
     def __str__(self) -> str:
         if self.first_day is None:
             return "an unstated period"
-        return str(self.first_day) if self.first_day == self.last_day else f"{self[0]} to {self[1]}"
+        ends = (day for day in dict.fromkeys(self) if day)
+        return " to ".join(
+            str(day) if (n := day_number(day)) is None else f"day {n}" for day in ends
+        )
 
     def overlaps(self, other: "Window") -> bool:
         if not (self.first_day and self.last_day and other.first_day and other.last_day):
@@ -44,12 +48,11 @@ class Restatement:
     fell: bool  # some key has fewer impressions than before
 
     def describe(self) -> str:
-        before, after = (
-            f"{sum(c.impressions for c in side):,} impressions and "
-            f"{sum(c.clicks for c in side):,} clicks"
-            for side in (self.before, self.after)
+        before, after = _totals(self.before), _totals(self.after)
+        return (
+            f"impressions go from {before[0]:,} to {after[0]:,}, "
+            f"and clicks from {before[1]:,} to {after[1]:,}"
         )
-        return f"{before} are now {after}"
 
 
 def _subject(count: Count) -> tuple[str, ...]:

@@ -20,6 +20,8 @@ ANY_DATE = (
     r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}|[A-Z][a-z]+ \d\d?, \d{4}|\d\d? [A-Z][a-z]+ \d{4}"
 )
 WINDOW = re.compile(rf"({ANY_DATE})\s*(?:[-–—~,]|to)\s*({ANY_DATE})")
+DAY_NUMBER = re.compile(r"(?:day )?\d{1,3}(?:\.0)?", re.IGNORECASE)
+DAY_ZERO = date(1900, 1, 1)
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 EARLIEST_YEAR, LATEST_YEAR = 1990, 2100
 
@@ -31,12 +33,18 @@ class Yearless(NamedTuple):
 
 
 def date_reader(
-    table: Table, column: str, *, date_order: str | None = None
+    table: Table, column: str, *, date_order: str | None = None, numbered: bool = False
 ) -> Callable[[Row], date | None]:
-    """The day of each row; None for an empty cell."""
+    """The day of each row; None for an empty cell.
+
+    With `numbered`, a column of day numbers (1, 2, 3) counts from DAY_ZERO.
+    """
     index = table.columns.index(column)
     cells = {row.cells[index] for row in table.rows} - {""}
     days = _parse_days(cells, date_order or _date_order(cells, f'{table.name}, column "{column}"'))
+
+    if numbered and all(map(DAY_NUMBER.fullmatch, cells)):
+        days = {cell: DAY_ZERO + timedelta(float(cell.split()[-1])) for cell in cells}
 
     def read(row: Row) -> date | None:
         cell = row.cells[index]
@@ -163,3 +171,8 @@ def without_time(cell: str) -> str:
         with suppress(ValueError):
             return str(_parse(cell, DATE_ORDERS[0]))
     return TIME_OF_DAY.sub("", cell)
+
+
+def day_number(day: date) -> int | None:
+    """The number that a log gave this day, if it was not a real date."""
+    return (day - DAY_ZERO).days if day.year < EARLIEST_YEAR else None

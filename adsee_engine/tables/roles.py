@@ -13,6 +13,7 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
     "asset": ("asset name|image name|video name", "asset|video|image video and slideshow"),
     "ad_group": ("ad group id|ad set id", "ad group|ad group name|ad set name|ad set"),
     "pair": ("pair|pair id",),
+    "test": ("experiment id|test id|experiment name|test name|experiment",),
     "image": ("image|image file|image path", "file|file name|path|picture|photo|thumbnail"),
     "title": ("title|ad title", "headline|headline 1|title part 1", "text|ad text|primary text"),
     "category": ("category|ad category", "genre|vertical|industry"),

@@ -54,7 +54,7 @@ def tally_rows(path: Path, wanted: Wanted, *, fast: bool = True) -> Table:
             f"{', '.join(wanted.labels)} and day. Check that these are the right columns."
         )
     # Lines that repeat the header, and empty ones, come back from DuckDB as rows.
-    rows = [row for row in rows if any(row.cells) and row.cells[0] != wanted.columns[0]]
+    rows = [row for row in rows if any(row.cells) and row.cells != wanted.columns]
     return without_totals(replace(layout.table(rows), columns=wanted.columns))
 
 

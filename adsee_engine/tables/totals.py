@@ -16,6 +16,7 @@ TOTAL_WORD = (
 )
 TOTAL_LABEL = re.compile(rf"{TOTAL_WORD}(?:\s*:.*|\s+(?:[-–—]\s|of \d|\().*)?", re.IGNORECASE)
 BARE_TOTAL = re.compile(rf"{TOTAL_WORD}\s*:?", re.IGNORECASE)
+DASHED = re.compile(r"\s[-–—(]")  # as campaigns are named too
 FIGURE = re.compile(r"[^\w]*(?:\d[\d.,'’ \u202f]*(?:[eE][-+]?\d+)?[^\w]*)?")
 SAMPLE_ROWS = 300
 SMALLEST_TOTAL = 10  # below this, a row matches its neighbours' sum by chance too often
@@ -81,7 +82,7 @@ def _labelled_totals(rows: Sequence[Row], labels: list[int]) -> set[int]:
         if (
             (blanks and 2 * blanks >= len(others))
             or (not others and BARE_TOTAL.fullmatch(cells[column]))
-            or (position > last_plain and column == 0)
+            or (position > last_plain and column == 0 and not DASHED.search(cells[column]))
         ):
             totals.add(position)
     return totals
@@ -100,7 +101,10 @@ def _unlabelled_totals(table: Table, labels: list[int]) -> set[int]:
     # The finest subtotals go first, so that they are not summed into the coarser ones.
     for gaps in sorted(filter(None, by_gaps), key=len):
         kept = [index for index in usual if index not in gaps]
-        keys = {at: tuple(table.rows[at].cells[i] for i in kept) for at in by_gaps[gaps]}
+        keys = {
+            at: tuple(table.rows[at].cells[index].removesuffix(" Total") for index in kept)
+            for at in by_gaps[gaps]
+        }
         parts: dict[tuple[str, ...], list[Row]] = {key: [] for key in keys.values()}
         for finer in (other for other in by_gaps if other < gaps):
             for row in (table.rows[at] for at in by_gaps[finer] if at not in totals):
@@ -119,8 +123,8 @@ def _telling_labels(table: Table, labels: list[int]) -> list[int]:
 
 
 def _is_gap(cell: str) -> bool:
-    """Pivot tables mark a subtotal with "All", or with the group's name and "Total"."""
-    return not cell or cell == "All" or cell.endswith(" Total") or has_total_label(cell)
+    """Pivot tables mark a subtotal with "All"."""
+    return not cell or cell == "All" or has_total_label(cell)
 
 
 def _count_readers(table: Table, labels: list[int]) -> list[Callable[[Row], int | None]]:

@@ -70,6 +70,13 @@ def delete_experiment(workspace: Workspace, experiment: Experiment) -> None:
         experiments.remove_experiment(connection, experiment.id)
 
 
+def last_answers(workspace: Workspace, experiment: Experiment) -> dict[str, str]:
+    """How the latest log was read, so that the next is read the same way without asking."""
+    with workspace.read() as connection:
+        loads = experiments.loads_of(connection, experiment.id)
+    return loads[-1].answers if loads else {}
+
+
 def load_log(
     workspace: Workspace, experiment: Experiment, log: Log, *, overlap: str | None = None
 ) -> LoadResult:
@@ -98,6 +105,7 @@ def load_log(
             source=log.source,
             fingerprint=fingerprint,
             notes=[summary, *log.notes],
+            answers=log.answers,
         )
         rows = [count._asdict() for count in log.counts]
         experiment_counts.add_counts(connection, experiment.id, load_id, rows, replacing=replaced)

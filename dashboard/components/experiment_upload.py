@@ -18,7 +18,7 @@ SHOWN_ROWS = 4
 NO_COLUMN = {"impressions": "(one per row)"}
 
 
-def upload_log() -> tuple[Log, LogOptions] | None:
+def upload_log(remembered: Mapping[str, str]) -> tuple[Log, LogOptions] | None:
     """The dropped files as a log, once nothing about them is in doubt."""
     uploads = st.file_uploader(
         "Your platform's report: CSV, Excel or Parquet, as one file or one for each arm",
@@ -28,7 +28,7 @@ def upload_log() -> tuple[Log, LogOptions] | None:
     if not uploads:
         return None
     key = f"log-options-{''.join(upload.file_id for upload in uploads)}"
-    options: LogOptions = st.session_state.setdefault(key, LogOptions())
+    options: LogOptions = st.session_state.setdefault(key, LogOptions(remembered=remembered))
     preview = _preview(uploads, options)
     if preview.head:
         _first_rows(preview.head)
@@ -38,7 +38,7 @@ def upload_log() -> tuple[Log, LogOptions] | None:
     elif preview.obstacle:
         text.notice(str(preview.obstacle), kind="error")
     if preview.head and not isinstance(preview.obstacle, ChoiceNeededError):
-        _mapping(preview.head, preview.log.roles if preview.log else options.columns, key)
+        _mapping(preview.head, preview.log.answers if preview.log else options.columns, key)
     if preview.log is None:
         return None
     if options.first_day or not any(count.first_day for count in preview.log.counts):

@@ -96,7 +96,7 @@ def _verdict(results: ExperimentResults) -> Comparison | None:
 
 def _logs(experiment: Experiment, loads: list[Load]) -> None:
     text.heading("Load a newer export", "Restated counts replace the old, so nothing counts twice.")
-    if uploaded := upload_log():
+    if uploaded := upload_log(experiments.last_answers(session.workspace(), experiment)):
         log, options = uploaded
         overlap = options.overlap
         if log.of_events and loads:

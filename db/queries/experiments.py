@@ -30,6 +30,7 @@ class Load:
     source: str
     fingerprint: str
     notes: list[str]
+    answers: dict[str, str]
     created_at: datetime
 
 
@@ -61,7 +62,14 @@ def loads_of(connection: sa.Connection, experiment_id: int) -> list[Load]:
     loads = experiment_loads.c
     query = sa.select(experiment_loads).where(loads.experiment_id == experiment_id)
     return [
-        Load(row.id, row.source, row.fingerprint, json.loads(row.notes), row.created_at)
+        Load(
+            row.id,
+            row.source,
+            row.fingerprint,
+            json.loads(row.notes),
+            json.loads(row.answers or "{}"),
+            row.created_at,
+        )
         for row in connection.execute(query.order_by(loads.id))
     ]
 
@@ -73,9 +81,14 @@ def add_load(
     source: str,
     fingerprint: str,
     notes: list[str],
+    answers: dict[str, str],
 ) -> int:
     statement = experiment_loads.insert().values(
-        experiment_id=experiment_id, source=source, fingerprint=fingerprint, notes=json.dumps(notes)
+        experiment_id=experiment_id,
+        source=source,
+        fingerprint=fingerprint,
+        notes=json.dumps(notes),
+        answers=json.dumps(answers),
     )
     return connection.execute(statement.returning(experiment_loads.c.id)).scalar_one()
 

@@ -28,6 +28,7 @@ experiment_loads = sa.Table(
     sa.Column("fingerprint", sa.Text, nullable=False),  # of the counts, however they were saved
     sa.Column("notes", sa.Text, nullable=False),  # JSON: what was read and left out
     created_at_column(),
+    sa.Column("answers", sa.Text),  # JSON: which column was which, offered to the next load
 )
 
 # The counts that stand are those with no replaced_by. The rest are kept for undoing a load.

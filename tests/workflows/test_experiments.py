@@ -1,0 +1,172 @@
+import json
+
+import pytest
+import sqlalchemy as sa
+
+from adsee_engine.errors import InputError, WorkspaceError
+from adsee_engine.experiments.ad_names import ad_name
+from adsee_engine.experiments.log_columns import LogOptions
+from adsee_engine.experiments.logs import read_log
+from adsee_engine.experiments.planning import Plan
+from adsee_engine.tables import ChoiceNeededError
+from adsee_engine.workflows import experiments
+from adsee_engine.workflows.demo_experiment import add_demo_experiment
+from adsee_engine.workflows.experiment_report import report_html
+from adsee_engine.workflows.experiment_results import experiment_results, results_csv
+from db.queries import experiment_counts
+from tests.samples import AWKWARD_TEXTS, add_ad, add_edit, rows, write
+
+DAILY = "date,ad_id,arm,impressions,clicks\n"
+WINDOWS = "Reporting starts,Reporting ends,arm,impressions,clicks\n"
+
+
+@pytest.fixture
+def experiment(workspace):
+    return experiments.create_experiment(workspace, "Spring", Plan())
+
+
+@pytest.fixture
+def load(workspace, experiment, tmp_path):
+    def load_text(text, **options):
+        log = read_log([write(tmp_path / "log.csv", text)], LogOptions())
+        return experiments.load_log(workspace, experiment, log, **options)
+
+    return load_text
+
+
+@pytest.fixture
+def shown(workspace, experiment):
+    def impressions():
+        arms = experiment_results(workspace, experiment).analysis.arms
+        return {name: arm.impressions for name, arm in arms.items()}
+
+    return impressions
+
+
+def measured(workspace):
+    with workspace.read() as connection:
+        return {found[1:] for found in experiment_counts.measured_edits(connection)}
+
+
+def edited_hash(workspace, edit_id):
+    return rows(workspace, f"SELECT creative_hash FROM edits WHERE id = {edit_id}")[0][0]
+
+
+def test_a_newer_export_replaces_restated_days_and_each_load_can_be_undone(
+    workspace, experiment, load, shown
+):
+    first = DAILY + "2026-03-01,1,A,100,5\n2026-03-02,1,A,40,1\n2026-03-02,1,B,70,2\n"
+    load(first)
+    assert not load(first.replace(",", ";")).changed
+    result = load(DAILY + "2026-03-02,1,A,90,4\n2026-03-03,1,A,10,0\n")
+    assert "impressions go from 40 to 90" in result.summary
+    assert not load(first).changed
+    assert shown() == {"A": 200, "B": 70}
+    experiments.undo_last_load(workspace, experiment)
+    assert shown() == {"A": 140, "B": 70}
+    experiments.undo_last_load(workspace, experiment)
+    assert rows(workspace, "SELECT * FROM experiment_counts") == []
+
+
+def test_windows_add_when_apart_replace_when_contained_and_are_refused_between(load, shown):
+    load(WINDOWS + "2026-03-01,2026-03-07,A,700,7\n")
+    load(WINDOWS + "2026-03-08,2026-03-14,A,500,5\n")
+    assert shown() == {"A": 1200}
+    with pytest.raises(InputError, match="partly overlaps"):
+        load(WINDOWS + "2026-03-20,2026-03-21,B,9,1\n2026-03-10,2026-03-17,A,800,8\n")
+    assert shown() == {"A": 1200}
+    load(WINDOWS + "2026-03-01,2026-03-21,A,2000,20\n")
+    assert shown() == {"A": 2000}
+
+
+def test_parts_of_one_breakdown_add_and_a_second_breakdown_is_refused(load, shown):
+    load("date,arm,Age,impressions,clicks\n2026-03-01,A,18-24,60,1\n")
+    load("date,arm,Age,impressions,clicks\n2026-03-01,A,25-34,40,1\n")
+    with pytest.raises(InputError, match=r"by day, gender.*by day, age"):
+        load("date,arm,Gender,impressions,clicks\n2026-03-01,A,female,55,1\n")
+    assert shown() == {"A": 100}
+
+
+def test_fewer_events_for_a_stored_day_are_asked_about(load, shown):
+    load("arm,click\nA,0\nA,0\n")
+    load("arm,click\nA,0\nA,0\nA,1\n")
+    assert shown() == {"A": 3}
+    with pytest.raises(ChoiceNeededError, match="--overlap"):
+        load("arm,click\nA,1\n")
+    load("arm,click\nA,1\n", overlap="add")
+    assert shown() == {"A": 4}
+
+
+def test_a_load_that_fails_while_writing_leaves_nothing(workspace, load, shown, monkeypatch):
+    load(DAILY + "2026-03-01,1,A,100,5\n")
+
+    def fail(*_arguments):
+        raise WorkspaceError("The disk is full.")
+
+    monkeypatch.setattr(experiment_counts, "insert_rows", fail)
+    with pytest.raises(WorkspaceError):
+        load(DAILY + "2026-03-01,1,A,300,9\n")
+    assert shown() == {"A": 100}
+    assert rows(workspace, "SELECT count(*) FROM experiment_loads") == [(1,)]
+
+
+def test_exported_names_tie_results_to_the_very_pictures(workspace, experiment, load):
+    original = add_ad(workspace, "sale", category="Shoes")
+    add_edit(workspace, "sale", lighter=10)
+    tested = edited_hash(
+        workspace, add_edit(workspace, "sale", coefficients=json.dumps([[0.2, -0.9]]))
+    )
+    names = ad_name("sale", "original", original), ad_name("sale", "edited", tested)
+    load("Ad name,Impressions,Clicks\n{},1000,20\n{},900,27\n".format(*names))
+    assert measured(workspace) == {("sale", original, 1000, 20), ("sale", tested, 900, 27)}
+    results = experiment_results(workspace, experiment)
+    (comparison,) = results.analysis.comparisons
+    assert [(s.name, s.lift) for s in (*comparison.categories, *comparison.edit_kinds)] == [
+        ("Shoes", pytest.approx(0.5)),
+        ("eyes narrower", pytest.approx(0.5)),
+    ]
+    assert results.ads(comparison)[0].predicted_lift == 0.04
+
+
+def test_a_plain_edited_arm_is_tied_only_where_one_edit_can_be_meant(workspace, load):
+    for ad_id in ("one", "two", "later"):
+        add_ad(workspace, ad_id)
+    only = edited_hash(workspace, add_edit(workspace, "one"))
+    add_edit(workspace, "two", lighter=10)
+    add_edit(workspace, "two", lighter=20)
+    load("ad_id,arm,impressions,clicks\none,edited,100,5\ntwo,edited,100,5\nlater,edited,100,5\n")
+    add_edit(workspace, "later")
+    assert measured(workspace) == {("one", only, 100, 5)}
+
+
+def test_the_demo_is_labelled_and_never_teaches_a_model_of_real_ads(workspace):
+    with workspace.write() as connection:
+        for number in range(8):
+            add_ad(workspace, f"ad-{number}", simulated=number > 0)
+        for ad_id in ("ad-0", "ad-1"):
+            add_edit(workspace, ad_id)
+        connection.execute(sa.text("UPDATE creatives SET face_count = 1"))
+    add_demo_experiment(workspace)
+    results = experiment_results(workspace, add_demo_experiment(workspace))
+    assert rows(workspace, "SELECT simulated FROM experiments") == [(True,)]
+    assert (results.analysis.days, len(results.counts.ad.names)) == (5, 8)
+    taught = sorted(ad_id for ad_id, *_ in measured(workspace))
+    assert taught[:3] == ["ad-1", "ad-1", "ad-2"]
+    assert "Every count here is made up" in report_html(workspace, results)
+    assert results_csv(results).decode().splitlines()[1].endswith("True")
+
+
+def test_typed_text_stays_text_in_downloads(workspace, experiment, load):
+    markup, formula = AWKWARD_TEXTS[1].replace('"', '""'), AWKWARD_TEXTS[3]
+    lines = (
+        f'"{formula}","{markup}",{arm},2026-03-0{day},100,5\n'
+        for arm in ("A", "</script>")
+        for day in (1, 2)
+    )
+    load("ad_id,category,arm,date,impressions,clicks\n" + "".join(lines))
+    results = experiment_results(workspace, experiment)
+    assert f'"\'{formula}"' in results_csv(results).decode()
+    body = report_html(workspace, results).split("<h1")[1]
+    assert "&lt;img src=x" in body
+    assert "<img src=x" not in body
+    assert body.count("</script>") == body.count("<script")
