@@ -77,7 +77,12 @@ def _reader() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from rapidocr import RapidOCR
 
-    options = {"Global.use_cls": False, "Global.log_level": "error", "Det.limit_side_len": 320}
+    options = {
+        "Global.use_cls": False,
+        "Global.log_level": "error",
+        "Det.limit_side_len": SIZE,
+        "EngineConfig.onnxruntime.intra_op_num_threads": 1,  # more would spin when idle
+    }
     return RapidOCR(params=options)
 
 

@@ -13,7 +13,7 @@ from adsee_engine.editing import guard
 from adsee_engine.editing.canvas import Canvas, canvas_for, hull_mask, smoothstep
 from adsee_engine.editing.coverings import find_coverings, layout_edges
 from adsee_engine.editing.inversion import invert
-from adsee_engine.editing.motion import face_motions
+from adsee_engine.editing.motion import face_motions, scaled
 from adsee_engine.editing.transfer import Motion, stretch, transfer
 from adsee_engine.errors import EditRefusedError
 from adsee_engine.faces.glasses import wears_glasses
@@ -41,13 +41,13 @@ class PreparedFace:
 
     def motion(self, coefficients: np.ndarray) -> Motion:
         parts = [
-            (np.float32(value), self.motions[name])
+            scaled(name, self.motions[name], value)
             for name, value in zip(MEASURES, coefficients, strict=True)
             if value
         ]
         return Motion(
-            np.sum([value * part.flow for value, part in parts], axis=0),
-            np.sum([value * part.shading for value, part in parts], axis=0),
+            np.sum([part.flow for part in parts], axis=0),
+            np.sum([part.shading for part in parts], axis=0),
         )
 
 
