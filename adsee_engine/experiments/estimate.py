@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scipy import special  # scipy.stats takes a second to import
+import scipy  # only scipy.special is used: scipy.stats takes a second to import
 
 ALPHA = 0.05
 # The always-valid interval is tightest for lifts of about this size. Any value fixed in advance
@@ -48,7 +48,7 @@ class Estimate:
     @property
     def chance_to_win(self) -> float:
         """The chance that the true lift is above zero, with a flat prior."""
-        return float(special.stdtr(self.degrees_of_freedom, self.log_ratio / self.error))
+        return float(scipy.special.stdtr(self.degrees_of_freedom, self.log_ratio / self.error))
 
     @property
     def p_value(self) -> float:
@@ -67,10 +67,10 @@ class Estimate:
         z = math.sqrt((1 + 1 / information) * (math.log1p(information) - 2 * math.log(alpha)))
         if math.isinf(self.degrees_of_freedom):
             return z * self.error
-        return self._half_width(float(special.ndtr(-z)))  # the t quantile with the same tail
+        return self._half_width(float(scipy.special.ndtr(-z)))  # the t quantile with the same tail
 
     def _half_width(self, tail: float) -> float:
-        return abs(float(special.stdtrit(self.degrees_of_freedom, tail))) * self.error
+        return abs(float(scipy.special.stdtrit(self.degrees_of_freedom, tail))) * self.error
 
     def _around(self, half_width: float) -> Interval:
         if not half_width < WIDEST:
@@ -82,4 +82,4 @@ class Estimate:
 
 
 def two_sided_p(statistic: float, degrees_of_freedom: float = math.inf) -> float:
-    return float(2 * special.stdtr(degrees_of_freedom, -abs(statistic)))
+    return float(2 * scipy.special.stdtr(degrees_of_freedom, -abs(statistic)))

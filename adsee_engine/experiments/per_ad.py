@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from adsee_engine.experiments.counts import Counts, Floats, Sides
 from adsee_engine.experiments.estimators import FEWEST_UNITS, paired_estimate
@@ -100,4 +100,4 @@ def _distance_test(one: Floats, other: Floats) -> tuple[float, float]:
     first, second = (np.searchsorted(side, points, "right") / len(side) for side in (one, other))
     distance = float(np.abs(first - second).max())
     size = len(one) * len(other) / len(points)
-    return distance, float(special.kolmogorov(math.sqrt(size) * distance))
+    return distance, float(scipy.special.kolmogorov(math.sqrt(size) * distance))

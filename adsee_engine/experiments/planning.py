@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+import scipy
 
 from adsee_engine.errors import InputError
 from adsee_engine.experiments import wording
@@ -59,6 +59,8 @@ class Outlook:
             )
         if not (self.daily_impressions > 0 and self.ads >= 1 and self.days >= 1):
             raise InputError("The impressions, ads and days must each be above zero.")
+        if not (0 <= self.traffic_sd <= 5 and 0 <= self.arm_sd <= 5):
+            raise InputError("The two log-SDs lie between 0 and 5.")
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Needs:
 
 def power_of(outlook: Outlook) -> float:
     """The chance that the headline's interval excludes zero at the planned end."""
-    quantiles = special.ndtri((np.arange(TRAFFIC_QUANTILES) + 0.5) / TRAFFIC_QUANTILES)
+    quantiles = scipy.special.ndtri((np.arange(TRAFFIC_QUANTILES) + 0.5) / TRAFFIC_QUANTILES)
     # One ad is the median ad, and its result is read as holding for that ad alone.
     several = outlook.ads > 1
     traffic = np.exp(outlook.traffic_sd * quantiles * several)
@@ -80,7 +82,9 @@ def power_of(outlook: Outlook) -> float:
     error = 1 / math.sqrt(outlook.ads * weights.mean())
     units = outlook.ads * weights.mean() ** 2 / (weights**2).mean() if several else outlook.days
     freedom, shift = max(units - 1, 1), abs(math.log1p(outlook.lift)) / error
-    return float(special.stdtr(freedom, shift - special.stdtrit(freedom, 1 - ALPHA / 2)))
+    return float(
+        scipy.special.stdtr(freedom, shift - scipy.special.stdtrit(freedom, 1 - ALPHA / 2))
+    )
 
 
 def needs(outlook: Outlook) -> Needs:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from adsee_engine.experiments.counts import Counts, Floats, Sides
 from adsee_engine.experiments.estimate import two_sided_p
@@ -120,7 +120,7 @@ def balance(arms: dict[str, ArmTotals], control: str, control_share: float | Non
     planned = np.array([share if arm == control else (1 - share) / (len(arms) - 1) for arm in arms])
     seen = np.array([totals.impressions for totals in arms.values()], dtype=float)
     expected, shares = planned * seen.sum(), seen / seen.sum()
-    p_value = float(special.chdtrc(len(arms) - 1, ((seen - expected) ** 2 / expected).sum()))
+    p_value = float(scipy.special.chdtrc(len(arms) - 1, ((seen - expected) ** 2 / expected).sum()))
     return Balance(
         dict(zip(arms, planned.tolist(), strict=True)),
         dict(zip(arms, shares.tolist(), strict=True)),

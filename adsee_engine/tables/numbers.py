@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from adsee_engine.tables.table import ChoiceNeededError, Row, StoredNumber, Table
 
@@ -85,6 +85,7 @@ def _texts(table: Table, index: int) -> set[str]:
     return {cell for cell in cells if not cell.isdecimal() and not isinstance(cell, StoredNumber)}
 
 
+@lru_cache(maxsize=100_000)
 def _readings(cell: str, *, money: bool) -> dict[str, float]:
     """The cell's value under each decimal mark that it fits."""
     text = SPACING.sub("", unicodedata.normalize("NFKC", cell))

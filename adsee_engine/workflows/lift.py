@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.analysis import Analysis, analyse
@@ -23,6 +25,8 @@ class MeasuredLift:
 
 
 def measure_lift(paths: Sequence[Path], options: LogOptions, plan: Plan) -> MeasuredLift:
+    # This import is half of a short run, and can go on while DuckDB reads a long log.
+    Thread(target=import_module, args=["scipy.special"]).start()
     log = read_log(paths, options)
     return MeasuredLift(analyse(Counts.of(log.counts), plan), log.notes)
 
