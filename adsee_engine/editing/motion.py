@@ -19,7 +19,7 @@ from adsee_engine.faces.measures import MEASURES, head_axes, head_frame, mouth_g
 
 _SMOOTH_ENOUGH = 0.36  # stretch for one standard deviation
 # A warp uncovers no more teeth or iris, so lips and lids read as moving less than they do.
-_GAIN = {"smile": 1.3, "eyes": 1.25}
+_GAIN = {"smile": 1.15, "eyes": 1.25}
 _CURL = 0.04  # eye distances for each standard deviation of smile
 _CLOSING = np.array([0, 1.2])  # across and down; lids close further than they can open
 _GAP_CHANGE = 0.14  # share of the real gap between the lips, for each standard deviation of smile
@@ -113,10 +113,8 @@ def _lids(canvas: Canvas, shift: np.ndarray, *, reach: float) -> np.ndarray:
     drops = (shift[at.LEFT_EYE] + shift[at.RIGHT_EYE]) @ down / 2
     moves = []
     for eye in (at.LEFT_EYE, at.RIGHT_EYE):
-        x, y = (
-            (canvas.points[eye, :2] - canvas.points[eye, :2].mean(axis=0)) @ a
-            for a in (across, down)
-        )
+        centred = canvas.points[eye, :2] - canvas.points[eye, :2].mean(axis=0)
+        x, y = centred @ across, centred @ down
         # The middle of the eye widens as it opens, which keeps the iris nearly round.
         opening = (drops @ y) / (y @ y + 1)
         widening = 0.6 * opening * x * (1 - (x / np.abs(x).max()) ** 2)
