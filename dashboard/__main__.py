@@ -24,6 +24,7 @@ CONFIG = {
     "client.toolbarMode": "viewer",
     "logger.hideWelcomeMessage": True,  # printing it looks up this machine's public address
     "logger.level": "warning",
+    "runner.postScriptGC": False,  # a full collection after every click delays the next
     "server.fileWatcherType": "none",
     "server.headless": True,
     "server.maxUploadSize": MAX_ZIP_BYTES // 10**6,

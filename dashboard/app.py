@@ -33,6 +33,7 @@ def explain_error(error: Exception) -> bool:
     """Show a fault that the user can act on as its message alone, wherever it was raised."""
     if isinstance(error, AdseeError):
         text.notice(str(error), kind="error")
+        st.button("Carry on", key="after-error")
     return isinstance(error, AdseeError)
 
 

@@ -109,11 +109,17 @@ class Workspace:
                 finally:
                     self._open.connection = None
                 if not read_only:
-                    self._stamp.write_text(uuid.uuid4().hex, encoding="ascii")
+                    self._restamp()
         except sa.exc.DBAPIError as error:
             raise WorkspaceError(self._explain(error.orig)) from error
         except duckdb.Error as error:
             raise WorkspaceError(self._explain(error)) from error
+
+    def _restamp(self) -> None:
+        """In place, so that a reader never finds it empty."""
+        self._stamp.touch()
+        with self._stamp.open("r+", encoding="ascii") as file:
+            file.write(uuid.uuid4().hex)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

@@ -4,15 +4,18 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Mapping
 from typing import IO
 
 
 def start_module(
-    module: str, *arguments: str, log: IO[bytes] | int | None = None
+    module: str, *arguments: str, log: IO[bytes] | int, defaults: Mapping[str, str] | None = None
 ) -> subprocess.Popen[bytes]:
+    """`defaults` are environment variables that hold unless the user has set them."""
     # -P keeps the current folder off the import path, where a user's own db/ could shadow ours.
     command = [sys.executable, "-P", "-m", module, *arguments]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
+    environment = {**(defaults or {}), **os.environ}
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment)
 
 
 def exit_with_parent() -> None:

@@ -12,6 +12,7 @@ from adsee_engine.editing.editor import FaceEditor
 from adsee_engine.editing.guard import MOVING
 from adsee_engine.errors import EditRefusedError
 from adsee_engine.faces.find import find_faces
+from adsee_engine.features.record import AdFeatures
 from adsee_engine.search.candidates import edited_features
 from adsee_engine.search.enhance import Enhancement
 from adsee_engine.workflows.creatives import SCREEN_SIDE, load_creative
@@ -40,7 +41,7 @@ def prepare(workspace: Workspace, _items: Sequence[str], options: Options) -> Sa
     """Answers, for each face, why any direction cannot move. It also warms the models up."""
     ad, _ = _look_up(workspace, options)
     creative, editor = _editor(workspace, str(ad.creative_hash))
-    edited_features(features_of(workspace, [ad]), creative.pixels)
+    edited_features(_features(workspace, ad), creative.pixels)
     return lambda _connection: [face.refusals for face in editor.faces]
 
 
@@ -81,6 +82,11 @@ def _editor(workspace: Workspace, creative_hash: str) -> tuple[Creative, FaceEdi
     return creative, FaceEditor(creative.pixels, find_faces(creative.pixels), alpha=creative.alpha)
 
 
+@lru_cache(maxsize=4)
+def _features(workspace: Workspace, ad: AdContent) -> AdFeatures:
+    return features_of(workspace, [ad])
+
+
 def _steer(workspace: Workspace, options: Options) -> _Steered:
     ad, model = _look_up(workspace, options)
     creative, editor = _editor(workspace, str(ad.creative_hash))
@@ -90,7 +96,7 @@ def _steer(workspace: Workspace, options: Options) -> _Steered:
         notes.append("Weakened, to keep the face undistorted and the same person.")
     predictor = load_predictor(workspace, model) if model else None
     if predictor and predictor.informative:
-        original = features_of(workspace, [ad])
+        original = _features(workspace, ad)
         edited = edited_features(original, edit.pixels)
         if edited.face_count != original.face_count:  # that alone would move the score
             raise EditRefusedError(

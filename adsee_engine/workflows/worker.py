@@ -1,6 +1,7 @@
 """The worker process: `python -m adsee_engine.workflows.worker FOLDER LANE`."""
 
 import logging
+import os
 import sys
 import threading
 import time
@@ -19,6 +20,11 @@ from db.workspace import Workspace
 POLL_SECONDS = 0.03
 RECHECK_SECONDS = 5  # a job whose process died changes nothing in the database
 RESTART_SECONDS = 1
+# A core is left for the dashboard. Threads that spin while they wait crawl on a busy machine.
+THREADS = {
+    "OMP_NUM_THREADS": str(min(max(1, (os.cpu_count() or 1) - 1), 8)),
+    "OMP_WAIT_POLICY": "PASSIVE",
+}
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +93,9 @@ def _keep_alive(workspace: Workspace, lane: str, stop: threading.Event) -> None:
     while not stop.is_set():
         with (
             (workspace.folder / "worker.log").open("ab") as log,
-            start_module(__name__, str(workspace.folder), lane, log=log) as process,
+            start_module(
+                __name__, str(workspace.folder), lane, log=log, defaults=THREADS
+            ) as process,
         ):
             while not stop.wait(RESTART_SECONDS) and process.poll() is None:
                 pass

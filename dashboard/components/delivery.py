@@ -6,7 +6,7 @@ import streamlit as st
 from dashboard import session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import show_chart
-from db.queries.ad_details import Period, delivery_by_date, delivery_by_segment
+from db.queries.ad_details import Period, Segment, delivery_by_date, delivery_by_segment
 from db.queries.library import Ad
 
 
@@ -19,21 +19,17 @@ def delivery(ad: Ad) -> None:
         _over_time(periods, " (simulated)" if ad.simulated else "")
     else:
         text.caption("Import an export that is split by day to see this ad over time.")
-    text.table(
-        ["Audience", "Placement", "Impressions", "Clicks", "Click rate"],
-        [
-            (
-                audience or "Not known",
-                placement or "Not known",
-                f"{impressions:,}",
-                f"{clicks:,}",
-                numbers.rate(clicks / impressions if impressions else None),
-            )
-            for audience, placement, impressions, clicks in session.query(
-                delivery_by_segment, ad.ad_id
-            )
-        ],
-    )
+    segments = session.query(delivery_by_segment, ad.ad_id)
+    if any(segment.audience or segment.placement for segment in segments):
+        header = ["Audience", "Placement", "Impressions", "Clicks", "Click rate"]
+        text.table(header, map(_segment_row, segments))
+
+
+def _segment_row(segment: Segment) -> list[str]:
+    audience, placement, impressions, clicks = segment
+    names = [audience or numbers.NONE, placement or numbers.NONE]
+    rate = clicks / impressions if impressions else None
+    return [*names, f"{impressions:,}", f"{clicks:,}", numbers.rate(rate)]
 
 
 def _over_time(periods: list[Period], label: str) -> None:

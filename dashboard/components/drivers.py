@@ -47,5 +47,7 @@ def drivers(ad: Ad) -> None:
         textposition="outside",
         hoverinfo="skip",
     )
-    reach = 1.25 * max(0.01, *map(abs, effects.values()))
-    show_chart(go.Figure(bar).update_xaxes(tickformat="+.0%", range=[-reach, reach], zeroline=True))
+    ends = min(0, *effects.values()), max(0, *effects.values())
+    room = 0.12 * max(ends[1] - ends[0], 0.05)  # for the labels
+    span = [ends[0] - room, ends[1] + room]
+    show_chart(go.Figure(bar).update_xaxes(tickformat="+.0%", range=span, zeroline=True))

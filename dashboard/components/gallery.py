@@ -1,10 +1,15 @@
 """Ads as cards or as a table. Both views share one selection, which lasts across pages."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from html import escape
+from importlib.resources import files
+from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
+from streamlit.components.v2 import component
+from streamlit.components.v2.types import ComponentRenderer
 
 from dashboard import navigation
 from dashboard.components import numbers, pictures, text
@@ -32,21 +37,31 @@ def badges_for(ad: Ad) -> list[text.Badge]:
 
 
 def cards(ads: Sequence[Ad], *, selectable: bool = True) -> None:
-    ad_page = navigation.page("ad")
-    grid = st.grid(6, min_column_width=230)
-    for place, ad in enumerate(ads):
-        with grid.container(key=f"card-{place}"):
-            st.html(_card_html(ad))
-            st.page_link(ad_page, label="Open", query_params={"id": ad.ad_id})
-            if selectable:
-                st.checkbox(
-                    "Select",
-                    ad.ad_id in selection(),
-                    key=f"select-{_round()}-{ad.ad_id}",
-                    on_change=selection().symmetric_difference_update,
-                    args=({ad.ad_id},),
-                    label_visibility="collapsed",
-                )
+    def keep_selection() -> None:
+        for ad_id, ticked in st.session_state["cards"].ticked or ():
+            (selection().add if ticked else selection().discard)(ad_id)
+
+    clicked = _card_grid()(
+        key="cards",
+        data={
+            "html": "".join(_card_html(ad, selectable) for ad in ads),
+            "selected": [ad.ad_id for ad in ads if ad.ad_id in selection()],
+            "round": _round(),
+        },
+        on_ticked_change=keep_selection,
+        on_opened_change=lambda: None,
+    )
+    if clicked.opened:
+        navigation.go("ad", id=clicked.opened)
+
+
+def card(source: str | None, name: str, details: str) -> str:
+    """The inside of a card: a picture and a name above `details`, which is HTML."""
+    return (
+        pictures.frame_html(source, alt=name, height=180)
+        + f'<div class="details" title="{escape(name)}">'
+        + f"{text.typed(name, style='name one-line')}{details}</div>"
+    )
 
 
 def table(ads: Sequence[Ad]) -> None:
@@ -89,7 +104,13 @@ def _round() -> int:
     return st.session_state.get("selection_round", 0)
 
 
-def _card_html(ad: Ad) -> str:
+@cache
+def _card_grid() -> ComponentRenderer:
+    script = (files("dashboard") / "assets" / "cards.js").read_text(encoding="utf-8")
+    return component("cards", html='<div class="cards"></div>', js=script, isolate_styles=False)
+
+
+def _card_html(ad: Ad, selectable: bool) -> str:
     source = pictures.url(ad.creative_hash) if ad.creative_hash else None
     figures = {"Click rate": numbers.rate(ad.click_rate)}
     if ad.predicted_rate is not None:
@@ -100,13 +121,12 @@ def _card_html(ad: Ad) -> str:
         f'<div><div class="muted">{k}</div><b>{v}</b></div>' for k, v in figures.items()
     )
     about = " · ".join(dict.fromkeys(filter(None, (ad.category, ad.campaign)))) or ad.ad_id
-    return (
-        pictures.frame_html(source, alt=ad.label, height=170)
-        + f'<div class="card" title="{escape(ad.label)}">'
-        + text.typed(ad.label, style="name one-line")
-        + text.typed(about, style="muted one-line")
-        + f'<div class="figures">{cells}</div>{text.badges_html(badges_for(ad))}</div>'
-    )
+    details = text.typed(about, style="muted one-line") + f'<div class="figures">{cells}</div>'
+    inside = card(source, ad.label, details + text.badges_html(badges_for(ad)))
+    ad_id = escape(ad.ad_id)
+    link = f'<a href="ad?{urlencode({"id": ad.ad_id})}" data-id="{ad_id}">{inside}</a>'
+    box = f'<input type="checkbox" value="{ad_id}" aria-label="Select {escape(ad.label)}">'
+    return f'<div class="card">{link}' + f"<label>{box}</label>" * selectable + "</div>"
 
 
 def _table_row(ad: Ad) -> dict[str, object]:

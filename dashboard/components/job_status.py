@@ -26,10 +26,13 @@ def progress_bar(job: Job, *, named: bool = True) -> None:
     elif job.total > 1:
         parts.append(f"{job.handled:,} of {job.total:,}")
     else:
-        parts.append("working")
+        parts.append("in progress")
     if job.status == "running" and job.seconds_left:
         parts.append(f"about {numbers.duration(job.seconds_left)} left")
-    st.progress(job.handled / max(job.total, 1), text=" · ".join(parts))
+    if job.total > 1:
+        st.progress(job.handled / job.total, text=" · ".join(parts))
+    else:
+        st.caption(f":material/hourglass_top: {' · '.join(parts)}")
 
 
 @st.fragment(run_every=REFRESH_SECONDS)

@@ -12,7 +12,7 @@ def rate(value: float | None) -> str:
 
 
 def lift(value: float | None) -> str:
-    return NONE if value is None else f"{value:+.1%}".replace("-", "−")
+    return NONE if value is None else f"{value:+z.1%}".replace("-", "−")
 
 
 def count(number: int, noun: str) -> str:

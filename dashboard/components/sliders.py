@@ -17,6 +17,7 @@ from db.queries.library import Ad
 from db.queries.reviews import Edit
 
 
+@st.fragment
 def sliders(ad: Ad, start_from: Edit | None) -> None:
     if reason := why_not_editable(ad):
         text.empty_state("This ad cannot be adjusted", reason)
@@ -26,12 +27,12 @@ def sliders(ad: Ad, start_from: Edit | None) -> None:
         refusals = ask_worker("prepare", {"ad_id": ad.ad_id}, doing="Studying the faces")
         memory.clear()
         memory.update(picture=(ad.ad_id, ad.creative_hash), refusals=refusals)
-    faces = session.query(faces_in, ad.creative_hash)
+        memory.update(faces=session.query(faces_in, ad.creative_hash))
     picture, panel = st.columns([2.1, 1], gap="medium")
     with panel, st.container(border=True, gap="xsmall"):
         coefficients = _controls(ad, memory["refusals"], start_from)
     with picture:
-        _preview(ad, coefficients, faces, memory)
+        _preview(ad, coefficients, memory["faces"], memory)
 
 
 def _key(ad: Ad, face: int, direction: str) -> str:

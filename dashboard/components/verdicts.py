@@ -63,7 +63,7 @@ def why_not_editable(ad: Ad) -> str | None:
     if ad.never_edit:
         return "This ad is marked “never edit”."
     if not ad.creative_hash:
-        return "This ad has no picture. Pair it with one from the Import page."
+        return "This ad has no picture."
     if (ad.frames or 1) > 1:
         return "A video or an animation is scored by its cover frame, and cannot be edited."
     return "No face was found in this ad." if ad.face_count == 0 else None

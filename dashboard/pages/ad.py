@@ -57,6 +57,8 @@ def show() -> None:
 
 
 def _actions(ad: Ad) -> None:
+    label = "Change picture" if ad.creative_hash else "Pair a picture"
+    navigation.button_to("pair", label, primary=False, ad=ad.ad_id)
     if ad.creative_hash:
         navigation.button_to("ads", "Find similar", primary=False, like=ad.ad_id)
     decisions.never_edit_button(ad.ad_id, ad.never_edit)

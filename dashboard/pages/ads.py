@@ -32,13 +32,13 @@ REVIEW_NAMES = {key: name for key, (name, _) in REVIEWS.items()}
 
 def show() -> None:
     text.title("Ads")
-    if not session.query(library.count_ads, AdFilter()):
-        navigation.lead_on(
-            "No ads yet", "Bring your creatives and how they did.", "import", "Import ads"
-        )
-    else:
-        _browse()
-    redraw_as_work_lands()
+    with session.workspace().read():  # one turn at the database for all of the page's queries
+        if session.query(library.count_ads, AdFilter()):
+            _browse()
+        else:
+            advice = "Bring your creatives and how they did."
+            navigation.lead_on("No ads yet", advice, "import", "Import ads")
+        redraw_as_work_lands()
 
 
 def _browse() -> None:
@@ -73,7 +73,7 @@ def _filters() -> tuple[AdFilter, str | None]:
             on_change=_first_page,
         )
         with st.container(width=210):
-            sort = _choice("Sort", SORTS, required=True)
+            sort = _choice("Sort", SORTS, required=True, disabled="like" in st.query_params)
         view = st.segmented_control(
             "Layout",
             ["Grid", "Table"],
@@ -98,7 +98,9 @@ def _values(column: str) -> list[str]:
     return session.query(library.values_of, column, limit=MOST_OPTIONS)
 
 
-def _choice(label: str, names: Mapping[str, str], *, required: bool = False) -> str | None:
+def _choice(
+    label: str, names: Mapping[str, str], *, required: bool = False, disabled: bool = False
+) -> str | None:
     return st.selectbox(
         label,
         names,
@@ -106,6 +108,7 @@ def _choice(label: str, names: Mapping[str, str], *, required: bool = False) -> 
         format_func=names.__getitem__,
         key=label.lower(),
         placeholder=label,
+        disabled=disabled,
         label_visibility="collapsed",
         bind="query-params",
         on_change=_first_page,
@@ -126,8 +129,12 @@ def _only_similar(wanted: AdFilter) -> AdFilter:
             text.notice(f"The ads that look most like “{found[0].label}”, closest first.")
         else:
             text.notice("This ad's picture has not been analysed yet. Train a model first.")
-        st.button("Show all ads", on_click=st.query_params.pop, args=("like", None))
+        st.button("Show all ads", on_click=_forget_similar)
     return replace(wanted, pictures=pictures)
+
+
+def _forget_similar() -> None:
+    st.query_params.pop("like", None)
 
 
 def _toolbar(wanted: AdFilter, total: int) -> None:

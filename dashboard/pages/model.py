@@ -46,8 +46,7 @@ def show() -> None:
         type="secondary" if history else "primary",
         width="stretch",
         disabled=bool(training) or with_counts < MIN_TRAINING_ADS,
-        on_click=start_training,
-        args=(session.workspace(),),
+        on_click=_train,
     )
     with st.container():
         _training_state(training)
@@ -65,6 +64,10 @@ def show() -> None:
             [(m.name, m.role, m.licence, "Yes" if m.commercial else "No") for m in CATALOGUE],
         )
     redraw_as_work_lands()
+
+
+def _train() -> None:
+    start_training(session.workspace())
 
 
 def _training_state(training: list[Job]) -> None:

@@ -9,6 +9,7 @@ from adsee_engine.workflows.learning import start_reading
 from dashboard import navigation, session
 from dashboard.components import numbers, pictures, text
 from db.queries import pairing
+from db.queries.library import get_ads
 from db.queries.pairing import Unpaired
 
 PAGE_SIZE = 8
@@ -20,6 +21,13 @@ def show() -> None:
     text.show_flash()
     total = session.query(pairing.count_unpaired)
     files = session.query(pairing.pairing_choices, limit=MOST_CHOICES)
+    asked = session.query(get_ads, tuple(st.query_params.get_all("ad")[:1]))
+    if asked and files:
+        [ad] = asked
+        text.caption("Edits of the picture that it has now will be set aside.")
+        _row(Unpaired(ad.ad_id, ad.name or ad.title, 1, ad.impressions or 0), files)
+        navigation.link("ad", "Back to the ad", id=ad.ad_id)
+        return
     if not total:
         navigation.lead_on(
             "Every ad has its picture", "There is nothing to pair.", "overview", "What next?"

@@ -8,7 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from adsee_engine.errors import InputError
 from adsee_engine.workflows.creatives import store_creative
 from dashboard import navigation, session
-from dashboard.components import numbers, pictures, text
+from dashboard.components import gallery, numbers, pictures, text
 from dashboard.components.job_status import ask_worker
 from db.queries.library import values_of
 from db.queries.model_history import ModelSummary, model_in_use, share_predicted_below
@@ -74,23 +74,18 @@ def _ranking(
     model: ModelSummary, names: dict[str, str], rates: dict[str, float], category: str | None
 ) -> None:
     ranked = sorted(rates, key=rates.__getitem__, reverse=True)
-    shares = session.query(share_predicted_below, model.id, tuple(map(rates.get, ranked)), category)
+    shares = session.query(
+        share_predicted_below, model.id, tuple(rates[each] for each in ranked), category
+    )
     source = ", by a model that learnt from simulated clicks" if model.simulated else ""
     text.heading("Best first", f"Predicted, not measured{source}. Close calls need a test.")
     among = "this category's ads" if category else "your ads"
-    grid = st.grid(6, min_column_width=230)
+    cards = ""
     for place, (content_hash, share) in enumerate(zip(ranked, shares, strict=True), start=1):
-        name = names[content_hash]
-        grid.container(key=f"card-{place}").html(
-            pictures.frame_html(pictures.url(content_hash), alt=name, height=170)
-            + '<div class="card">'
-            + text.typed(name, style="name one-line")
-            + f'<span class="big">{numbers.rate(rates[content_hash])}</span>'
-            + text.badges_html([(f"No. {place}", "green" if place == 1 else "gray")])
-            + (
-                ""
-                if share is None
-                else text.typed(f"Ahead of {share:.0%} of {among}", style="muted")
-            )
-            + "</div>"
-        )
+        details = f'<span class="big">{numbers.rate(rates[content_hash])}</span>'
+        if share is not None:
+            details += text.typed(f"Ahead of {share:.0%} of {among}", style="muted")
+        details += text.badges_html([(f"No. {place}", "green" if place == 1 else "gray")])
+        inside = gallery.card(pictures.url(content_hash), names[content_hash], details)
+        cards += f'<div class="card">{inside}</div>'
+    st.html(f'<div class="cards">{cards}</div>')

@@ -48,4 +48,4 @@ def delivery_by_date(connection: sa.Connection, ad_id: str) -> list[Period]:
 def delivery_by_segment(connection: sa.Connection, ad_id: str) -> list[Segment]:
     segment = delivery.c["audience", "placement"]
     query = sa.select(*segment, *_SUMS).where(delivery.c.ad_id == ad_id).group_by(*segment)
-    return [Segment(*row) for row in connection.execute(query.order_by(_SUMS[0].desc()))]
+    return [Segment._make(row) for row in connection.execute(query.order_by(_SUMS[0].desc()))]

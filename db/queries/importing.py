@@ -74,7 +74,7 @@ def save_ads(
         if ad != before.get(ad.ad_id) or (simulated and ad.ad_id not in flagged)
     ]
     insert_rows(connection, ads, rows, existing="replace")
-    changed = {row["ad_id"] for row in rows}
+    changed = {str(row["ad_id"]) for row in rows}
     _forget_predictions(connection, changed & before.keys())
     return changed
 

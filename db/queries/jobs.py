@@ -89,7 +89,8 @@ def seconds_per_item(connection: sa.Connection, kind: str) -> float | None:
     """How long an item of this kind has taken in this workspace."""
     handled = sa.func.nullif(sa.func.sum(jobs.c.done + jobs.c.failed), 0)
     query = sa.select(sa.func.sum(jobs.c.seconds) / handled)
-    return connection.scalar(query.where(jobs.c.kind == kind, jobs.c.done > 0))
+    seconds = connection.scalar(query.where(jobs.c.kind == kind, jobs.c.done > 0))
+    return None if seconds is None else float(seconds)
 
 
 def items_of(connection: sa.Connection, job_id: int, status: str, limit: int) -> list[JobItem]:

@@ -99,8 +99,8 @@ def count_pending_and_approved(connection: sa.Connection) -> tuple[int, int]:
         sa.func.count(edits.c.ad_id.distinct()).filter(condition)
         for condition in (is_newest & is_pending, is_approved)
     )
-    pending, approved = connection.execute(sa.select(*counts).select_from(reviewed_edits)).one()
-    return pending, approved
+    row = connection.execute(sa.select(*counts).select_from(reviewed_edits)).one()
+    return row[0], row[1]
 
 
 def last_decided(connection: sa.Connection, reviewer: str) -> Edit | None:

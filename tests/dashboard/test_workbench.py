@@ -12,6 +12,7 @@ from adsee_engine.workflows import jobs
 from adsee_engine.workflows.importing import import_ads
 from benchmarks.browser import choose, open_page, settle
 from db.queries import jobs as queue
+from tests.dashboard.gestures import button, download, drop
 from tests.samples import AWKWARD_TEXTS, add_ad, add_edit, picture, rows, saved, write
 
 EXPORT = """Campaign name,Ad name,Age,Impressions,Link clicks,Clicks (all)
@@ -31,20 +32,6 @@ def no_batch_work(workspace):
         yield
 
 
-def upload(name, content, kind="image/png"):
-    return {"name": name, "mimeType": kind, "buffer": content}
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
-
-
-def download(page, name):
-    with page.expect_download() as started:
-        button(page, name).click()
-    return started.value.path().read_bytes()
-
-
 def test_a_newcomer_imports_an_export_and_pairs_the_rest(
     workspace, no_batch_work, serve_dashboard, visit
 ):
@@ -62,19 +49,13 @@ def test_a_newcomer_imports_an_export_and_pairs_the_rest(
         expect(page.get_by_text(advice)).to_be_visible()
     button(page, "Import ads").click()
     odd_name = "**IMG** <b>7 =夏🚀.png"
-    files = [
-        upload(n, saved(picture(s)))
-        for s, n in enumerate(["blue_shoe.png", "Red Shoe.png", odd_name])
-    ]
-    files += [
-        upload("cut.png", saved(picture())[:70]),
-        upload("meta.csv", EXPORT.encode(), "text/csv"),
-    ]
-    page.locator("input[type=file]").set_input_files(files)
+    names = ["blue_shoe.png", "Red Shoe.png", odd_name]
+    files = {name: saved(picture(seed)) for seed, name in enumerate(names)}
+    drop(page, files | {"cut.png": saved(picture())[:70], "meta.csv": EXPORT.encode()})
     expect(page.get_by_text("more than one column for clicks")).to_be_visible()
     choose(page, "Which is meant?", "Link clicks")
     expect(page.get_by_test_id("stMetric").filter(has_text="Impressions")).to_contain_text("1,500")
-    page.get_by_role("button", name="Import", exact=True).click()
+    button(page, "Import", exact=True).click()
     expect(page.get_by_text("3 added")).to_be_visible()
     expect(page.get_by_text("cut.png is damaged")).to_be_visible()
     expect(page.get_by_text('line 7, column "Impressions"')).to_be_visible()
@@ -83,7 +64,7 @@ def test_a_newcomer_imports_an_export_and_pairs_the_rest(
     expect(page.get_by_text("Spring / Mystery")).to_be_visible()
     choose(page, "File", odd_name)
     expect(page.get_by_alt_text(odd_name)).to_be_visible()
-    page.get_by_role("button", name="Pair", exact=True).click()
+    button(page, "Pair", exact=True).click()
     expect(page.get_by_text(f"Paired “{odd_name}” with 1 ad.")).to_be_visible()
     assert rows(workspace, "SELECT count(DISTINCT creative_hash) FROM ads") == [(3,)]
 
@@ -105,11 +86,11 @@ def test_filters_live_in_the_url_and_the_selection_lasts_across_pages(
     page = visit(serve_dashboard(workspace) + "/ads")
     names = page.locator(".card .name")
     expect(names).to_have_count(24)
-    page.locator(".st-key-card-0 label").click()
+    page.locator(".card:nth-child(1) input").click()
     expect(page.get_by_text("30 ads · 1 selected")).to_be_visible()
     page.locator(".st-key-page").get_by_text("2", exact=True).click()
     expect(names).to_have_count(6)
-    page.locator(".st-key-card-0 label").click()
+    page.locator(".card:nth-child(1) input").click()
     expect(page.get_by_text("30 ads · 2 selected")).to_be_visible()
     choose(page, "Category", "bags")
     expect(names).to_have_text(["Offer 0", "Offer 10", "Offer 20"])
@@ -120,7 +101,7 @@ def test_filters_live_in_the_url_and_the_selection_lasts_across_pages(
 
     shared = visit(page.url)
     expect(shared.locator(".card .name")).to_have_text(["Offer 20", "Offer 10", "Offer 0"])
-    shared.locator(".st-key-card-1 a").click()
+    shared.locator(".card:nth-child(2) a").click()
     expect(shared.get_by_role("heading", name="Offer 10")).to_be_visible()
     shared.get_by_role("link", name="Back to ads").click()
     expect(shared.locator(".card .name")).to_have_text(["Offer 20", "Offer 10", "Offer 0"])
@@ -131,7 +112,7 @@ def test_filters_live_in_the_url_and_the_selection_lasts_across_pages(
     table.click(position={"x": 18, "y": 106}, delay=50)  # it is a canvas: the second row's box
     expect(shared.get_by_text("3 ads · 1 selected")).to_be_visible()
     shared.get_by_text("Grid", exact=True).click()
-    expect(shared.locator(".st-key-card-1 input")).to_be_checked()
+    expect(shared.locator(".card:nth-child(2) input")).to_be_checked()
 
 
 def test_the_review_queue_is_driven_from_the_keyboard(workspace, serve_dashboard, visit):

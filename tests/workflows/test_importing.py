@@ -12,7 +12,9 @@ from adsee_engine.tables import ChoiceNeededError, Row, Table
 from adsee_engine.workflows.importing import ImportOptions, import_ads, sources
 from adsee_engine.workflows.importing.ad_table import read_ads
 from adsee_engine.workflows.importing.pairing import likeliest_first, pair_with_file
+from db.bulk import insert_rows
 from db.files import content_hash
+from db.schema.learning import predictions
 from tests.samples import AWKWARD_TEXTS, picture, rows, saved, write
 
 A, B, C = (saved(picture(seed)) for seed in range(3))
@@ -165,6 +167,19 @@ def test_a_pairing_lasts_and_covers_later_ads(workspace, load, tmp_path):
     assert pair_with_file(workspace, "hero", A, file_name="IMG_7.png") == 1
     load("Ad ID,Image name\n1,hero\n2,hero\n", write(tmp_path / "hero.png", B))
     assert pictures(workspace) == {"1": content_hash(A), "2": content_hash(A)}
+
+
+def test_one_ads_own_pairing_outranks_its_assets_and_drops_its_old_score(workspace, load):
+    load("Ad ID,Image name\n1,hero\n2,hero\n")
+    pair_with_file(workspace, "hero", A, file_name="a.png")
+    with workspace.write() as connection:
+        insert_rows(
+            connection, predictions, [{"model_id": 1, "ad_id": i, "click_rate": 0.1} for i in "12"]
+        )
+    pair_with_file(workspace, "2", B, file_name="b.png")
+    load("Ad ID,Image name\n1,hero\n2,hero\n")
+    assert pictures(workspace) == {"1": content_hash(A), "2": content_hash(B)}
+    assert rows(workspace, "SELECT ad_id FROM predictions") == [("1",)]
 
 
 def test_pairing_offers_the_most_alike_name_first():

@@ -125,10 +125,12 @@ def _line_reader(
         impressions, clicks = cell.get("impressions"), cell.get("clicks")
         if not impressions and not clicks:
             return _Line(row, ad, None)
-        period = _period(cell) or window or (None, None)
+        first, last = _period(cell) or window or (None, None)
         # An ad set is how platforms target, so it stands in for an unnamed audience.
         shown_to = (cell.get("audience") or cell.get("ad_group"), cell.get("placement"))
-        return _Line(row, ad, Counts(ad.ad_id, *period, *shown_to, impressions or 0, clicks or 0))
+        return _Line(
+            row, ad, Counts(ad.ad_id, first, last, *shown_to, impressions or 0, clicks or 0)
+        )
 
     return read
 
@@ -183,7 +185,7 @@ def _without_impossible_rates(table: Table, lines: list[_Line], left_out: list[s
     for row, _, counts in lines:
         if counts:
             groups[counts.ad_id, counts.audience, counts.placement].append((row, counts))
-    dropped = set()
+    dropped: set[Row] = set()
     for (ad_id, *_), group in groups.items():
         if sum(counts.clicks - counts.impressions for _, counts in group) > 0:
             where = f"{table.name}, {list_lines([row.line for row, _ in group])}"

@@ -22,8 +22,7 @@ def pair(workspace: Workspace, name: str, creative_hash: str) -> int:
             raise InputError(f'No ad has the asset name or id "{name}".')
         paired = [replace(ad, creative_hash=creative_hash) for ad in ads]
         importing.save_ads(connection, paired, {ad.ad_id: ad for ad in ads}, simulated=False)
-        names = {ad.asset or ad.ad_id: creative_hash for ad in ads}
-        pairing.remember_names(connection, names, chosen=True)
+        pairing.remember_names(connection, {name: creative_hash}, chosen=True)
     return len(ads)
 
 

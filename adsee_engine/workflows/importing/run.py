@@ -38,7 +38,7 @@ class ImportReport:
 
     def summary(self) -> str:
         ads = f"{self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged"
-        counts = f" They have {self.impressions:,} impressions and {self.clicks:,} clicks."
+        counts = f" Impressions: {self.impressions:,}. Clicks: {self.clicks:,}."
         return f"Ads: {ads}.{counts if self.impressions else ''}"
 
 
@@ -168,7 +168,7 @@ def _table_ads(
         earlier = ads.get(ad_id) or before.get(ad_id, ad)
         kept = earlier.creative_hash if ad.asset in (None, earlier.asset) else None
         found = exact[ad_id] if ad_id in exact else brought.find(ad) or kept or known.find(ad)
-        creative_hash = chosen.get(ad.asset or ad_id) or found
+        creative_hash = chosen.get(ad_id) or chosen.get(ad.asset or "") or found
         ad = replace(ad, creative_hash=creative_hash).filled_from(earlier)
         ads[ad_id] = replace(ad, category=ad.category or ad.campaign)
     return ads
