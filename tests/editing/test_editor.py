@@ -143,8 +143,6 @@ def test_pictures_that_cannot_be_edited_say_why(ad_picture):
             editor_for(pixels)
 
 
-def test_the_papers_paste_changes_the_person_more_than_transfer(editor):
+def test_the_papers_paste_breaks_the_identity_limit_even_with_no_edit(editor):
     paste = PasteEditor(editor.pixels, find_faces(editor.pixels))
-    assert (
-        paste.edit(np.zeros((1, 20))).identity_distance > 2 * editor.edit(SMILE).identity_distance
-    )
+    assert paste.edit(np.zeros((1, 20))).identity_distance > guard.MAX_IDENTITY_DISTANCE
