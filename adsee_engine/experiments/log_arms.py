@@ -60,7 +60,7 @@ def _usual_arm_column(tables: Sequence[Table]) -> str:
     if len(tables) > 1:
         _refuse_mixed_tables(tables)
         for column in campaigns:
-            if all(len(found) == 1 for found in by_table[column]):
+            if all(len(found - {""}) == 1 for found in by_table[column]):
                 return column
         return SHEET_NAME if len({table.path for table in tables}) == 1 else FILE_NAME
     labels = [column for column in words if column not in candidate_columns(first, "date")]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
+from adsee_engine.tables.roles import candidate_columns
 from adsee_engine.tables.table import ChoiceNeededError, Row, Table
 
 DATE_ORDERS = ("day-first", "month-first")
@@ -41,7 +42,11 @@ def date_reader(
     """
     index = table.columns.index(column)
     cells = {row.cells[index] for row in table.rows} - {""}
-    days = _parse_days(cells, date_order or _date_order(cells, f'{table.name}, column "{column}"'))
+    # A window's last day may show the order that its first leaves open.
+    ends = [*candidate_columns(table, "period_start"), *candidate_columns(table, "period_end")]
+    alike = {row.cells[at] for at in map(table.columns.index, ends) for row in table.rows}
+    order = date_order or _date_order(cells | alike, f'{table.name}, column "{column}"')
+    days = _parse_days(cells, order)
 
     if numbered and all(map(DAY_NUMBER.fullmatch, cells)):
         days = {cell: DAY_ZERO + timedelta(float(cell.split()[-1])) for cell in cells}

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
+from adsee_engine.tables.roles import candidate_columns
 from adsee_engine.tables.table import ChoiceNeededError, Row, StoredNumber, Table
 
 DECIMAL_MARKS = ("point", "comma")
@@ -17,7 +18,8 @@ SPACING = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 CURRENCY = re.compile(r"^(?:[A-Z]{0,3} ?[$€£¥₹₩₽₺₪]|[A-Z]{3}) ?| ?(?:[$€£¥₹₩₽₺₪]|[A-Z]{3}|kr|zł)$")
 # The second form of grouping is India's: 12,34,567.
 GROUPED = (
-    r"-?(?:\d+|[1-9]\d?\d?(?:G\d\d\d)+|[1-9]\d?(?:G\d\d)+G\d\d\d|(?=D\d))(?:D\d+)?(?:[eE][-+]?\d+)?"
+    r"-?(?:(?:[1-9]\d?\d?(?:G\d\d\d)+|[1-9]\d?(?:G\d\d)+G\d\d\d)(?:D\d+)?"
+    r"|(?:\d+|\d*D\d+)(?:[eE][-+]?\d+)?)"
 )
 FORMS = {
     "point": re.compile(GROUPED.replace("G", ",").replace("D", r"\.")),
@@ -128,6 +130,11 @@ def _decimal_mark(table: Table, column: str, *, whole: bool) -> str:
             if not isinstance(cell, StoredNumber)
         }
     )
+    if not shown and not whole:  # impressions are whole, so 1.234 there shows the thousands mark
+        for counts in candidate_columns(table, "impressions"):
+            for cell in _texts(table, table.columns.index(counts)):
+                fits = {mark for mark, n in _readings(cell, money=False).items() if n.is_integer()}
+                shown |= fits if len(fits) == 1 else set()
     if len(shown) == 1:
         return shown.pop()
     if not shown and not whole and table.separator == ",":

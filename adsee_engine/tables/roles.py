@@ -1,6 +1,7 @@
 """Match columns to roles, by the names that Google Ads, Meta, TikTok and Microsoft give them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 from adsee_engine.errors import InputError
@@ -57,7 +58,7 @@ COUNT_OF = re.compile(r"^(?:#|(?:no|number|num|sum) of|total|num|n)\W+(?:of\W+)?
 
 def plain_name(column: str) -> str:
     """A name without case, spacing or units: "# of Website Clicks" gives "websiteclicks"."""
-    name = column.casefold().replace("_", " ").strip()
+    name = unicodedata.normalize("NFKC", column).casefold().replace("_", " ").strip()
     if not name.endswith("(all)"):
         name = UNIT.sub("", name)
     return re.sub(r"\W+", "", COUNT_OF.sub("", name))

@@ -45,11 +45,13 @@ def without_totals(table: Table) -> Table:
 def _label_columns(table: Table) -> list[int]:
     """The columns that say what a row is about: text, dates and ids, not figures."""
     sample = _sample(table.rows)
-    return [
-        index
-        for index, column in enumerate(table.columns)
-        if names_an_id(column) or any(not FIGURE.fullmatch(row.cells[index]) for row in sample)
-    ]
+    labels = []
+    for index, column in enumerate(table.columns):
+        cells = [row.cells[index] for row in sample if row.cells[index]]
+        words = [cell for cell in cells if not FIGURE.fullmatch(cell)]
+        if names_an_id(column) or 2 * len(words) > len(cells) or any(map(has_total_label, words)):
+            labels.append(index)
+    return labels
 
 
 def _sample(rows: Sequence[Row]) -> list[Row]:
@@ -112,6 +114,11 @@ def _unlabelled_totals(table: Table, labels: list[int]) -> set[int]:
         for position, key in keys.items():
             if _adds_up(table.rows[position], parts[key], readers, grand=not kept):
                 totals.add(position)
+            elif 2 * len(gaps) >= len(usual) and position in (0, len(table.rows) - 1):
+                # A grand total may also fill columns that are not quite figures, such as "< 10%".
+                rest = [r for at, r in enumerate(table.rows) if at != position and at not in totals]
+                if len(rest) > 2 and _adds_up(table.rows[position], rest, readers, grand=False):
+                    totals.add(position)
     return totals
 
 

@@ -95,7 +95,8 @@ def _verdict(results: ExperimentResults) -> Comparison | None:
 
 
 def _logs(experiment: Experiment, loads: list[Load]) -> None:
-    text.heading("Load a newer export", "Restated counts replace the old, so nothing counts twice.")
+    heading = "Load a newer export" if loads else "Load the first export"
+    text.heading(heading, "Restated counts replace the old, so nothing counts twice.")
     if uploaded := upload_log(experiments.last_answers(session.workspace(), experiment)):
         log, options = uploaded
         overlap = options.overlap

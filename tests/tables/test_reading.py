@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from adsee_engine.errors import InputError
 from adsee_engine.tables import (
     ChoiceNeededError,
+    amount_reader,
     count_reader,
     date_reader,
     id_reader,
@@ -242,3 +243,17 @@ def test_doubtful_click_columns_are_asked_about(tmp_path, names):
     assert match_columns(table, ["clicks"], chosen={"clicks": names[0].upper()}) == {
         "clicks": names[0]
     }
+
+
+@pytest.mark.parametrize("shares", [("NaN", "1.5", "2", "3"), ("< 10%", "< 5%", "< 10%", "> 90%")])
+def test_odd_figures_do_not_hide_an_unlabelled_total(tmp_path, shares):
+    lines = zip([",600,9", "A,100,4", "B,200,2", "C,300,3"], shares, strict=True)
+    text = "Ad,Impressions,Clicks,Share\n" + "\n".join(map(",".join, lines))
+    assert [row.line for row in read_table(write(tmp_path / "log.csv", text)).rows] == [3, 4, 5]
+
+
+def test_other_columns_settle_a_doubtful_date_or_amount(tmp_path):
+    text = "Reporting starts;Reporting ends;Impressions;Cost\n01/11/2026;20/11/2026;82.702;1.757\n"
+    table = read_table(write(tmp_path / "log.csv", text))
+    assert date_reader(table, "Reporting starts")(table.rows[0]) == date(2026, 11, 1)
+    assert amount_reader(table, "Cost")(table.rows[0]) == 1757

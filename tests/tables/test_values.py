@@ -37,6 +37,7 @@ def test_counts_are_read_however_thousands_and_decimals_are_marked(numbers, mark
     [
         (["2,000"], [2000]),
         (["1.234"], [1234]),
+        (["1.757E+03"], [1757]),
         (["1.000", "1234.000"], [1, 1234]),
         (["12,34,567", "1.5e3", "１２", "", "NaN"], [1234567, 1500, 12, None, None]),
     ],
