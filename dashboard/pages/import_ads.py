@@ -64,22 +64,24 @@ def _prepare(uploads: Sequence[UploadedFile]) -> None:
     key = f"import-options-{tables}"
     options: ImportOptions = st.session_state.setdefault(key, ImportOptions())
     preview = _preview(uploads, options)
+    with st.container():
+        if isinstance(question := preview.obstacle, ChoiceNeededError):
+            text.notice(question.question, kind="warning")
+            choices = [*question.choices, *([NO_COLUMN] if question.option in ROLES else [])]
+            _answer("Which is meant?", question.option, choices, None, key)
+        elif preview.obstacle:
+            text.notice(str(preview.obstacle), kind="error")
+        else:
+            _confirm(uploads, options, preview)
     if preview.head:
         _table(preview.head, preview, key)
-    if isinstance(question := preview.obstacle, ChoiceNeededError):
-        text.notice(question.question, kind="warning")
-        choices = [*question.choices, *([NO_COLUMN] if question.option in ROLES else [])]
-        _answer("Which is meant?", question.option, choices, None, key)
-    elif preview.obstacle:
-        text.notice(str(preview.obstacle), kind="error")
-    else:
-        _confirm(uploads, options, preview)
 
 
 def _preview(uploads: Sequence[UploadedFile], options: ImportOptions) -> Preview:
     asked = ([each.file_id for each in uploads], options)
+    slot = st.empty()  # held either way, so that the controls below keep their places
     if st.session_state.get("import_preview", (None,))[0] != asked:
-        with st.spinner("Reading"), as_paths(uploads) as paths:
+        with slot, st.spinner("Reading"), as_paths(uploads) as paths:
             st.session_state["import_preview"] = (asked, preview_import(paths, options))
     return st.session_state["import_preview"][1]
 

@@ -4,6 +4,7 @@ import math
 
 import streamlit as st
 
+from adsee_engine.workflows.importing.matching import loose_name
 from adsee_engine.workflows.importing.pairing import likeliest_first, pair
 from adsee_engine.workflows.learning import start_reading
 from dashboard import navigation, session
@@ -41,7 +42,9 @@ def show() -> None:
             "Go to Import",
         )
         return
-    text.caption(f"{total:,} to pair, with the most shown first. The likeliest file is offered.")
+    text.caption(
+        f"{total:,} to pair, with the most shown first. The likeliest files head each list."
+    )
     rows = st.container()
     with st.container(horizontal_alignment="center"):
         page = st.pagination(math.ceil(total / PAGE_SIZE), key="page", bind="query-params")
@@ -55,20 +58,25 @@ def _row(waiting: Unpaired, files: dict[str, str]) -> None:
         about, choice, picture, action = st.columns([4, 4, 1.6, 1.2], vertical_alignment="center")
     with about:
         facts = [numbers.count(waiting.ads, "ad"), numbers.count(waiting.impressions, "impression")]
-        detail = " · ".join(filter(None, [waiting.ad_name, *facts]))
+        detail = " · ".join(filter(None, [waiting.known_by, *facts]))
         st.html(text.typed(waiting.name) + text.typed(detail, style="muted"))
+    offered = likeliest_first(waiting.name, files)
     file = choice.selectbox(
         "File",
-        likeliest_first(f"{waiting.name} {waiting.ad_name or ''}", files),
+        offered,
+        index=0 if loose_name(offered[0]) in loose_name(waiting.name) else None,
+        placeholder="Choose a file",
         key=f"file-{waiting.name}",
         label_visibility="collapsed",
     )
     with picture:
-        pictures.picture(files[file], alt=file, height=72)
+        pictures.picture(files[file] if file else None, alt=file or "", height=72)
 
     def confirm() -> None:
-        paired = pair(session.workspace(), waiting.name, files[file])
+        paired = pair(session.workspace(), waiting.name, files[str(file)])
         start_reading(session.workspace())
         text.flash(f"Paired “{file}” with {numbers.count(paired, 'ad')}.")
 
-    action.button("Pair", key=f"pair-{waiting.name}", on_click=confirm, width="stretch")
+    action.button(
+        "Pair", key=f"pair-{waiting.name}", on_click=confirm, disabled=not file, width="stretch"
+    )

@@ -12,7 +12,7 @@ from db.schema.ads import ads, asset_names, delivery
 @dataclass(frozen=True)
 class Unpaired:
     name: str  # an asset name, or else the ad's id
-    ad_name: str | None
+    known_by: str | None  # the name, title or campaign of one of its ads
     ads: int
     impressions: int
 
@@ -37,9 +37,9 @@ def unpaired(connection: sa.Connection, *, limit: int, offset: int = 0) -> list[
     """Those with the most impressions first."""
     name = sa.func.coalesce(ads.c.asset, ads.c.ad_id).label("known_as")
     shown = sa.func.coalesce(sa.func.sum(delivery.c.impressions), 0).label("shown")
-    ad_name = sa.func.min(sa.func.coalesce(ads.c.name, ads.c.title))
+    known_by = sa.func.min(sa.func.coalesce(ads.c.name, ads.c.title, ads.c.campaign))
     query = (
-        sa.select(name, ad_name, sa.func.count(ads.c.ad_id.distinct()), shown)
+        sa.select(name, known_by, sa.func.count(ads.c.ad_id.distinct()), shown)
         .outerjoin(delivery, delivery.c.ad_id == ads.c.ad_id)
         .where(ads.c.creative_hash.is_(None))
         .group_by(name)
