@@ -26,12 +26,14 @@ def main() -> None:
         if session.sign_in():
             text.caption(session.reviewer())
             st.button("Sign out", on_click=st.logout, type="tertiary", icon=":material/logout:")
-    page.run()
+    with text.faults_shown():
+        page.run()
 
 
 def explain_error(error: Exception) -> bool:
-    """Show a fault that the user can act on as its message alone, wherever it was raised."""
+    """A button's action runs before the page, so after a fault there the message stands alone."""
     if isinstance(error, AdseeError):
+        st.html(ASSETS / "style.css")
         text.notice(str(error), kind="error")
         st.button("Carry on", key="after-error")
     return isinstance(error, AdseeError)

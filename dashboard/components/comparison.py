@@ -19,7 +19,7 @@ MARGIN = 0.45  # of a face's size, kept around it when zooming
 def comparison(ad: Ad, edited_hash: str, *, height: int = 440) -> None:
     faces = session.query(faces_in, ad.creative_hash)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.session_state.setdefault("view", SIDE_BY_SIDE)
+        st.session_state["view"] = st.session_state.get("view", SIDE_BY_SIDE)
         view = st.segmented_control(
             "View", VIEWS, key="view", required=True, label_visibility="collapsed"
         )

@@ -18,6 +18,7 @@ from db.queries.reviews import Edit
 
 
 @st.fragment
+@text.faults_shown()
 def sliders(ad: Ad, start_from: Edit | None) -> None:
     if reason := why_not_editable(ad):
         text.empty_state("This ad cannot be adjusted", reason)
@@ -93,7 +94,7 @@ def _preview(ad: Ad, coefficients: list[list[float]], faces: list[FaceBox], memo
             figures(ad, [("Original", original), ("Preview", source)], height=340, zoom_to=zoom_to)
 
     draw()  # the last preview stays up while the next is made
-    with outcome:
+    with outcome, text.faults_shown():
         if not moved:
             text.caption("Move a slider to see the change and its score.")
             return

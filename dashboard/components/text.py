@@ -5,11 +5,14 @@ Streamlit reads Markdown in headings, labels, captions and alerts, and no escapi
 or stands in a dataframe cell or a select box's option, which are plain.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from html import escape
 from typing import Literal
 
 import streamlit as st
+
+from adsee_engine.errors import AdseeError
 
 Tone = Literal["blue", "green", "orange", "red", "gray"]
 Badge = tuple[str, Tone]
@@ -51,6 +54,15 @@ def badges(labels: Iterable[Badge]) -> None:
 def notice(text: str, *, kind: Kind = "info") -> None:
     role = "alert" if kind == "error" else "status"
     st.html(f'<div role="{role}" class="notice {TONES[kind]}">{typed(text)}</div>')
+
+
+@contextmanager
+def faults_shown() -> Iterator[None]:
+    """Show a fault that the user can act on as its message, and go on after the block."""
+    try:
+        yield
+    except AdseeError as error:
+        notice(str(error), kind="error")
 
 
 def empty_state(headline: str, advice: str) -> None:

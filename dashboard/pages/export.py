@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from adsee_engine.errors import AdseeError
 from adsee_engine.workflows import export
 from dashboard import navigation, session
 from dashboard.components import numbers, pictures, text
@@ -83,19 +82,17 @@ def _export(max_bytes: int | None, only_new: bool) -> None:
     def update(done: int, total: int) -> None:
         bar.progress(done / total, f"Signing {done:,} of {total:,}")
 
-    try:
-        bundle = export.export_approved(
-            session.workspace(), only_new=only_new, max_bytes=max_bytes, progress=update
-        )
-    except AdseeError as error:
-        with bar:
-            text.notice(str(error), kind="error")
-        return
-    with bar:
+    with text.faults_shown():
+        try:
+            bundle = export.export_approved(
+                session.workspace(), only_new=only_new, max_bytes=max_bytes, progress=update
+            )
+        finally:
+            bar.empty()
         ads = numbers.count(len(bundle.files) // 2, "ad")
         text.notice(f"Bundle {bundle.id} is ready below, with {ads}.", kind="success")
-    if bundle.left_out:
-        text.table(["Left out"], [[reason] for reason in bundle.left_out])
+        if bundle.left_out:
+            text.table(["Left out"], [[reason] for reason in bundle.left_out])
 
 
 def _bundle(bundle: Export) -> None:

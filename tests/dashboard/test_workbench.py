@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from adsee_engine.workflows import jobs
+from adsee_engine.workflows import jobs, review
 from adsee_engine.workflows.importing import import_ads
 from benchmarks.browser import choose, open_page, settle
 from db.queries import jobs as queue
@@ -195,6 +195,20 @@ def test_awkward_text_shows_as_typed_on_every_page_and_stays_text_in_downloads(
     for data in (trail, manifest):
         titles = {row["title"] for row in csv.DictReader(io.StringIO(data.decode("utf-8-sig")))}
         assert titles == {f"'{t}" if t.startswith("=") else t for t in AWKWARD_TEXTS}
+
+
+def test_a_decision_that_someone_else_has_ruled_out_is_explained(workspace, serve_dashboard, visit):
+    add_ad(workspace, "a")
+    add_edit(workspace, "a")
+    page = visit(serve_dashboard(workspace) + "/review")
+    button(page, "We hold the rights").click()
+    expect(button(page, "Approve, with rights held")).to_be_enabled()
+    settle(page)
+    review.set_never_edit(workspace, "a", True, reviewer="another")
+    button(page, "Approve, with rights held").click()
+    expect(page.get_by_text('is marked "never edit"')).to_be_visible()
+    button(page, "Carry on").click()
+    expect(page.get_by_text("0 waiting · 0 approved")).to_be_visible()
 
 
 def test_jobs_can_be_cancelled_and_retried(workspace, no_batch_work, serve_dashboard, visit):
