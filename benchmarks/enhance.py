@@ -131,7 +131,7 @@ def _gains(file: Path, predictor: Predictor) -> tuple[float, float]:
     """Our exactly scored gain, and that of a search that renders and guards every candidate."""
     pixels, original = _original(file)
     editor = FaceEditor(pixels, find_faces(pixels))
-    space = Space(editor.allowed, strength=1.0)
+    space = Space.of(editor, strength=1.0)
     ours = search_surface(editor, space, original, predictor, seed=0)
     gains: list[float] = []
 

@@ -67,7 +67,7 @@ def _fast(
     editor: FaceEditor, original: AdFeatures, predictor: Predictor, request: Request
 ) -> Enhancement:
     wanted = np.isin(editor.directions, request.directions)
-    space = Space(editor.allowed & wanted, request.strength)
+    space = Space.of(editor, request.strength, wanted)
     if not space.genes:
         raise EditRefusedError(editor.refusal(wanted))
     if not predictor.informative:
@@ -87,6 +87,9 @@ def _varied(editor: FaceEditor, space: Space, seed: int) -> Enhancement:
     for direction in random.permutation(np.flatnonzero(space.free.any(axis=0))):
         coefficients = np.zeros(space.free.shape)
         coefficients[:, direction] = random.choice([-1, 1]) * space.strength
+        coefficients = space.natural(coefficients) * space.free
+        if np.abs(coefficients).max() < space.strength / 2:
+            continue
         try:
             edit = editor.edit(coefficients)
         except EditRefusedError:

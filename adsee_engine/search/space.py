@@ -1,18 +1,28 @@
 """Which edits a search may propose."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
+from adsee_engine.editing.directions import standard_measures
+from adsee_engine.editing.editor import FaceEditor
 from adsee_engine.search.genetic import Settings
 
 _TOTAL = 1.3  # a face's coefficients together may be this many times the limit on each
+_NATURAL = 2.5  # standard deviations; a broad grin is not made broader than this
 
 
 @dataclass(frozen=True)
 class Space:
     free: np.ndarray  # (faces, directions), true for each gene
     strength: float  # the limit on each coefficient, in standard deviations
+    measures: np.ndarray | float = 0.0  # (faces, directions): where each face starts
+
+    @classmethod
+    def of(cls, editor: FaceEditor, strength: float, wanted: np.ndarray | bool = True) -> Self:
+        measures = np.array([standard_measures(each.face.points) for each in editor.faces])
+        return cls(editor.allowed & wanted, strength, measures)
 
     @property
     def genes(self) -> int:
@@ -22,8 +32,14 @@ class Space:
         """(..., genes) as (..., faces, directions), shortened where a face changes too much."""
         values = np.zeros((*genes.shape[:-1], *self.free.shape))
         values[..., self.free] = genes
+        values = self.natural(values)
         excess = np.linalg.norm(values, axis=-1, keepdims=True) / (_TOTAL * self.strength)
         return values / np.maximum(excess, 1)
+
+    def natural(self, coefficients: np.ndarray) -> np.ndarray:
+        """Cut short wherever they would take a face out of the range that faces have."""
+        lowest, highest = -_NATURAL - self.measures, _NATURAL - self.measures
+        return coefficients.clip(np.minimum(lowest, 0), np.maximum(highest, 0))
 
     def settings(self, *, population: int, generations: int) -> Settings:
         return Settings(

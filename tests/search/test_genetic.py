@@ -45,3 +45,8 @@ def test_genes_reach_only_what_is_free_and_stay_subtle(free, values, strength):
     coefficients = space.coefficients(strength * values[: space.genes])
     assert not coefficients[~free].any()
     assert np.linalg.norm(coefficients, axis=1).max() <= 1.3 * strength + 1e-9
+
+
+def test_a_face_is_not_pushed_past_the_natural_range():
+    space = Space(np.ones((1, 3), bool), 1.0, np.array([[2.2, 3.0, 3.0]]))
+    assert space.coefficients(np.array([1.0, 1, -1]))[0] == pytest.approx([0.3, 0, -1])
