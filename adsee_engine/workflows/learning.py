@@ -1,11 +1,12 @@
 """Start feature extraction and training, without loading a model into this process."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import sqlalchemy as sa
 
-from adsee_engine.errors import InputError, ModelUnavailableError
+from adsee_engine.errors import AdseeError, InputError, ModelUnavailableError
 from adsee_engine.features.record import PICTURE_PARTS, extractor
 from adsee_engine.limits import MIN_TRAINING_ADS
 from adsee_engine.workflows import jobs
@@ -80,5 +81,6 @@ def train_here(
         require_enough_ads(connection)
         ad_ids = unread_ads(connection)
     if ad_ids:
-        jobs.run_here(workspace, "features", ad_ids, progress=progress)
+        with suppress(AdseeError):  # training meets the same fault again, if it matters there
+            jobs.run_here(workspace, "features", ad_ids, progress=progress)
     return jobs.run_here(workspace, "train", options={"seed": seed}).result

@@ -13,7 +13,7 @@ from adsee_engine.prediction.outcomes import Outcomes
 from adsee_engine.prediction.training import train
 from adsee_engine.workflows.features import features_of
 from adsee_engine.workflows.job_kinds import Options, Save
-from adsee_engine.workflows.learning import require_enough_ads
+from adsee_engine.workflows.learning import lacking_features, require_enough_ads
 from db.queries.experiment_counts import measured_edits
 from db.queries.features import AdContent, ad_contents
 from db.queries.models import add_model, add_predictions, delivery_totals
@@ -25,8 +25,14 @@ def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Sav
         require_enough_ads(connection)
         ads = ad_contents(connection)
         rows, outcomes, delivered = _evidence(connection, ads)
-    # An ad whose stored file has gone counts as having no picture; the features job names it.
-    ads, rows = ([_if_present(workspace, ad) for ad in each] for each in (ads, rows))
+        lacking = lacking_features(connection, [*ads, *rows])
+    # An ad whose file went before it was read counts as having no picture. Its job names it.
+    unread = {ad.creative_hash for ad in (*ads, *rows)} & lacking
+    gone = {digest for digest in unread if digest and workspace.files.find(digest) is None}
+    ads, rows = (
+        [replace(ad, creative_hash=None) if ad.creative_hash in gone else ad for ad in each]
+        for each in (ads, rows)
+    )
     features = features_of(workspace, rows)
     related = np.array([row.ad_id for row in rows], dtype=object)
     trained = train(features, outcomes, related=related, seed=options.get("seed", 0))
@@ -44,11 +50,6 @@ def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Sav
         return {"model_id": model_id, "simulated": simulated, **report}
 
     return save
-
-
-def _if_present(workspace: Workspace, ad: AdContent) -> AdContent:
-    gone = ad.creative_hash and workspace.files.find(ad.creative_hash) is None
-    return replace(ad, creative_hash=None) if gone else ad
 
 
 def _evidence(

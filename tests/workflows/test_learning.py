@@ -52,6 +52,8 @@ def test_a_lost_file_fails_its_own_ad_alone(trained_workspace):
     batch = enhance_ads(trained_workspace, ["demo-002", "demo-015"])
     assert [edit.ad_id for edit in batch.edits] == ["demo-015"]
     assert "is missing" in batch.failed["demo-002"]
+    with trained_workspace.write() as connection:
+        connection.exec_driver_sql(f"DELETE FROM features WHERE content_hash = '{digest}'")
     assert train_here(trained_workspace)["ad_count"] == 32
 
 
