@@ -15,7 +15,15 @@ def start_module(
     # -P keeps the current folder off the import path, where a user's own db/ could shadow ours.
     command = [sys.executable, "-P", "-m", module, *arguments]
     environment = {**(defaults or {}), **os.environ}
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment)
+    # In its own session, Ctrl-C reaches the parent alone, which then stops the child quietly.
+    return subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=log,
+        stderr=log,
+        env=environment,
+        start_new_session=True,
+    )
 
 
 def exit_with_parent() -> None:
