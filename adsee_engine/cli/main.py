@@ -1,6 +1,8 @@
 """The `adsee` command. A subcommand is imported only when it is run, so each starts quickly."""
 
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -52,3 +54,5 @@ class LazyGroup(click.Group):
 @json_option
 def main(**_passed_on: object) -> None:
     """Learn what earns ad clicks, propose subtle face edits, and test them honestly."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a title's letters
+        sys.stdout.reconfigure(errors="backslashreplace")

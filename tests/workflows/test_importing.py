@@ -107,6 +107,12 @@ def test_bad_rows_and_images_are_named_and_the_rest_go_in(workspace, folder):
     assert report.unpaired == ["images/cut.png", "images/gone.png"]
 
 
+def test_clicks_without_impressions_do_not_inflate_the_rate(workspace, load):
+    report = load("ad_id,date,impressions,clicks\n1,2026-05-01,1000,10\n1,2026-05-02,,240\n")
+    assert "line 3 has clicks, but no number of impressions" in report.left_out[0]
+    assert totals(workspace) == (1000, 10)
+
+
 @pytest.mark.parametrize("cell", ["../secret.png", "{root}/secret.png", "link.png"])
 def test_a_cell_cannot_lead_out_of_the_imports_folder(workspace, load, tmp_path, cell):
     secret = write(tmp_path / "secret.png", A)

@@ -123,6 +123,8 @@ def _line_reader(
         if not ad.ad_id:
             raise InputError(f"{table.where(row)} has no id or name for its ad.")
         impressions, clicks = cell.get("impressions"), cell.get("clicks")
+        if clicks and impressions is None:
+            raise InputError(f"{table.where(row)} has clicks, but no number of impressions.")
         if not impressions and not clicks:
             return _Line(row, ad, None)
         first, last = _period(cell) or window or (None, None)
