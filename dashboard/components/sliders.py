@@ -24,8 +24,10 @@ def sliders(ad: Ad, start_from: Edit | None) -> None:
         text.empty_state("This ad cannot be adjusted", reason)
         return
     memory = st.session_state.setdefault("steering", {})
+    slot = st.container()  # held either way, so that the controls below keep their places
     if memory.get("picture") != (ad.ad_id, ad.creative_hash):
-        refusals = ask_worker("prepare", {"ad_id": ad.ad_id}, doing="Studying the faces")
+        with slot:
+            refusals = ask_worker("prepare", {"ad_id": ad.ad_id}, doing="Studying the faces")
         memory.clear()
         memory.update(picture=(ad.ad_id, ad.creative_hash), refusals=refusals)
         memory.update(faces=session.query(faces_in, ad.creative_hash))
@@ -50,7 +52,7 @@ def _controls(ad: Ad, refusals: list[dict[str, str]], start_from: Edit | None) -
             st.session_state[_key(ad, face, name)] = float(value)
 
     labels = [f"Face {number}" for number in range(1, len(refusals) + 1)]
-    holders = st.tabs(labels) if len(labels) > 1 else [st.container()]
+    holders = st.tabs(labels, key="face") if len(labels) > 1 else [st.container()]
     coefficients = []
     for face, (holder, refused) in enumerate(zip(holders, refusals, strict=True)):
         with holder, st.container(gap=None):
