@@ -1,5 +1,7 @@
 """`adsee lift`."""
 
+import atexit
+import gc
 import io
 import sys
 from pathlib import Path
@@ -34,6 +36,7 @@ def lift(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
     usual names; an option such as --clicks "Link clicks" names another, and --ad "" says that
     there is none. The arm may also be "(file name)" or "(sheet name)".
     """
+    atexit.register(gc.freeze)  # a last collection would add a tenth to a short run
     announce_long_read(files)
     measured = measure_lift(files, chosen_log_options(given), Plan(**chosen_plan_fields(given)))
     if as_json:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from threading import Thread
+from threading import Timer
 
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.analysis import Analysis, analyse
@@ -16,6 +16,7 @@ from adsee_engine.tables import Table, read_tables
 from adsee_engine.tables.roles import count_known_names
 
 PREVIEW_ROWS = 200
+HEAD_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,13 @@ class MeasuredLift:
 
 
 def measure_lift(paths: Sequence[Path], options: LogOptions, plan: Plan) -> MeasuredLift:
-    # This import is half of a short run, and can go on while DuckDB reads a long log.
-    Thread(target=import_module, args=["scipy.special"]).start()
-    log = read_log(paths, options)
+    # This slow import can go on while DuckDB reads a long log, once Python has read its head.
+    early_import = Timer(HEAD_SECONDS, import_module, ["scipy.special"])
+    early_import.start()
+    try:
+        log = read_log(paths, options)
+    finally:
+        early_import.cancel()
     return MeasuredLift(analyse(Counts.of(log.counts), plan), log.notes)
 
 
