@@ -21,7 +21,7 @@ class Ridge:
 
     def predict(self, blocks: Blocks) -> np.ndarray:
         terms = [blocks[name] @ values for name, values in self.coefficients.items()]
-        return self.intercept + np.sum(terms, axis=0, dtype=np.float64)
+        return self.intercept + np.stack(terms).astype(np.float64).sum(axis=0)
 
 
 @dataclass(frozen=True)
