@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page
+from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from adsee_engine.errors import AdseeError
 from adsee_engine.simulation.ads import made_up_ad, write_ads
@@ -79,7 +80,10 @@ def measure(workspace: Workspace, browser: Browser) -> dict[str, list[float]]:
         page.get_by_text(re.compile(r"about .* left")).first.wait_for(timeout=120_000)
         for _ in range(1 + ROUNDS):
             for name, gesture in _steps(page):
-                times[name].append(_time(workspace, page, gesture))
+                try:
+                    times[name].append(_time(workspace, page, gesture))
+                except BrowserTimeout as error:
+                    raise AdseeError(f'"{name}" drew nothing new, at {page.url}.') from error
         with workspace.read() as connection:
             job = get_job(connection, job_id)
     if job.status != "running" or job.failed:
