@@ -76,9 +76,9 @@ def measure(workspace: Workspace, browser: Browser) -> dict[str, list[float]]:
     times = defaultdict(list)
     with serve(workspace, port=0) as dashboard:
         page = browser.new_page(viewport={"width": 1366, "height": 900})
-        page.goto(dashboard.url + "/jobs")
-        page.get_by_text(re.compile(r"about .* left")).first.wait_for(timeout=120_000)
         for _ in range(1 + ROUNDS):
+            page.goto(dashboard.url + "/jobs")  # afresh, as the Ads page remembers its filters
+            page.get_by_text(re.compile(r"about .* left")).first.wait_for(timeout=120_000)
             for name, gesture in _steps(page):
                 try:
                     times[name].append(_time(workspace, page, gesture))
