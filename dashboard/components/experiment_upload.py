@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -12,10 +13,12 @@ from adsee_engine.experiments.logs import Log
 from adsee_engine.tables import ChoiceNeededError, Table
 from adsee_engine.workflows.lift import LogPreview, preview_log
 from dashboard.components import text
+from dashboard.components.questions import ask_option
 from dashboard.components.uploads import as_paths
 
 SHOWN_ROWS = 4
 NO_COLUMN = {"impressions": "(one per row)"}
+_ask = partial(ask_option, blanks=NO_COLUMN)
 
 
 def upload_log(remembered: Mapping[str, str]) -> tuple[Log, LogOptions] | None:
@@ -78,31 +81,6 @@ def _mapping(head: Table, roles: Mapping[str, str | None], key: str) -> None:
             choices = [*others, *head.columns]
             now = roles.get(role) or ""
             _ask(role.capitalize(), role, choices, now if now in choices else None, key, about)
-
-
-def _ask(
-    label: str,
-    option: str,
-    choices: Sequence[str],
-    now: str | None,
-    key: str,
-    about: str | None = None,
-) -> None:
-    widget = f"{key}-{label}-{option}-{now}"
-
-    def keep() -> None:
-        st.session_state[key] = st.session_state[key].answering(option, st.session_state[widget])
-
-    st.selectbox(
-        label,
-        choices,
-        index=None if now is None else choices.index(now),
-        format_func=lambda choice: choice or NO_COLUMN.get(option, "(none)"),
-        key=widget,
-        on_change=keep,
-        help=about,
-        width=360,
-    )
 
 
 def _window(options: LogOptions, key: str) -> None:

@@ -13,6 +13,7 @@ from adsee_engine.workflows.importing.preview import Preview, preview_import
 from adsee_engine.workflows.learning import start_reading
 from dashboard import navigation, session
 from dashboard.components import numbers, text
+from dashboard.components.questions import ask_option
 from dashboard.components.uploads import as_paths
 from db.queries.overview import standing
 
@@ -68,7 +69,7 @@ def _prepare(uploads: Sequence[UploadedFile]) -> None:
         if isinstance(question := preview.obstacle, ChoiceNeededError):
             text.notice(question.question, kind="warning")
             choices = [*question.choices, *([NO_COLUMN] if question.option in ROLES else [])]
-            _answer("Which is meant?", question.option, choices, None, key)
+            ask_option("Which is meant?", question.option, choices, None, key)
         elif preview.obstacle:
             text.notice(str(preview.obstacle), kind="error")
         else:
@@ -94,24 +95,7 @@ def _table(head: Table, preview: Preview, key: str) -> None:
     text.table(header, [[row.cells[head.columns.index(c)] for c in shown] for row in head.rows])
     with st.expander("Change which column is which", key="mapping"), st.grid(4):
         for role, label in ROLES.items():
-            _answer(label, role, [NO_COLUMN, *head.columns], preview.columns.get(role, ""), key)
-
-
-def _answer(label: str, option: str, choices: list[str], now: str | None, key: str) -> None:
-    widget = f"{key}-{label}-{option}-{now}"
-
-    def keep() -> None:
-        st.session_state[key] = st.session_state[key].answering(option, st.session_state[widget])
-
-    st.selectbox(
-        label,
-        choices,
-        index=None if now is None else choices.index(now),
-        format_func=lambda choice: choice or "(none)",
-        key=widget,
-        on_change=keep,
-        width=360,
-    )
+            ask_option(label, role, [NO_COLUMN, *head.columns], preview.columns.get(role, ""), key)
 
 
 def _confirm(uploads: Sequence[UploadedFile], options: ImportOptions, preview: Preview) -> None:
