@@ -31,6 +31,10 @@ class Edit:
     coefficients: np.ndarray  # (faces, directions), as applied
     identity_distance: float  # of the face that moved furthest
 
+    def weaker_than(self, asked: np.ndarray) -> bool:
+        """Whether the guard took more off than rounding to two places does."""
+        return not np.allclose(self.coefficients, asked, atol=0.006)
+
 
 @dataclass(frozen=True)
 class PreparedFace:

@@ -19,6 +19,7 @@ from adsee_engine.search.request import Request
 from adsee_engine.search.space import Space
 
 _LEAST_LIFT = 0.002  # no test could ever show less
+_NO_HELP = "No edit is expected to help."
 _NONE_PASSED = "No edit passed the checks on identity, skin tone and distortion."
 
 
@@ -55,7 +56,7 @@ def enhance(
 def judge(edit: Edit, lift: Lift) -> Enhancement:
     """The verdict on the best edit that a search found."""
     if lift.lift < _LEAST_LIFT:
-        return Enhancement("keep_original", "No edit is expected to help.")
+        return Enhancement("keep_original", _NO_HELP)
     if lift.low > 0:
         reason = "Ads that the search never saw also point to a lift. Confirm it with a test."
         return Enhancement("recommended", reason, edit, lift)
@@ -75,7 +76,7 @@ def _fast(
     elif best := search_surface(editor, space, original, predictor, seed=request.seed):
         result = judge(best.edit, predictor.judged_lift(original, best.features))
         if best.gain <= 0:
-            result = Enhancement("keep_original", "No edit is expected to help.")
+            result = Enhancement("keep_original", _NO_HELP)
     else:
         result = Enhancement("keep_original", _NONE_PASSED)
     return replace(result, editor=editor.name, directions=editor.directions)

@@ -57,7 +57,7 @@ def edit_file(
     write_atomically(output, encode(creative, edit.pixels, format=output_format))
 
     notes = [PasteEditor.warning if isinstance(editor, PasteEditor) else editor.refusal(asked != 0)]
-    if not np.allclose(edit.coefficients, asked * editor.allowed, atol=0.006):
+    if edit.weaker_than(asked * editor.allowed):
         notes.append("The edit was weakened, to keep the face undistorted and the same person.")
     if output_format != "PNG":
         notes.append(f"{output_format} may alter every pixel a little. PNG keeps the rest exact.")

@@ -92,7 +92,7 @@ def _steer(workspace: Workspace, options: Options) -> _Steered:
     creative, editor = _editor(workspace, str(ad.creative_hash))
     asked = np.array(options["coefficients"], dtype=float)
     edit, lift, notes = editor.edit(asked), None, []
-    if not np.allclose(edit.coefficients, asked * editor.allowed, atol=0.006):
+    if edit.weaker_than(asked * editor.allowed):
         notes.append("Weakened, to keep the face undistorted and the same person.")
     predictor = load_predictor(workspace, model) if model else None
     if predictor and predictor.informative:

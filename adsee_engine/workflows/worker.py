@@ -20,11 +20,8 @@ from db.workspace import Workspace
 POLL_SECONDS = 0.03
 RECHECK_SECONDS = 5  # a job whose process died changes nothing in the database
 RESTART_SECONDS = 1
-# A core is left for the dashboard. Threads that spin while they wait crawl on a busy machine.
-THREADS = {
-    "OMP_NUM_THREADS": str(min(max(1, (os.cpu_count() or 1) - 1), 8)),
-    "OMP_WAIT_POLICY": "PASSIVE",
-}
+# A core is left for the dashboard.
+THREADS = {"OMP_NUM_THREADS": str(min(max(1, (os.cpu_count() or 1) - 1), 8))}
 
 logger = logging.getLogger(__name__)
 
