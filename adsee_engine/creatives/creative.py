@@ -12,6 +12,20 @@ SUFFIXES = IMAGE_SUFFIXES | {"MP4": ".mp4", "WEBM": ".webm"}
 KNOWN_SUFFIXES = frozenset({*SUFFIXES.values(), ".jpeg", ".jfif", ".mov", ".m4v"})
 
 
+@dataclass(frozen=True)
+class RichMedia:
+    """What a moving or scripted creative is made of. A still picture has none of it."""
+
+    clips: int = 0
+    shapes: int = 0
+    fonts: int = 0
+    buttons: int = 0
+    images: int = 0
+    seconds: float = 0.0
+    audio: bool = False
+    text: str = ""  # of its text elements, not of its pictures
+
+
 @dataclass(frozen=True, eq=False)
 class Creative:
     """A picture as a viewer sees it, with what is needed to write it back as it came.
@@ -26,6 +40,7 @@ class Creative:
     profile: bytes | None  # the source's ICC profile
     native: Pixels  # H×W×C in the source's own colour space: grey, RGB or CMYK
     lossless: bool
+    rich_media: RichMedia | None = None
 
     @property
     def width(self) -> int:

@@ -45,10 +45,13 @@ KINDS: dict[str, JobKind] = {
     "features": JobKind("adsee_engine.workflows.features:handle", "Reading ads", batch_size=8),
     "train": JobKind("adsee_engine.workflows.train:handle", "Training"),
     "enhance": JobKind("adsee_engine.workflows.enhance:handle", "Enhancing"),
+    "click_model": JobKind("adsee_engine.workflows.click_training:handle", "Training on the log"),
+    "compare": JobKind("adsee_engine.workflows.compare:handle", "Comparing models"),
     "prepare": _interactive("steering:prepare", "Preparing a face"),
     "preview": _interactive("steering:preview", "Previewing an edit"),
     "save_edit": _interactive("steering:save_edit", "Saving an edit"),
     "pre_launch": _interactive("model_questions:click_rates", "Scoring new creatives"),
+    "click_scores": _interactive("click_scores:handle", "Ranking creatives"),
     "drivers": _interactive("model_questions:drivers", "Explaining a score"),
 }
 

@@ -52,3 +52,11 @@ predictions = sa.Table(
     sa.Column("click_rate", sa.Double, nullable=False),
     sa.Column("held_out_click_rate", sa.Double),
 )
+
+# Only what a person has chosen; everything else has its default.
+settings = sa.Table(
+    "settings",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.Text, nullable=False),
+)
