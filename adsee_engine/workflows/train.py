@@ -24,7 +24,7 @@ def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Sav
     with workspace.read() as connection:
         require_enough_ads(connection)
         ads = ad_contents(connection)
-        rows, outcomes, delivered = _evidence(connection, ads)
+        rows, outcomes, delivered = evidence(connection, ads)
         lacking = lacking_features(connection, [*ads, *rows])
     # An ad whose file went before it was read counts as having no picture. Its job names it.
     unread = {ad.creative_hash for ad in (*ads, *rows)} & lacking
@@ -52,7 +52,7 @@ def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Sav
     return save
 
 
-def _evidence(
+def evidence(
     connection: sa.Connection, ads: Sequence[AdContent]
 ) -> tuple[list[AdContent], Outcomes, int]:
     """The rows to learn from, their outcomes, and how many are ads; the rest are tests' arms.
