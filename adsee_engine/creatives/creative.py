@@ -49,3 +49,8 @@ class Creative:
     @property
     def height(self) -> int:
         return self.pixels.shape[0]
+
+    @property
+    def still(self) -> bool:
+        """Only a still picture can be edited. A Flash or HTML5 banner never is one."""
+        return self.frames == 1 and self.format in IMAGE_SUFFIXES
