@@ -6,18 +6,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-SIDE = 256
-_MAX_ASPECT = 4  # the longer side, in sides of the square
+from adsee_engine.creatives.shrinking import shrunk
 
-
-def shrunk(pixels: np.ndarray, side: int) -> np.ndarray:
-    """With no more pixels than a square of this side, so that a wide banner keeps its detail."""
-    height, width = pixels.shape[:2]
-    scale = min(side / np.sqrt(height * width), _MAX_ASPECT * side / max(height, width))
-    if scale >= 1:
-        return np.ascontiguousarray(pixels)
-    size = (max(round(width * scale), 1), max(round(height * scale), 1))
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+_SIDE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +22,7 @@ class Picture:
 
     @classmethod
     def of(cls, pixels: np.ndarray) -> Self:
-        rgb = shrunk(pixels, SIDE)
+        rgb = shrunk(pixels, _SIDE)
         hue, saturation, value = cv2.split(cv2.cvtColor(rgb / np.float32(255), cv2.COLOR_RGB2HSV))
         return cls(
             rgb=rgb,

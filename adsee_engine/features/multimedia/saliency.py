@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from adsee_engine.features.multimedia.picture import shrunk
+from adsee_engine.creatives.shrinking import shrunk
 
 _SIDE = 64
 _MARGIN = 8  # the transform wraps round, which would make the picture's own border stand out

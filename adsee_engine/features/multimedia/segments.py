@@ -3,12 +3,13 @@
 import cv2
 import numpy as np
 
+from adsee_engine.creatives.shrinking import shrunk
 from adsee_engine.features.multimedia.hues import Hues
-from adsee_engine.features.multimedia.picture import Picture, shrunk
+from adsee_engine.features.multimedia.picture import Picture
 
 _SIDE = 128
 _LEAST_SHARE = 0.05
-_ALIKE = 4  # the most that neighbours in one segment differ in any of red, green and blue
+_ALIKE = 6  # the most that neighbours in one segment differ in any of red, green and blue
 
 
 def find_segments(picture: Picture) -> list[np.ndarray]:

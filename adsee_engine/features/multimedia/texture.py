@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from adsee_engine.features.multimedia.picture import Picture, shrunk
+from adsee_engine.creatives.shrinking import shrunk
+from adsee_engine.features.multimedia.picture import Picture
 
 _DARK = 0.05  # added to the local lightness, or noise in the blacks would count as sharpness
 _WINDOWS = (2, 4, 8, 16, 32)
