@@ -4,7 +4,6 @@ Each of five outer folds runs the whole of training, the choice of model include
 kept in AdSEE's cache folder, since extracting them takes longer than the rest.
 """
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -18,16 +17,13 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from adsee_engine.creatives import decode
-from adsee_engine.features.embeddings import embed_texts
-from adsee_engine.features.pictures import picture_features
-from adsee_engine.features.record import VERSIONS, AdFeatures
+from adsee_engine.features.record import AdFeatures
 from adsee_engine.prediction.design import Design
 from adsee_engine.prediction.outcomes import Outcomes
 from adsee_engine.prediction.quality import quality
 from adsee_engine.prediction.splits import FOLDS, campaign_numbers, copy_groups, deal, joined
 from adsee_engine.prediction.training import KINDS, compare
-from adsee_engine.weights.fetch import cache_folder
+from benchmarks.feature_cache import picture_parts, title_parts
 from benchmarks.real_data import data_folder
 
 
@@ -84,14 +80,14 @@ def headlines() -> DataSet:
         clicks=table.clicks.to_numpy(),
         campaign=tests,
     )
-    parts = _cached("headlines", lambda: _titles(table.headline))
+    parts = title_parts("headlines", table.headline)
     return DataSet(AdFeatures.of([""] * len(table), **parts), outcomes, tests)
 
 
 def web_ads() -> DataSet:
     """The raters' content labels are left out: they come from the same survey as the target."""
     table = pd.read_csv(data_folder("web-ads") / "ratings.csv")
-    parts = _cached("web-ads", lambda: _pictures("web-ads", table.image))
+    parts = picture_parts("web-ads", table.image)
     features = AdFeatures.of([""] * len(table), **parts)
     outcomes = _outcomes(
         np.log(table.mean_rating.to_numpy()), np.full(len(table), "", dtype=object)
@@ -101,9 +97,7 @@ def web_ads() -> DataSet:
 
 def thumbnails() -> DataSet:
     table = pd.read_csv(data_folder("thumbnails") / "thumbs.csv")
-    parts = _cached(
-        "thumbnails", lambda: _pictures("thumbnails", table.image) | _titles(table.title)
-    )
+    parts = picture_parts("thumbnails", table.image) | title_parts("thumbnails", table.title)
     features = AdFeatures.of(table.category.tolist(), **parts)
     channels = table.channel.to_numpy(dtype=object)
     outcomes = _outcomes(np.log((table.views / table.subscribers).to_numpy()), channels)
@@ -115,26 +109,3 @@ def _outcomes(target: np.ndarray, campaign: np.ndarray) -> Outcomes:
     cells = (np.arange(len(target)), campaign_numbers(campaign))
     shares, rates = (sparse.csr_array((v, cells)) for v in (np.ones(len(target)), np.exp(target)))
     return Outcomes(target, np.zeros(len(target)), campaign, shares, rates)
-
-
-def _titles(titles: pd.Series) -> dict[str, np.ndarray]:
-    numbers, distinct = pd.factorize(titles)
-    return {"text": embed_texts(distinct.tolist())[numbers]}
-
-
-def _pictures(name: str, files: pd.Series) -> dict[str, np.ndarray]:
-    batches = []
-    for start in track(range(0, len(files), 8), "Features", console=Console(stderr=True)):
-        paths = [data_folder(name) / file for file in files[start : start + 8]]
-        batches.append(
-            picture_features([decode(p.read_bytes(), name=p.name).pixels for p in paths])
-        )
-    return {part: np.vstack([batch.parts[part] for batch in batches]) for part in batches[0].parts}
-
-
-def _cached(name: str, extract: Callable[[], dict[str, Any]]) -> dict[str, np.ndarray]:
-    path = cache_folder() / "benchmarks" / f"{name}-{''.join(map(str, VERSIONS.values()))}.npz"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(path, **extract())
-    return dict(np.load(path))

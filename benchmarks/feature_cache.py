@@ -1,0 +1,66 @@
+"""The real data sets' features, kept part by part in the cache folder. Extraction resumes."""
+
+import io
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+from rich.console import Console
+from rich.progress import track
+
+from adsee_engine.creatives import Creative, decode
+from adsee_engine.features.embeddings import embed_texts
+from adsee_engine.features.multimedia.extract import multimedia_features
+from adsee_engine.features.pictures import Parts, picture_features
+from adsee_engine.features.record import PICTURE_PARTS, WIDTHS, extractor
+from adsee_engine.weights.fetch import cache_folder
+from benchmarks.real_data import data_folder
+from db.files import write_atomically
+
+
+def read_creatives(name: str, files: pd.Series) -> list[Creative]:
+    return [decode((data_folder(name) / file).read_bytes(), name=file) for file in files]
+
+
+def picture_parts(name: str, files: pd.Series) -> Parts:
+    def by_networks(some: pd.Series) -> Parts:
+        return picture_features([creative.pixels for creative in read_creatives(name, some)]).parts
+
+    def measured(some: pd.Series) -> Parts:
+        return {"multimedia": np.stack([*map(multimedia_features, read_creatives(name, some))])}
+
+    others = [part for part in PICTURE_PARTS if part != "multimedia"]
+    found = _cached(name, others, files, by_networks, batch=8)
+    return found | _cached(name, ["multimedia"], files, measured, batch=20)
+
+
+def title_parts(name: str, titles: pd.Series) -> Parts:
+    def embedded(some: pd.Series) -> Parts:
+        numbers, distinct = pd.factorize(some)
+        return {"text": embed_texts(distinct.tolist())[numbers]}
+
+    return _cached(name, ["text"], titles, embedded, batch=2000)
+
+
+def _cached(
+    name: str,
+    parts: Sequence[str],
+    items: pd.Series,
+    extract: Callable[[pd.Series], Parts],
+    *,
+    batch: int,
+) -> Parts:
+    """Each part's file holds the rows that are done so far."""
+    paths = {p: cache_folder() / "benchmarks" / f"{name}-{extractor(p)}.npy" for p in parts}
+    rows = {
+        part: np.load(path) if path.exists() else np.zeros((0, WIDTHS[part]), dtype=np.float32)
+        for part, path in paths.items()
+    }
+    starts = range(min(map(len, rows.values())), len(items), batch)
+    for start in track(starts, "Features", console=Console(stderr=True), disable=not starts):
+        found = extract(items[start : start + batch])
+        for part, path in paths.items():
+            rows[part] = np.vstack([rows[part][:start], found[part]])
+            np.save(saved := io.BytesIO(), rows[part])
+            write_atomically(path, saved.getvalue())
+    return rows
