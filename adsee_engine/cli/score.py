@@ -10,9 +10,7 @@ from db.workspace import Workspace
 
 
 @click.command()
-@click.argument(
-    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--title", help="The headline that they will run with.")
 @click.option("--category", help="The category that they will run in.")
 @workspace_option
@@ -20,7 +18,10 @@ from db.workspace import Workspace
 def score(
     files: tuple[Path, ...], title: str | None, category: str | None, folder: Path, as_json: bool
 ) -> None:
-    """Predict the click rate of creatives that have not run."""
+    """Predict the click rate of creatives that have not run.
+
+    An HTML5 banner is given as its zip, its folder or its page.
+    """
     workspace = Workspace(folder)
     from adsee_engine.workflows.score import score_files
 

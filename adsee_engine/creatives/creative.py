@@ -8,8 +8,11 @@ from numpy.typing import NDArray
 Pixels = NDArray[np.uint8]
 
 IMAGE_SUFFIXES = {"JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp", "GIF": ".gif"}
-SUFFIXES = IMAGE_SUFFIXES | {"MP4": ".mp4", "WEBM": ".webm"}
-KNOWN_SUFFIXES = frozenset({*SUFFIXES.values(), ".jpeg", ".jfif", ".mov", ".m4v"})
+SUFFIXES = IMAGE_SUFFIXES | {"MP4": ".mp4", "WEBM": ".webm", "SWF": ".swf", "HTML5": ".zip"}
+PICTURE_SUFFIXES = (*IMAGE_SUFFIXES.values(), ".jpeg", ".jfif", ".apng")
+PAGE_SUFFIXES = (".html", ".htm")
+KNOWN_SUFFIXES = frozenset({*SUFFIXES.values(), *PICTURE_SUFFIXES, *PAGE_SUFFIXES, ".mov", ".m4v"})
+SUPPORTED = "a JPEG, PNG, WebP or GIF image, an MP4, MOV or WebM video, or a Flash or HTML5 banner"
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class RichMedia:
 class Creative:
     """A picture as a viewer sees it, with what is needed to write it back as it came.
 
-    An animation or a video has more than one frame, and its pixels are those of a cover frame.
+    The pixels of an animation, a video or a banner are those of its cover: one telling moment.
     """
 
     pixels: Pixels  # H×W×3 upright sRGB, with transparency flattened on white

@@ -26,6 +26,7 @@ class MadeUpAd:
     category: str
     advertiser: str
     campaign: str
+    file: str | None = None  # one that is written already; otherwise the picture is saved
 
 
 def made_up_ad(number: int) -> MadeUpAd:
@@ -42,16 +43,17 @@ def made_up_ad(number: int) -> MadeUpAd:
     )
 
 
-def write_ads(ads: Iterable[MadeUpAd], folder: Path, *, last_day: date) -> Path:
+def write_ads(ads: Iterable[MadeUpAd], folder: Path, *, last_day: date, name: str = "ads") -> Path:
     """Write the pictures and a table of their simulated counts, and return the table's path."""
-    table = folder / "ads.csv"
+    table = folder / f"{name}.csv"
     with table.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         names = ["ad_id", "image", "title", "category", "advertiser", "campaign"]
         writer.writerow([*names, "date", "impressions", "clicks"])
         for ad in ads:
-            image = f"{ad.ad_id}.jpg"
-            ad.picture.save(folder / image, quality=93, subsampling=0)
+            image = ad.file or f"{ad.ad_id}.jpg"
+            if not ad.file:
+                ad.picture.save(folder / image, quality=93, subsampling=0)
             counts = Audience().counts(
                 np.array(ad.picture),
                 ad_id=ad.ad_id,

@@ -3,6 +3,7 @@
 from adsee_engine.creatives import Creative, decode, thumbnail
 from adsee_engine.creatives.creative import SUFFIXES
 from adsee_engine.creatives.difference import difference_map
+from adsee_engine.creatives.encoding import THUMBNAIL_SIDE
 from db.files import write_atomically
 from db.queries.creatives import StoredCreative, add_creatives
 from db.workspace import Workspace
@@ -15,7 +16,9 @@ def write_creative(workspace: Workspace, data: bytes, *, name: str) -> StoredCre
     creative = decode(data, name=name)
     digest = workspace.files.put(data, suffix=SUFFIXES[creative.format])
     if not (path := workspace.files.thumbnail_path(digest)).exists():
-        write_atomically(path, thumbnail(creative.pixels))
+        # A picture is shown large from its own file. A banner has only this to show.
+        side = SCREEN_SIDE if creative.format in ("SWF", "HTML5") else THUMBNAIL_SIDE
+        write_atomically(path, thumbnail(creative.pixels, side=side))
     return StoredCreative(
         digest, creative.format, creative.width, creative.height, creative.frames, len(data)
     )

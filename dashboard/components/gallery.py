@@ -29,8 +29,8 @@ def select(ad_ids: Iterable[str]) -> None:
 def badges_for(ad: Ad) -> list[text.Badge]:
     review = "never_edit" if ad.never_edit else ad.review
     labels = [VERDICTS.get(ad.verdict or ""), REVIEWS.get(review or "")]
-    if (ad.frames or 1) > 1:
-        labels.append(("Video" if ad.format in ("MP4", "WEBM") else "Animated", "gray"))
+    if ad.rich_format:
+        labels.append((ad.rich_format, "gray"))
     if ad.simulated or ad.simulated_model:
         labels.append(text.SIMULATED if ad.simulated else ("Simulated model", "orange"))
     return [label for label in labels if label]

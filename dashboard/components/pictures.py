@@ -15,6 +15,10 @@ from dashboard import session
 
 # Only pages learn this, so on a shared dashboard no picture can be had without signing in.
 _KEY = secrets.token_urlsafe(16)
+_HEADERS = {
+    "Cache-Control": "private, max-age=86400, immutable",
+    "X-Content-Type-Options": "nosniff",
+}
 
 
 def url(content_hash: str, *, small: bool = True) -> str:
@@ -48,11 +52,12 @@ def _send(request: Request) -> Response:
         full = files.find(asked["hash"]) if asked["size"] == "full" else None
     except WorkspaceError:
         return Response(status_code=404)
-    if full and full.suffix in IMAGE_SUFFIXES.values():  # a video shows its cover
+    # A video or banner shows its cover, so that nothing in it can run in the analyst's browser.
+    if full and full.suffix in IMAGE_SUFFIXES.values():
         path = full
     if not path.exists():
         return Response(status_code=404)
-    return FileResponse(path, headers={"Cache-Control": "private, max-age=86400, immutable"})
+    return FileResponse(path, headers=_HEADERS)
 
 
 ROUTE = Route("/pictures/{key}/{size}/{hash}", _send)

@@ -64,6 +64,6 @@ def why_not_editable(ad: Ad) -> str | None:
         return "This ad is marked “never edit”."
     if not ad.creative_hash:
         return "This ad has no picture."
-    if (ad.frames or 1) > 1:
-        return "A video or an animation is scored by its cover frame, and cannot be edited."
+    if ad.rich_format:
+        return "Only still pictures can be edited. This ad is shown and scored by its cover."
     return "No face was found in this ad." if ad.face_count == 0 else None

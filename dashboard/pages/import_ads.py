@@ -24,7 +24,7 @@ SHOWN_REASONS = 500
 def show() -> None:
     text.title("Import", "Drop your platform's export together with the pictures, or either alone.")
     uploads = st.file_uploader(
-        "Images, videos, a zip, or a CSV, Excel or Parquet table",
+        "Images, videos, banners, a zip, or a CSV, Excel or Parquet table",
         accept_multiple_files=True,
         key=f"uploads-{st.session_state.get('import_round', 0)}",
     )
@@ -52,9 +52,9 @@ def _advice() -> None:
         "With the columns `ad_id`, `image`, `title`, `category`, `impressions` and `clicks`. "
         "Add `campaign`, `advertiser` or `date` if you have them."
     )
-    grid.card("Pictures alone", icon=":material/image:").write(
-        "JPEG, PNG, WebP, GIF or video. Each becomes an ad, and its numbers can follow later. "
-        "Importing anything twice changes nothing."
+    grid.card("Creatives alone", icon=":material/image:").write(
+        "JPEG, PNG, WebP, GIF, video, Flash, or an HTML5 banner's zip. Each becomes an ad, and its "
+        "numbers can follow later. Importing anything twice changes nothing."
     )
 
 
@@ -99,7 +99,7 @@ def _table(head: Table, preview: Preview, key: str) -> None:
 
 
 def _confirm(uploads: Sequence[UploadedFile], options: ImportOptions, preview: Preview) -> None:
-    figures = {"Pictures and videos": preview.files}
+    figures = {"Creatives": preview.files}
     if preview.head:
         figures |= {
             "Ads": preview.ads,

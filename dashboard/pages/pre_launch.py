@@ -6,15 +6,17 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.creatives import store_creative
+from adsee_engine.workflows.importing.run import store_files
 from dashboard import navigation, session
 from dashboard.components import gallery, numbers, pictures, text
 from dashboard.components.job_status import ask_worker
+from dashboard.components.uploads import as_paths
 from db.queries.library import values_of
 from db.queries.model_history import ModelSummary, model_in_use, share_predicted_below
 
 AT_ONCE = 4  # so that another person's preview never waits long
 MOST_CATEGORIES = 1000
+SHOWN_REASONS = 10
 
 
 def show() -> None:
@@ -28,7 +30,9 @@ def show() -> None:
             "Go to Model",
         )
         return
-    uploads = st.file_uploader("Images or videos", accept_multiple_files=True)
+    uploads = st.file_uploader(
+        "Images, videos, banners, or a zip of them", accept_multiple_files=True
+    )
     left, right = st.columns(2)
     categories = session.query(values_of, "category", limit=MOST_CATEGORIES)
     category = left.selectbox("Category", categories, index=None, placeholder="Any")
@@ -45,16 +49,17 @@ def show() -> None:
 
 def _store(uploads: Sequence[UploadedFile]) -> dict[str, str]:
     """Each readable upload's name, by its content hash. None becomes an ad."""
-    hashes = st.session_state.setdefault("pre_launch_hashes", {})
-    names = {}
-    for upload in uploads:
+    asked = [upload.file_id for upload in uploads]
+    if st.session_state.get("pre_launch_files", (None,))[0] != asked:
         try:
-            if upload.file_id not in hashes:
-                stored = store_creative(session.workspace(), upload.getvalue(), name=upload.name)
-                hashes[upload.file_id] = stored.content_hash
-            names[hashes[upload.file_id]] = upload.name
+            with as_paths(uploads) as paths:
+                stored = store_files(session.workspace(), paths) if paths else ({}, [])
         except InputError as error:
-            text.notice(str(error), kind="error")
+            stored = {}, [str(error)]
+        st.session_state["pre_launch_files"] = asked, *stored
+    _, names, left_out = st.session_state["pre_launch_files"]
+    if left_out:
+        text.notice("\n".join(left_out[:SHOWN_REASONS]), kind="error")
     return names
 
 

@@ -13,6 +13,8 @@ from db.schema.learning import models, predictions
 SORTS = ("impressions", "click_rate", "predicted_rate", "predicted_lift", "newest")
 FACE_RANGES = {"none": (0, 0), "any": (1, 10**6), "one": (1, 1), "several": (2, 10**6)}
 NOT_ENHANCED = "not_enhanced"
+MOVING_FORMATS = {"MP4": "Video", "WEBM": "Video", "SWF": "Flash", "HTML5": "HTML5"}
+ANIMATIONS = {"GIF": "Animated GIF", "WEBP": "Animated WebP", "PNG": "Animated PNG"}
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,12 @@ class Ad:
     @property
     def label(self) -> str:
         return self.title or self.name or self.ad_id
+
+    @property
+    def rich_format(self) -> str | None:
+        """What its creative is, unless that is a still picture: the only kind that is editable."""
+        kinds = ANIMATIONS if (self.frames or 1) > 1 else {}
+        return (MOVING_FORMATS | kinds).get(self.format or "")
 
     @property
     def click_rate(self) -> float | None:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from adsee_engine.errors import InputError
 from adsee_engine.tables import ChoiceNeededError, Row, Table
-from adsee_engine.workflows.importing import ImportOptions, import_ads, sources
+from adsee_engine.workflows.importing import ImportOptions, import_ads
 from adsee_engine.workflows.importing.ad_table import read_ads
 from adsee_engine.workflows.importing.pairing import likeliest_first, pair_with_file
 from db.bulk import insert_rows
@@ -131,7 +131,7 @@ def test_a_zip_entry_cannot_lead_out(workspace, tmp_path):
 
 
 def test_a_zip_past_the_limit_is_refused_before_unpacking(workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_ZIP_BYTES", 10**6)
+    monkeypatch.setattr("adsee_engine.limits.MAX_ZIP_BYTES", 10**6)
     with pytest.raises(InputError, match="more than the limit"):
         import_ads(workspace, [zipped(tmp_path / "a.zip", {"a.png": bytes(2 * 10**6)})])
 

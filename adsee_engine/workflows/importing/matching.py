@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from adsee_engine.creatives.creative import KNOWN_SUFFIXES
 from db.queries.importing import AdDetails
 
+INDEX_PAGE = re.compile(r"/(?:index\.html?)?$", re.I)  # a banner goes by its folder's name
 LONG_ID = re.compile(r"\d{7,}")
 DATE_STAMP = re.compile(r"20\d\d[01]\d[0-3]\d")
 # Meta writes an asset as "photo.jpg_105 (23849025487530764)".
@@ -15,7 +16,7 @@ PLATFORM_TAIL = re.compile(r"(?:(?<=\.[a-z]{3})_105)?(?: \(\d{7,}\))?$")
 
 
 def without_suffix(name: str) -> str:
-    name = name.replace("\\", "/")
+    name = INDEX_PAGE.sub("", name.replace("\\", "/"))
     suffix = PurePosixPath(name).suffix
     return name.removesuffix(suffix) if suffix.lower() in KNOWN_SUFFIXES else name
 
@@ -50,7 +51,8 @@ class NameIndex:
 def _spellings(name: str) -> list[tuple[str, str]]:
     """From the most exact to the least."""
     path = name.casefold()
-    return [("path", path), ("file", path.rpartition("/")[2]), ("loose", loose_name(name))]
+    file = INDEX_PAGE.sub("", path).rpartition("/")[2]
+    return [("path", path), ("file", file), ("loose", loose_name(name))]
 
 
 def _ids(text: str) -> Iterator[tuple[str, str]]:

@@ -57,7 +57,7 @@ def import_ads(
         written = _write_files(workspace, sources, progress)
     left_out = [*sources.left_out, *(reason for table in read for reason in table.left_out)]
     if not written and not any(table.ads for table in read):
-        reasons = " ".join(left_out[:3]) or "There are no images, videos or tables there."
+        reasons = " ".join(left_out[:3]) or "There are no images, videos, banners or tables there."
         raise InputError(f"Nothing could be imported. {reasons}")
     files = [(sources.files[path], creative.content_hash) for path, creative in written.items()]
     # A file that an ad names but that cannot be read must not be swapped for a look-alike.
@@ -92,6 +92,17 @@ def import_ads(
         left_out=left_out,
         notes=notes,
     )
+
+
+def store_files(workspace: Workspace, paths: Sequence[Path]) -> tuple[dict[str, str], list[str]]:
+    """Store creatives without making ads of them. Their names by hash, and what was left out."""
+    with open_sources(paths) as sources:
+        written = _write_files(workspace, sources, None)
+    with workspace.write() as connection:
+        add_creatives(connection, written.values())
+    tables = [f"{table.name} is a table. Import it instead." for table in sources.tables]
+    names = {creative.content_hash: sources.files[path] for path, creative in written.items()}
+    return names, [*sources.left_out, *tables]
 
 
 def read_ad_tables(sources: Sources, options: ImportOptions) -> list[AdTable]:

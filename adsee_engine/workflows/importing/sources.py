@@ -1,23 +1,20 @@
 """Find the tables and creatives among the paths that a user gave."""
 
-import os
-import shutil
 import tempfile
 import unicodedata
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePosixPath
 
-from adsee_engine.creatives.creative import KNOWN_SUFFIXES
+from adsee_engine.creatives import archives
+from adsee_engine.creatives.creative import KNOWN_SUFFIXES, PAGE_SUFFIXES, SUPPORTED
+from adsee_engine.creatives.html5.bundle import read_start
+from adsee_engine.creatives.html5.finding import find_banners
 from adsee_engine.errors import InputError
-from adsee_engine.limits import MAX_ZIP_BYTES, MAX_ZIP_FILES
-from db.workspace import DATABASE_NAME
+from adsee_engine.workflows.importing.unpacking import check_inner_zips, check_table, unpack
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".gz", ".xlsx", ".xls", ".ods", ".parquet"})
-SYSTEM_FILES = frozenset({"__macosx", "thumbs.db", "desktop.ini"})
 
 
 @dataclass
@@ -29,22 +26,24 @@ class Sources:
     left_out: list[str] = field(default_factory=list)
 
     def locate(self, table: Path, cell: str) -> Path | None:
-        """The file that a table's cell names, if it exists. It may not lie outside the import."""
-        folder = table.resolve().parent
+        """The file or banner's folder that a cell names. It may not lie outside the import."""
+        folder, name = table.resolve().parent, cell.replace("\\", "/")
+        outside = InputError(
+            f'"{cell}" is outside the folders being imported. '
+            "Import its folder together with the table."
+        )
+        if name.startswith("//"):  # Windows would contact that host just to resolve the path
+            raise outside
         try:
-            path = (folder / cell.replace("\\", "/")).resolve()
-            if path not in self.files and not any(
-                path.is_relative_to(root) for root in (folder, *self.folders)
-            ):
-                raise InputError(
-                    f'"{cell}" is outside the folders being imported. '
-                    "Import its folder together with the table."
-                )
-            if not path.is_file():
+            path = (folder / name).resolve()
+            roots = (folder, *self.folders)
+            if path not in self.files and not any(map(path.is_relative_to, roots)):
+                raise outside
+            if not path.is_file() and not path.is_dir():
                 return None
         except (OSError, ValueError, RuntimeError):  # no file could have such a name
             return None
-        self.files.setdefault(path, _as_text(cell.replace("\\", "/")))
+        self.files.setdefault(path, _as_text(name))
         return path
 
 
@@ -53,18 +52,24 @@ def open_sources(paths: Sequence[Path]) -> Iterator[Sources]:
     """Zips stay unpacked for as long as the block lasts."""
     sources, named = Sources(), []
     with tempfile.TemporaryDirectory(prefix="adsee-") as scratch:
+        assets = _assets_of_pages(paths)
         for position, path in enumerate(dict.fromkeys(paths)):
+            if path.resolve() in assets:
+                continue
             if path.is_dir():
-                _add_folder(sources, path.resolve())
+                _add_folder(sources, path.resolve(), path.resolve().name)
             elif not path.is_file():
                 raise InputError(f"{path} does not exist.")
             elif path.suffix.lower() == ".zip":
                 folder = Path(scratch, str(position)).resolve()
-                sources.left_out += _unpack(path, folder)
-                _add_folder(sources, folder)
+                sources.left_out += unpack(path, folder)
+                _add_folder(sources, folder, path.name)
             elif path.suffix.lower() in KNOWN_SUFFIXES:
-                sources.files[path.resolve()] = _as_text(path.name)
+                is_index = path.stem.lower() == "index" and path.suffix.lower() in PAGE_SUFFIXES
+                name = f"{path.resolve().parent.name}/{path.name}" if is_index else path.name
+                sources.files[path.resolve()] = _as_text(name)
             elif path.suffix.lower() in TABLE_SUFFIXES | {".txt", ""}:
+                check_table(path)
                 named.append(path)
             else:
                 sources.left_out.append(_unsupported(path.name))
@@ -75,28 +80,71 @@ def open_sources(paths: Sequence[Path]) -> Iterator[Sources]:
         yield sources
 
 
-def _add_folder(sources: Sources, root: Path) -> None:
+def _add_folder(sources: Sources, root: Path, own_name: str) -> None:
+    """A banner goes by the name of its folder or zip, unless it shares that with other ads."""
     sources.folders.append(root)
-    for parent, folders, names in os.walk(root):
-        if DATABASE_NAME in names and "locks" in folders:  # a workspace kept among the ads
-            folders.clear()
-            continue
-        folders[:] = sorted(filter(_is_visible, folders))
-        links = [name for name in folders if Path(parent, name).is_symlink()]
-        for path in (Path(parent, name) for name in sorted(filter(_is_visible, names + links))):
-            name = _as_text(path.relative_to(root).as_posix())
-            if not path.is_file() or not path.resolve().is_relative_to(root):
-                sources.left_out.append(f"{name} is a link that leads out of the folder.")
-            elif path.suffix.lower() in KNOWN_SUFFIXES:
-                sources.files.setdefault(path.resolve(), name)
-            elif path.suffix.lower() in TABLE_SUFFIXES:
+    found = dict(archives.walk(root))
+    banners = _banners(root, [name for name, inside in found.items() if inside])
+    assets = {str(file) for files in banners.values() for file in files}
+    for page, files in banners.items():
+        folder = str(page.parent) if page.parent.name else own_name
+        prefix = f"{page.parent}/" if page.parent.name else ""
+        if len(files) == sum(inside and name.startswith(prefix) for name, inside in found.items()):
+            whole = len(banners) == 1 and len(assets) == sum(found.values())
+            sources.files[root / page.parent] = _as_text(own_name if whole else folder)
+        else:
+            sources.files[root / page] = _as_text(str(page))
+    others = [name for name in found if name not in assets]
+    check_inner_zips(
+        [root / n for n in others if found[n] and n.lower().endswith(".zip")], name=own_name
+    )
+    for file in others:
+        path, name = root / file, _as_text(file)
+        if not found[file]:
+            sources.left_out.append(f"{name} is a link that leads out of the folder.")
+        elif path.suffix.lower() in PAGE_SUFFIXES:
+            sources.left_out.append(
+                f"{name} is a web page with no ad.size or clickTag. If it is a banner, name it."
+            )
+        elif path.suffix.lower() in KNOWN_SUFFIXES:
+            sources.files.setdefault(path.resolve(), name)
+        elif path.suffix.lower() in TABLE_SUFFIXES:
+            try:
+                check_table(path)
                 sources.tables.append(path)
-            else:
-                sources.left_out.append(_unsupported(name))
+            except InputError as error:
+                sources.left_out.append(str(error))
+        else:
+            sources.left_out.append(_unsupported(name))
 
 
-def _is_visible(name: str) -> bool:
-    return not name.startswith((".", "~$")) and name.lower() not in SYSTEM_FILES
+def _banners(
+    root: Path, names: list[str], named: PurePosixPath | None = None
+) -> dict[PurePosixPath, list[PurePosixPath]]:
+    def read(name: PurePosixPath) -> bytes:
+        with suppress(OSError):  # reported when the file itself is imported
+            return read_start(root / name)
+        return b""
+
+    return find_banners(map(PurePosixPath, names), read, named=named)
+
+
+def _assets_of_pages(paths: Sequence[Path]) -> set[Path]:
+    """Files that were named along with the page that they belong to, as by `banner/*`."""
+    assets = set()
+    for page in (path.resolve() for path in paths if path.suffix.lower() in PAGE_SUFFIXES):
+        names = [name for name, inside in archives.walk(page.parent) if inside]
+        named = PurePosixPath(page.name)
+        files = _banners(page.parent, names, named).get(named, [])
+        assets |= {page.parent / file for file in files if file != named}
+        folders = {page.parent / part for file in files for part in file.parents[:-1]}
+        shared = {
+            page.parent / part
+            for n in set(names) - set(map(str, files))
+            for part in PurePosixPath(n).parents
+        }
+        assets |= folders - shared
+    return assets
 
 
 def _as_text(name: str) -> str:
@@ -105,39 +153,4 @@ def _as_text(name: str) -> str:
 
 
 def _unsupported(name: str) -> str:
-    return f"{name} is not a JPEG, PNG, WebP or GIF image, an MP4, MOV or WebM video, or a table."
-
-
-def _unpack(path: Path, folder: Path) -> list[str]:
-    """Unpack a zip, and return what was left out. No entry yields more than its stated size."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-            if len(entries) > MAX_ZIP_FILES or sum(e.file_size for e in entries) > MAX_ZIP_BYTES:
-                raise InputError(
-                    f"{path.name} unpacks to more than the limit of {MAX_ZIP_BYTES // 10**9} GB "
-                    f"or {MAX_ZIP_FILES:,} files. Unpack it yourself, and import the folder."
-                )
-            faults = {entry.filename: _unpack_entry(archive, entry, folder) for entry in entries}
-    except (zipfile.BadZipFile, OSError, ValueError) as error:
-        raise InputError(f"{path.name} is not a whole zip file ({error}).") from error
-    return [f"{path.name}: {name} {fault}" for name, fault in faults.items() if fault]
-
-
-def _unpack_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, folder: Path) -> str | None:
-    name = PurePosixPath(entry.filename.replace("\\", "/"))
-    if ".." in name.parts or PureWindowsPath(name).anchor:
-        return "has a path that leads out of the zip."
-    if entry.flag_bits & 1:
-        return "is protected by a password."
-    target = folder / name
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with archive.open(entry) as packed, target.open("xb") as unpacked:
-            shutil.copyfileobj(packed, unpacked)
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        target.unlink(missing_ok=True)
-        return f"is damaged ({error})."
-    except (NotImplementedError, OSError) as error:
-        return f"could not be unpacked ({error})."
-    return None
+    return f"{name} is not a table, nor {SUPPORTED}."

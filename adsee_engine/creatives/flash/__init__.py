@@ -1,0 +1,1 @@
+"""Flash banners, read and drawn without running anything in them."""

@@ -1,0 +1,1 @@
+"""HTML5 banners, read and drawn without running their scripts or fetching anything."""

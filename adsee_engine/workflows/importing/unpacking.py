@@ -1,0 +1,61 @@
+"""Unpack what a user brought packed, and refuse what would unpack to too much."""
+
+import gzip
+import shutil
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from adsee_engine.creatives import archives
+from adsee_engine.errors import InputError
+from adsee_engine.tables.sources import is_gzip
+
+BLOCK_BYTES = 4_000_000
+
+
+def unpack(path: Path, folder: Path) -> list[str]:
+    """Unpack a zip, and return what was left out. No entry yields more than its stated size."""
+    with archives.open_zip(path, name=path.name) as archive:
+        faults = {
+            entry.filename: archives.entry_fault(entry) or _unpack_entry(archive, entry, folder)
+            for entry in archive.infolist()
+            if not entry.is_dir()
+        }
+    return [f"{path.name}: {name} {fault}" for name, fault in faults.items() if fault]
+
+
+def check_inner_zips(paths: Sequence[Path], *, name: str) -> None:
+    """Each is opened only as a banner, and a zip in it not at all. Together they count as one."""
+    size = packed = 0
+    for path in paths:
+        with suppress(InputError), archives.open_zip(path, name=name) as archive:  # refused later
+            size, packed = size + archives.unpacked_size(archive), packed + path.stat().st_size
+    archives.check_unpacked(size, packed, name=f"{name}, with the zips in it,")
+
+
+def check_table(path: Path) -> None:
+    """A workbook is a zip, and a table may be gzipped. Damage is for the table's reader to name."""
+    with suppress(*archives.DAMAGE, OSError):
+        if is_gzip(path):
+            with gzip.open(path) as stream:
+                while stream.read(BLOCK_BYTES):
+                    archives.check_unpacked(stream.tell(), path.stat().st_size, name=path.name)
+        else:
+            with zipfile.ZipFile(path) as workbook:
+                size = archives.unpacked_size(workbook)
+            archives.check_unpacked(size, path.stat().st_size, name=path.name)
+
+
+def _unpack_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, folder: Path) -> str | None:
+    target = folder / archives.entry_path(entry)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with archive.open(entry) as packed, target.open("xb") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
+    except archives.DAMAGE as error:
+        target.unlink(missing_ok=True)
+        return f"is damaged ({error})."
+    except (NotImplementedError, OSError) as error:
+        return f"could not be unpacked ({error})."
+    return None
