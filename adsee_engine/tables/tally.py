@@ -7,8 +7,10 @@ the file is regular. The plain way gives the same table, and names the line that
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from adsee_engine.errors import InputError
 from adsee_engine.tables.dates import without_time
@@ -86,24 +88,36 @@ def _is_plain_number(cell: str) -> bool:
     return "," not in cell and bool(FORMS["point"].fullmatch(cell))
 
 
-def _tally_with_duckdb(layout: Layout, wanted: Wanted) -> list[Row] | None:
-    """None where DuckDB cannot read the file, or might read it differently."""
+def suits_duckdb(layout: Layout) -> bool:
+    """DuckDB is told how many lines to skip, so none of those may hold a line break."""
+    in_utf8 = (layout.source.encoding or "utf-8").lower() in ("utf-8", "utf-8-sig")
+    return in_utf8 and layout.header.line == layout.rows_above + 1
+
+
+@contextmanager
+def scratch_duckdb() -> Iterator[Any]:
     import duckdb
 
-    # DuckDB is told how many lines to skip, so none of those may hold a line break.
-    in_utf8 = (layout.source.encoding or "utf-8").lower() in ("utf-8", "utf-8-sig")
-    if not in_utf8 or layout.header.line != layout.rows_above + 1:
-        return None
-    query = tally_sql(layout, wanted.labels, wanted.times, wanted.amounts, MOST_DISTINCT_ROWS + 1)
     with (
         tempfile.TemporaryDirectory() as scratch,
         duckdb.connect(config=DUCKDB_SETTINGS | {"temp_directory": scratch}) as connection,
     ):
-        try:
-            connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        yield connection
+
+
+def _tally_with_duckdb(layout: Layout, wanted: Wanted) -> list[Row] | None:
+    """None where DuckDB cannot read the file, or might read it differently."""
+    import duckdb
+
+    if not suits_duckdb(layout):
+        return None
+    query = tally_sql(layout, wanted.labels, wanted.times, wanted.amounts, MOST_DISTINCT_ROWS + 1)
+    try:
+        with scratch_duckdb() as connection:
             return list(_rows(connection.execute(query).fetchall(), wanted))
-        except duckdb.Error:
-            return None
+    except duckdb.Error:
+        return None
 
 
 def _rows(found: Iterable[Sequence[object]], wanted: Wanted) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""The query by which DuckDB tallies a file. It is told the layout, and guesses nothing."""
+"""The queries by which DuckDB reads a long file. It is told the layout, and guesses nothing."""
 
 import glob
 from collections.abc import Sequence
@@ -12,16 +12,12 @@ def tally_sql(
     layout: Layout, labels: Sequence[str], times: Sequence[str], amounts: Sequence[str], limit: int
 ) -> str:
     """With no bound parameters: those make DuckDB import pandas, which takes a second."""
-    labels, times, amounts = (
-        [f"c{layout.columns.index(column)}" for column in columns]
-        for columns in (labels, times, amounts)
-    )
+    labels, times, amounts = (_fields(layout, columns) for columns in (labels, times, amounts))
     parsed = [
         *(f"{_quick_day_sql(time)} AS {time}_day" for time in times),
         *(f"try_cast({amount} AS DOUBLE) AS {amount}_number" for amount in amounts),
     ]
-    # 01-02-03 would be cast to the year 1.
-    days = {time: f"{time}_day >= DATE '{EARLIEST_YEAR}-01-01'" for time in times}
+    days = {time: _is_known_sql(time) for time in times}
     grouped = [
         *labels,
         *(f"if({known}, {time}_day, NULL) AS {time}_known" for time, known in days.items()),
@@ -42,6 +38,25 @@ def tally_sql(
             SELECT {", ".join(grouped)}, count(*) AS repeats
             FROM (SELECT {", ".join(["*", *parsed])} FROM {_scan_sql(layout)}) GROUP BY ALL
         ) LIMIT {limit}"""
+
+
+def rows_sql(layout: Layout, labels: Sequence[str], times: Sequence[str]) -> str:
+    """Every row's labels, and its times cut down to the day."""
+    labels, times = _fields(layout, labels), _fields(layout, times)
+    parsed = [f"{_quick_day_sql(time)} AS {time}_day" for time in times]
+    days = [f"if({_is_known_sql(time)}, {time}_day::VARCHAR, {_day_sql(time)})" for time in times]
+    return f"""
+        SELECT {", ".join([*labels, *days])}
+        FROM (SELECT {", ".join(["*", *parsed])} FROM {_scan_sql(layout)})"""
+
+
+def _fields(layout: Layout, columns: Sequence[str]) -> list[str]:
+    return [f"c{layout.columns.index(column)}" for column in columns]
+
+
+def _is_known_sql(time: str) -> str:
+    """01-02-03 would be cast to the year 1."""
+    return f"{time}_day >= DATE '{EARLIEST_YEAR}-01-01'"
 
 
 def _scan_sql(layout: Layout) -> str:

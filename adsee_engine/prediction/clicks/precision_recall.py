@@ -1,0 +1,99 @@
+"""Precision and recall over counts, and whether one model's area is really above another's."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse, special
+
+_RESAMPLES = 400
+_STEPS = 200  # of recall, for resampling
+_DRAWN = 50
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Rows in tiers of equal score, the highest first."""
+
+    tier: np.ndarray  # of each row
+    impressions: np.ndarray  # of each tier
+    clicks: np.ndarray
+
+    @classmethod
+    def of(cls, scores: np.ndarray, impressions: np.ndarray, clicks: np.ndarray) -> Self:
+        tier = np.unique(-scores, return_inverse=True)[1]
+        return cls(tier, np.bincount(tier, impressions), np.bincount(tier, clicks))
+
+    @property
+    def area(self) -> float:
+        return float(area_under(self.impressions, self.clicks))
+
+    def curve(self) -> list[float]:
+        """Precision at each of RECALLS."""
+        shown, clicked = (np.r_[0, np.cumsum(each)] for each in (self.impressions, self.clicks))
+        wanted = np.array(RECALLS) * clicked[-1]
+        tier = np.searchsorted(clicked, wanted) - 1
+        beyond = (wanted - clicked[tier]) * self.impressions[tier] / self.clicks[tier]
+        return (wanted / (shown[tier] + beyond)).tolist()
+
+    def called_clicks(self) -> np.ndarray:
+        """The rows above the threshold at which misses and false alarms are equally common."""
+        false_alarms = np.cumsum(self.impressions - self.clicks)
+        missed = 1 - np.cumsum(self.clicks) / self.clicks.sum()
+        return self.tier <= np.abs(false_alarms / max(false_alarms[-1], 1) - missed).argmin()
+
+
+RECALLS = tuple((step + 1) / _DRAWN for step in range(_DRAWN))
+
+
+def area_under(impressions: np.ndarray, clicks: np.ndarray) -> np.ndarray:
+    """For tiers along the last axis, with each tier's clicks spread evenly through it.
+
+    The usual step curve takes the precision at a tier's end. That would mark down the baseline,
+    which gives all new ads one score, against any model that merely breaks the ties.
+    """
+    shown, clicked = (np.cumsum(each, axis=-1) - each for each in (impressions, clicks))
+    rate = clicks / np.maximum(impressions, 1)
+    growth = np.log1p(impressions / np.maximum(shown, 1))
+    areas = rate * (clicks + (clicked - rate * shown) * growth)
+    return areas.sum(axis=-1) / np.maximum(clicks.sum(axis=-1), 1)
+
+
+def resampled_areas(
+    ranking: Ranking, ad: np.ndarray, impressions: np.ndarray, clicks: np.ndarray, *, seed: int
+) -> np.ndarray:
+    """The area, with ads drawn again and again. The same seed gives every model the same draws."""
+    recall = np.cumsum(ranking.clicks) / ranking.clicks.sum()
+    step = (np.sqrt(recall) * _STEPS).astype(np.int32)[ranking.tier]  # finer near the top
+    ads = int(ad.max()) + 1
+    # The Bayesian bootstrap, which never leaves a draw with no clicks.
+    draws = np.random.default_rng(seed).standard_exponential((_RESAMPLES, ads), np.float32)
+    shown, clicked = (
+        draws @ sparse.csr_array((counts.astype(float), (ad, step)), (ads, _STEPS + 1))
+        for counts in (impressions, clicks)
+    )
+    return area_under(shown, clicked)
+
+
+def gain_interval(ratio: float, resampled: np.ndarray, ads: float) -> tuple[float, float, float]:
+    """The 95% interval of a ratio of areas, less one, and the p-value of no difference."""
+    # With few ads the bootstrap's spread is too small by this much.
+    error = float(np.log(resampled).std(ddof=1)) * np.sqrt((ads + 1) / (ads - 1))
+    margin = special.stdtrit(ads - 1, 0.975) * error
+    low, high = np.expm1(np.log(ratio) + np.array([-margin, margin])).tolist()
+    return low, high, _two_sided(np.log(ratio), error, ads - 1)
+
+
+def equal_error_p_value(
+    one: Ranking, other: Ranking, impressions: np.ndarray, clicks: np.ndarray
+) -> float:
+    """The paper's paired t-test of who is right about each impression, as if all were unrelated."""
+    differs = one.called_clicks().astype(np.int64) - other.called_clicks()
+    count = float(impressions.sum())
+    mean = float(differs @ (2 * clicks - impressions)) / count
+    variance = (float(np.abs(differs) @ impressions) - count * mean**2) / (count - 1)
+    return _two_sided(mean, np.sqrt(max(variance, 0) / count), count - 1)
+
+
+def _two_sided(estimate: float, error: float, freedom: float) -> float:
+    return float(2 * special.stdtr(freedom, -abs(estimate) / max(error, 1e-9)))

@@ -1,0 +1,160 @@
+"""A table by columns, each as its distinct cells and a small number for each row.
+
+This suits logs whose rows are nearly all different: a row takes a byte or two for each column, and
+each distinct cell is parsed once, by the same readers as any other table's.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from adsee_engine.errors import InputError
+from adsee_engine.tables.dates import without_time
+from adsee_engine.tables.layout import Layout
+from adsee_engine.tables.numbering import number_rows
+from adsee_engine.tables.sources import cell_text, open_sources
+from adsee_engine.tables.table import Row, Table
+from adsee_engine.tables.tally import scratch_duckdb, suits_duckdb
+from adsee_engine.tables.tally_sql import rows_sql
+
+MOST_DISTINCT_ROWS = 20_000_000
+MOST_DISTINCT_CELLS = 3_000_000  # of one column
+FOLDED_EVERY = 12_000_000  # rows, after which equal ones are counted together
+BATCH_ROWS = 250_000
+PLAIN_BATCH_ROWS = 20_000
+
+T = TypeVar("T")
+Batch = list[tuple[Sequence[str], np.ndarray]]  # for each column, cells and each row's index there
+
+
+@dataclass(frozen=True)
+class CodedColumn:
+    table: Table
+    name: str
+    examples: Sequence[Row]  # one for each distinct cell
+    codes: np.ndarray  # each row's place in `examples`
+
+    def read(self, reader: Callable[[Table, str], Callable[[Row], T]]) -> list[T]:
+        """The value of each distinct cell."""
+        return list(map(reader(self.table, self.name), self.examples))
+
+
+@dataclass(frozen=True)
+class CodedTable:
+    columns: dict[str, CodedColumn]
+    repeats: np.ndarray
+    notes: tuple[str, ...]
+
+
+def code_table(table: Table, names: Sequence[str]) -> CodedTable:
+    """For a table that is held whole."""
+    columns = {}
+    for name in names:
+        index = table.columns.index(name)
+        _, codes = _coded(row.cells[index] for row in table.rows)
+        firsts = np.unique(codes, return_index=True)[1]
+        columns[name] = CodedColumn(table, name, [table.rows[at] for at in firsts], codes)
+    return CodedTable(columns, np.array([row.repeats for row in table.rows]), table.notes)
+
+
+def code_file(path: Path, labels: Sequence[str], times: Sequence[str]) -> CodedTable:
+    """For a text or Parquet file of any length. Times are cut down to the day.
+
+    Rows of totals are still there, and errors in cells name no line.
+    """
+    names = [*labels, *times]
+    with open_sources(path) as (source, *_):
+        layout = Layout(path, source)
+        if suits_duckdb(layout):
+            # Arrow passes on a fault that DuckDB meets in mid-stream as an OSError.
+            with suppress(duckdb.Error, pa.ArrowException, OSError):
+                return _gathered(layout, names, _duckdb_batches(layout, labels, times))
+        return _gathered(layout, names, _plain_batches(layout, labels, times))
+
+
+def _coded(cells: Iterable[str]) -> tuple[list[str], np.ndarray]:
+    seen: dict[str, int] = {}
+    codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.int32)
+    return list(seen), codes
+
+
+def _duckdb_batches(layout: Layout, labels: Sequence[str], times: Sequence[str]) -> Iterator[Batch]:
+    with scratch_duckdb() as connection:
+        connection.execute(rows_sql(layout, labels, times))
+        for batch in connection.to_arrow_reader(BATCH_ROWS):
+            encoded = (column.dictionary_encode(null_encoding="encode") for column in batch.columns)
+            yield [
+                (list(map(cell_text, each.dictionary.to_pylist())), each.indices.to_numpy())
+                for each in encoded
+            ]
+
+
+def _plain_batches(layout: Layout, labels: Sequence[str], times: Sequence[str]) -> Iterator[Batch]:
+    rows = layout.rows()
+    while batch := list(islice(rows, PLAIN_BATCH_ROWS)):
+        columns = dict(
+            zip(layout.columns, zip(*(r.cells for r in batch), strict=True), strict=True)
+        )
+        yield [
+            *(_coded(columns[name]) for name in labels),
+            *(_coded(map(without_time, columns[name])) for name in times),
+        ]
+
+
+def _gathered(layout: Layout, names: list[str], batches: Iterable[Batch]) -> CodedTable:
+    known: list[dict[str, int]] = [{} for _ in names]
+    parts: list[list[np.ndarray]] = [[np.zeros(0, np.uint8)] for _ in names]
+    folded, fresh = np.zeros(0, np.int64), 0
+    for batch in batches:
+        # Lines that repeat the header, and empty ones, come back from DuckDB as rows.
+        header = _rows_holding(batch, names)
+        kept = ~(header | _rows_holding(batch, [""] * len(names)))
+        for name, seen, part, (cells, indices) in zip(names, known, parts, batch, strict=True):
+            indices = indices[kept]
+            used = np.flatnonzero(np.bincount(indices))
+            codes = np.zeros(len(cells), np.min_scalar_type(len(seen) + len(used)))
+            codes[used] = [seen.setdefault(cells[at], len(seen)) for at in used.tolist()]
+            part.append(codes[indices])
+            if len(seen) > MOST_DISTINCT_CELLS:
+                raise InputError(
+                    f'{layout.path.name}, column "{name}" has more than {MOST_DISTINCT_CELLS:,} '
+                    "different values. Leave it out."
+                )
+        fresh += int(kept.sum())
+        if fresh >= FOLDED_EVERY:
+            folded, fresh = _fold(parts, np.r_[folded, np.ones(fresh, np.int64)]), 0
+        if len(folded) > MOST_DISTINCT_ROWS:
+            raise InputError(
+                f"{layout.path.name} has more than {MOST_DISTINCT_ROWS:,} different rows. "
+                "Use fewer days, or leave out the columns with the most values."
+            )
+    whole = layout.table([])
+    columns = {}
+    for name, seen, part in zip(names, known, parts, strict=True):
+        examples = [Row(0, (cell,)) for cell in seen]
+        table = replace(whole, columns=(name,), rows=examples)
+        columns[name] = CodedColumn(table, name, examples, np.concatenate(part))
+    return CodedTable(columns, np.r_[folded, np.ones(fresh, np.int64)], whole.notes)
+
+
+def _rows_holding(batch: Batch, wanted: Sequence[str]) -> np.ndarray:
+    found = np.ones(len(batch[0][1]), bool)
+    for (cells, indices), cell in zip(batch, wanted, strict=True):
+        if found.any():
+            found &= np.array([each == cell for each in cells])[indices]
+    return found
+
+
+def _fold(parts: list[list[np.ndarray]], repeats: np.ndarray) -> np.ndarray:
+    """Leave one of each row in `parts`, and return how often each came."""
+    numbers, examples = number_rows(map(np.concatenate, parts), len(repeats))
+    for part in parts:
+        part[:] = [np.concatenate(part)[examples]]
+    return np.bincount(numbers, repeats).astype(np.int64)
