@@ -10,6 +10,7 @@ from adsee_engine.cli.output import print_json, progress
 from adsee_engine.creatives import read_file
 from adsee_engine.tables import DATE_ORDERS, DECIMAL_MARKS
 from adsee_engine.workflows import importing
+from adsee_engine.workflows.importing.creative_ranking import import_creative_ranking
 from adsee_engine.workflows.importing.pairing import pair_with_file
 from db.workspace import Workspace
 
@@ -25,6 +26,12 @@ def column_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.command("import")
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--creative-ranking",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Import the CreativeRanking data set, with the AdSEE paper's filters.",
+)
 @click.option("--simulated", is_flag=True, help="Label these ads' counts as made up.")
 @click.option(
     "--pair",
@@ -43,6 +50,7 @@ def column_options(command: Callable[..., None]) -> Callable[..., None]:
 @json_option
 def import_ads(
     paths: tuple[Path, ...],
+    creative_ranking: Path | None,
     simulated: bool,
     pairs: tuple[tuple[str, Path], ...],
     replace_counts: bool,
@@ -58,15 +66,19 @@ def import_ads(
     Columns are recognised by their usual names. An option such as --clicks "Link clicks" names
     another, and --clicks "" says that there is none.
     """
-    if not paths and not pairs:
+    if not paths and not pairs and not creative_ranking:
         raise click.UsageError("Name a table, a folder, a zip or some images to import.")
-    workspace = Workspace(folder, create=bool(paths))
-    report = None
-    if paths:
-        options = importing.ImportOptions(
-            columns, sheet, date_order, decimal_mark, simulated, replace_counts
-        )
-        with progress("Importing") as update:
+    if creative_ranking and (paths or any(name is not None for name in columns.values())):
+        raise click.UsageError("--creative-ranking takes no other paths, and no column names.")
+    workspace = Workspace(folder, create=bool(paths or creative_ranking))
+    options = importing.ImportOptions(
+        columns, sheet, date_order, decimal_mark, simulated, replace_counts
+    )
+    report: importing.ImportReport | None = None
+    with progress("Importing") as update:
+        if creative_ranking:
+            report = import_creative_ranking(workspace, creative_ranking, options, progress=update)
+        elif paths:
             report = importing.import_ads(workspace, paths, options, progress=update)
     paired = {
         name: pair_with_file(workspace, name, read_file(path), file_name=path.name)
