@@ -1,0 +1,53 @@
+"""`adsee compare`."""
+
+from pathlib import Path
+
+import click
+
+from adsee_engine.cli.options import json_option, workspace_option
+from adsee_engine.cli.output import print_json, print_table, progress
+from adsee_engine.prediction.contenders import CONTENDERS, QUESTIONS
+from adsee_engine.prediction.standings import MEASURES, PLACES, Standing
+from adsee_engine.workflows.comparisons import MAX_SEEDS, SEEDS, compare_here, read_comparison
+from db.workspace import Workspace
+
+
+@click.command()
+@click.option(
+    "--seeds",
+    type=click.IntRange(1, MAX_SEEDS),
+    default=SEEDS,
+    show_default=True,
+    help="Each seed deals five new folds, and trains every model again.",
+)
+@workspace_option
+@json_option
+def compare(seeds: int, folder: Path, as_json: bool) -> None:
+    """Compare the paper's 15 base models and its feature sets on your held-out ads.
+
+    The model in use does not change.
+    """
+    workspace = Workspace(folder)
+    with progress("Comparing models") as update:
+        job_id = compare_here(workspace, seeds=seeds, progress=update)
+    with workspace.read() as connection:
+        comparison = read_comparison(connection, job_id)
+    if as_json:
+        print_json(comparison)
+        return
+    click.echo(f"{comparison.method()} --json has every measure's interval.")
+    spearman, *others = (measure.label for measure in MEASURES.values())
+    for name, found in comparison.questions.items():
+        question = QUESTIONS[name]
+        click.echo(f"\n{question.title}. {question.about}\n")
+        if found.rows:
+            print_table(["", spearman, "95% interval", *others, "Place"], map(_cells, found.rows))
+        click.echo(f"\n{found.verdict}")
+        for key in (key for key in question.contenders if key in comparison.left_out):
+            click.echo(f"Left out “{CONTENDERS[key].label}”. {comparison.left_out[key]}")
+
+
+def _cells(row: Standing) -> list[str]:
+    first, *others = (format(row.measures[name].mean, m.form) for name, m in MEASURES.items())
+    span = "{0.low:z.2f} to {0.high:z.2f}".format(row.measures["spearman"])
+    return [row.label, first, span, *others, PLACES[row.place]]
