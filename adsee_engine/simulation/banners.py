@@ -40,7 +40,7 @@ body {{ margin: 0; font-family: sans-serif }}
 
 
 def write_banners(folder: Path, *, last_day: date) -> Path:
-    """Write one banner for each brand and a table of their simulated counts, and return its path."""
+    """Write a banner for each brand and a table of their simulated counts, and return its path."""
     kinds = (
         (".gif", (480, 400), _write_animation),
         ("", (336, 280), _write_html5),

@@ -57,13 +57,13 @@ class Movie:
 
 
 def read_movie(data: bytes, *, name: str) -> Movie:
-    bits = Bits(memoryview(_unpack(data, name)), Budget())
+    bits = Bits(memoryview(unpack(data, name)), Budget())
     movie = Movie(data[3], bits.rectangle(), bits.number() / 256, bits.number(), bits.budget)
     _sort_tags(movie, bits, ROOT)
     return movie
 
 
-def _unpack(data: bytes, name: str) -> bytes:
+def unpack(data: bytes, name: str) -> bytes:
     """No more is unpacked than the header states."""
     length = int.from_bytes(data[4:8], "little") - 8
     if length > MAX_BANNER_BYTES:

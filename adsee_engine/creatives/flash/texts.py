@@ -2,7 +2,6 @@
 
 import html
 import re
-import textwrap
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -81,13 +80,20 @@ class Texts:
             return []
         size = min(max(text.height // TWIPS, 1), LARGEST_LETTER)
         words = text.words[:LONGEST_DRAWN]
-        self._movie.budget.spend(width * height / 30 + len(words) * (100 + size**2 / 30))
-        columns = max(1, round(2.1 * width / size))
-        lines = [part for line in words.splitlines() for part in textwrap.wrap(line, columns)]
+        self._movie.budget.spend(width * height / 30 + len(words) * (500 + size**2 / 30))
         image, font = Image.new("RGBA", (width, height)), ImageFont.load_default(size)
+        lines = []
+        for paragraph in words.splitlines():
+            lines.append("")
+            for word in paragraph.split():
+                if lines[-1] and font.getlength(lines[-1] + word) > width - 4:
+                    lines.append("")
+                lines[-1] += f"{word} "
         x, anchor = {1: (width - 2, "ra"), 2: (width / 2, "ma")}.get(text.align, (2, "la"))
         for row, line in enumerate(lines):
-            ImageDraw.Draw(image).text((x, 1.15 * size * row), line, text.colour, font, anchor)
+            ImageDraw.Draw(image).text(
+                (x, 1.15 * size * row), line.strip(), text.colour, font, anchor
+            )
         return [picture_path(image.convert("RGBa"), left, top)]
 
     def _glyphs(self, tag: Tag) -> tuple[Matrix, list[Glyph]]:
