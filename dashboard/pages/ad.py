@@ -14,7 +14,7 @@ from dashboard.components.verdicts import edit_summary, why_not_editable
 from db.queries.library import Ad, get_ads
 from db.queries.reviews import Edit, edits_of
 
-TABS = ("Edits", "Adjust by hand", "Delivery", "What drives its score")
+TABS = ("Edits", "Adjust by hand", "Delivery", "Look and scorecard", "What drives its score")
 
 
 def show() -> None:
@@ -40,7 +40,8 @@ def show() -> None:
     text.show_flash()
     if st.session_state.pop("show_edits", False):
         st.session_state["tab"] = TABS[0]
-    edits_tab, adjust_tab, delivery_tab, drivers_tab = st.tabs(TABS, key="tab", bind="query-params")
+    tabs = st.tabs(TABS, key="tab", bind="query-params")
+    edits_tab, adjust_tab, delivery_tab, look_tab, drivers_tab = tabs
     if edits_tab.open:
         with edits_tab:
             _edits(ad, edits)
@@ -51,6 +52,11 @@ def show() -> None:
     elif delivery_tab.open:
         with delivery_tab:
             delivery(ad)
+    elif look_tab.open:
+        from dashboard.components.scorecard import look  # its statistics take a second to import
+
+        with look_tab:
+            look(ad)
     else:
         with drivers_tab:
             drivers(ad)

@@ -106,6 +106,11 @@ class Feature:
     label: str
     group: str
 
+    def written(self, value: float) -> str:
+        if self.name.endswith("_share"):
+            return f"{value:.0%}" if value >= 0.1 or not value else f"{value:.1%}"
+        return f"{value:,.0f}" if value >= 100 else f"{round(float(value), 4):.3g}"
+
 
 FEATURES = tuple(
     Feature(name, label, group)

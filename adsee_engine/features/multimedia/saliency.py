@@ -9,6 +9,7 @@ _SIDE = 64
 _MARGIN = 8  # the transform wraps round, which would make the picture's own border stand out
 _BLUR = 2.0
 _THRESHOLD = 2.0  # times the map's mean
+_OUTLINE = (255, 176, 0)
 
 
 def saliency_map(pixels: np.ndarray) -> np.ndarray:
@@ -28,7 +29,7 @@ def saliency_map(pixels: np.ndarray) -> np.ndarray:
 
 
 def saliency_features(weights: np.ndarray) -> dict[str, float]:
-    salient = (weights > _THRESHOLD * weights.mean()).astype(np.uint8)
+    salient = _salient(weights)
     _, labels, areas, centres = cv2.connectedComponentsWithStats(salient, connectivity=8)
     ground = cv2.connectedComponentsWithStats(1 - salient, connectivity=4)[2]
     shares, ground_shares = (s[1:, cv2.CC_STAT_AREA] / salient.size for s in (areas, ground))
@@ -45,3 +46,16 @@ def saliency_features(weights: np.ndarray) -> dict[str, float]:
         "salient_scatter": np.linalg.norm(places[:, None] - places, axis=-1).sum() / 2,
         "salient_centre_distance": np.linalg.norm(places - 0.5, axis=-1).sum(),
     }
+
+
+def saliency_overlay(pixels: np.ndarray) -> np.ndarray:
+    """The picture, dimmed where little stands out, with the salient areas outlined."""
+    weights = cv2.resize(saliency_map(pixels), pixels.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    light = (weights / (_THRESHOLD * weights.mean() + 1e-9)).clip(0, 1)[..., None]
+    overlay = (pixels * (0.3 + 0.7 * light**2)).astype(np.uint8)
+    outlines = cv2.findContours(_salient(weights), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return cv2.drawContours(overlay, outlines, -1, _OUTLINE, 2, cv2.LINE_AA)
+
+
+def _salient(weights: np.ndarray) -> np.ndarray:
+    return (weights > _THRESHOLD * weights.mean()).astype(np.uint8)
