@@ -63,17 +63,32 @@ def day_name(ordinal: int) -> str:
     return str(day) if day_number(day) is None else f"day {day_number(day)}"
 
 
-def tuning_folds(log: ClickLog, *, seed: int) -> list[tuple[ClickLog, ClickLog]]:
+@dataclass(frozen=True)
+class Fold:
+    learned: ClickLog
+    warm: ClickLog  # other impressions of the same ads
+    cold: ClickLog  # other ads, of which none weighs more than the median one
+
+
+def tuning_folds(log: ClickLog, *, seed: int) -> list[Fold]:
     """Each holds out a third of the ads whole, and a fifth of the others' impressions."""
-    random = np.random.default_rng(seed)
-    parts = _dealt(log, _FOLDS, seed=seed)[1] if log.fields[CREATIVE].count >= FEWEST_ADS else None
+    random, creative = np.random.default_rng(seed), log.fields[CREATIVE]
+    enough_ads = creative.count >= FEWEST_ADS
+    parts = _dealt(log, _FOLDS, seed=seed)[1] if enough_ads else np.full(len(log), -1)
+    traffic = creative.sums(log.impressions)
+    weight = np.minimum(np.median(traffic[traffic > 0]) / traffic[creative.codes], 1)
     folds = []
     for fold in range(_FOLDS):
-        share = _WARM_SHARE if parts is None else np.where(parts == fold, 1, _WARM_SHARE)
-        clicks = random.binomial(log.clicks, share)
-        shown = clicks + random.binomial(log.impressions - log.clicks, share)
-        rest = log.with_counts(log.impressions - shown, log.clicks - clicks)
-        folds.append((rest, log.with_counts(shown, clicks)))
+        seen, cold = log[parts != fold], weight * (parts == fold)
+        clicks = random.binomial(seen.clicks, _WARM_SHARE)
+        shown = clicks + random.binomial(seen.impressions - seen.clicks, _WARM_SHARE)
+        folds.append(
+            Fold(
+                seen.with_counts(seen.impressions - shown, seen.clicks - clicks),
+                seen.with_counts(shown, clicks),
+                log.with_counts(cold * log.impressions, cold * log.clicks),
+            )
+        )
     return folds
 
 

@@ -16,14 +16,14 @@ BASELINE, ALL, MIXTURE, SELECTED = "baseline", "all", "mixture", "selected"
 VARIANTS = (BASELINE, ALL, MIXTURE, SELECTED)
 MOST_ROWS = 150_000  # a penalty states a prior, so what suits a sample suits the whole
 _STEP = 4.0
-_LEAST, _MOST = 0.25, 4.0**9
+_LEAST, _MOST = 0.25, 4.0**12
 _WORTHWHILE = 0.5  # in log-likelihood
 
 
 @dataclass(frozen=True)
 class Tuned:
     penalties: Penalties
-    loss: float  # on the folds' held-out impressions
+    loss: float  # on the ads that the folds held out
 
 
 def variant_terms(
@@ -40,35 +40,35 @@ def variant_terms(
 def tune(
     log: ClickLog, terms: PictureTerms | None, *, seed: int, step: Callable[[], object]
 ) -> dict[str, Tuned]:
-    """Without pictures there is only the baseline. `step` is called after each model."""
+    """Without pictures there is only the baseline. `step` is called after each model.
+
+    Ids serve the ads that have run and pictures those that have not, so each is judged there.
+    """
     sample = thinned(log, MOST_ROWS, seed=seed)
     if len(sample) > MOST_ROWS:
         sample = sample[np.random.default_rng(seed).random(len(sample)) < MOST_ROWS / len(sample)]
     folds = tuning_folds(sample, seed=seed)
-    baseline = [_Fold(*fold, None) for fold in folds]
-    best = Tuned(Penalties(), _loss(baseline, Penalties()))
+    warm = [_Trial(fold.learned, fold.warm, None) for fold in folds]
+    best = _tried(warm, Penalties())
     for kind in ("pair", "single") if log.names_in(*CONTEXT) else ("single",):
-        best = _walk(baseline, best, kind)
-    tuned = {BASELINE: best}
-    step()
-    for variant in VARIANTS[1:] if terms else ():
+        best = _walk(warm, best, kind)
+    tuned = {}
+    for variant in VARIANTS if terms else (BASELINE,):
         # Features are selected within each fold, or its held-out clicks would flatter them.
-        own = [variant_terms(variant, learned, terms, seed=seed) for learned, _ in folds]
-        trials = [
-            _Fold(*fold, each, start=plain.weights)
-            for fold, each, plain in zip(folds, own, baseline, strict=True)
+        own = [variant_terms(variant, fold.learned, terms, seed=seed) for fold in folds]
+        cold = [
+            _Trial(fold.learned, fold.cold, each, start=plain.weights)
+            for fold, each, plain in zip(folds, own, warm, strict=True)
         ]
-        # At first, the picture's features together are trusted as much as one id.
+        # At first, a picture's features together are trusted a little less than one id.
         count = max(len(each.used) if each else 1 for each in own)
-        first = best.penalties._replace(picture=_STEP * best.penalties.single * count)
-        tuned[variant] = (
-            _walk(trials, Tuned(first, _loss(trials, first)), "picture") if any(own) else best
-        )
+        first = _tried(cold, best.penalties._replace(picture=_STEP * best.penalties.single * count))
+        tuned[variant] = _walk(cold, first, "picture") if any(own) else tuned.get(BASELINE, first)
         step()
     return tuned
 
 
-class _Fold:
+class _Trial:
     """Each fit starts from the one before."""
 
     def __init__(
@@ -80,9 +80,8 @@ class _Fold:
     ) -> None:
         self._learned, self._held_out = Design.of(learned, terms), Design.of(held_out, terms)
         buckets = self._learned.buckets
-        self._slots = Weights(buckets, np.arange(1, len(buckets) + 1, dtype=np.int32)).of(
-            self._held_out
-        )
+        places = Weights(buckets, np.arange(1, len(buckets) + 1, dtype=np.int32))
+        self._places = places.of(self._held_out)
         self._values = start.of(self._learned) if start else None
 
     @property
@@ -90,23 +89,27 @@ class _Fold:
         return None if self._values is None else Weights(self._learned.buckets, self._values)
 
     def loss(self, penalties: Penalties) -> float:
+        """With the overall rate set right, or luck in that would hide how well ads are ranked."""
         self._values = fit(self._learned, penalties, self._values)
-        return loss_and_rates(self._held_out, np.insert(self._values, 0, 0)[self._slots])[0]
+        held_out, values = self._held_out, np.insert(self._values, 0, 0)[self._places]
+        expected = held_out.impressions @ loss_and_rates(held_out, values)[1]
+        values[0] += np.log((held_out.clicks.sum() + 0.5) / (expected + 0.5))
+        return loss_and_rates(held_out, values)[0]
 
 
-def _loss(folds: list[_Fold], penalties: Penalties) -> float:
-    return sum(fold.loss(penalties) for fold in folds)
+def _tried(trials: list[_Trial], penalties: Penalties) -> Tuned:
+    return Tuned(penalties, sum(trial.loss(penalties) for trial in trials))
 
 
-def _walk(folds: list[_Fold], start: Tuned, kind: str) -> Tuned:
+def _walk(trials: list[_Trial], start: Tuned, kind: str) -> Tuned:
     """Raise one penalty while that helps, or else lower it."""
     best = start
     for factor in (_STEP, 1 / _STEP):
         while _LEAST <= (value := getattr(best.penalties, kind) * factor) <= _MOST:
-            penalties = best.penalties._replace(**{kind: value})
-            if (loss := _loss(folds, penalties)) > best.loss - _WORTHWHILE:
+            tried = _tried(trials, best.penalties._replace(**{kind: value}))
+            if tried.loss > best.loss - _WORTHWHILE:
                 break
-            best = Tuned(penalties, loss)
+            best = tried
         if best is not start:
             break
     return best
