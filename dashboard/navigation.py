@@ -34,6 +34,8 @@ SCREENS = {
     "export": Screen("export", "Export", "download", "Improve"),
     "experiments": Screen("experiments", "Experiments", "science", "Improve"),
     "experiment": Screen("experiment", "Experiment", "science", "Improve", listed=False),
+    "effects": Screen("effects", "What edits do", "tune", "Improve"),
+    "settings": Screen("settings", "Settings", "settings", "Workspace"),
     "jobs": Screen("jobs", "Jobs", "manufacturing", "Workspace"),
 }
 

@@ -1,11 +1,18 @@
-"""`adsee edit`."""
+"""`adsee edit` and `adsee strip`."""
 
 from pathlib import Path
 
 import click
 
-from adsee_engine.cli.options import json_option
+from adsee_engine.cli.options import editor_option, json_option, workspace_option
 from adsee_engine.cli.output import print_json
+from adsee_engine.settings import DEFAULTS, Settings
+from db.workspace import DATABASE_NAME, Workspace
+
+_image = click.argument("image", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+_output = click.option(
+    "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path)
+)
 
 
 def _changes(
@@ -21,40 +28,73 @@ def _changes(
     return changes
 
 
+def _look(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> tuple[int, int] | str | None:
+    if text is None or text.lower() == "camera":
+        return text and "camera"
+    try:
+        x, y = map(int, text.split(","))
+    except ValueError:
+        raise click.BadParameter(f'"{text}" should be camera, or look like 120,340') from None
+    return x, y
+
+
+def _settings(folder: Path, **changes: str | None) -> Settings:
+    """No workspace is needed, but where there is one, its licence profile holds here too."""
+    if not (folder / DATABASE_NAME).exists():
+        return DEFAULTS.changed(changes)
+    from adsee_engine.workflows.settings import settings_of
+
+    return settings_of(Workspace(folder)).changed(changes)
+
+
 @click.command()
-@click.argument("image", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@_image
 @click.option(
     "--set",
     "changes",
     multiple=True,
-    required=True,
     metavar="NAME=VALUE",
     callback=_changes,
     help="Repeatable. In standard deviations among faces.",
 )
-@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@click.option(
+    "--look",
+    metavar="camera|X,Y",
+    callback=_look,
+    help="Turn the eyes to the camera, or towards a pixel, such as one on the product.",
+)
+@_output
 @click.option("--face", type=int, help="Only this face, counted from 1 at the left.")
+@editor_option
 @click.option("--paper", is_flag=True, help="For study: sefa1 to sefa20, pasted as in the paper.")
+@workspace_option
 @json_option
 def edit(
     image: Path,
     changes: dict[str, float],
+    look: tuple[int, int] | str | None,
     output: Path,
     face: int | None,
+    editor: str | None,
     paper: bool,
+    folder: Path,
     as_json: bool,
 ) -> None:
     """Edit the faces in IMAGE, with no workspace or training.
 
     \b
     Positive values mean:
-      smile  a wider smile       pitch  chin up
-      eyes   wider open          yaw    turned to the picture's right
-      brow   higher
+      smile  a wider smile       yaw        turned to the picture's right
+      eyes   wider open          gaze       looking up
+      brow   higher              gaze_side  looking to the picture's right
+      pitch  chin up             light      more light, less shade
     """
     from adsee_engine.workflows.edit import edit_file
 
-    result = edit_file(image, output, changes, face=face, paper=paper)
+    settings = _settings(folder, editor=editor, procedure="paper" if paper else "fast")
+    result = edit_file(image, output, changes, settings, face=face, look=look)
     if as_json:
         print_json(result)
         return
@@ -66,3 +106,23 @@ def edit(
         click.echo(f"Face {number}: {words or 'unchanged'}")
     for note in result.notes:
         click.echo(note)
+
+
+@click.command()
+@_image
+@click.option("--direction", required=True, help="One that `adsee edit` takes, or sefa1 to sefa20.")
+@_output
+@editor_option
+@workspace_option
+@json_option
+def strip(
+    image: Path, direction: str, output: Path, editor: str | None, folder: Path, as_json: bool
+) -> None:
+    """Show the largest face in IMAGE from -5 to 5 along one direction, with no guard."""
+    from adsee_engine.workflows.strips import STEPS, write_strip
+
+    write_strip(image, output, direction.lower(), _settings(folder, editor=editor))
+    if as_json:
+        print_json({"image": output, "steps": STEPS})
+    else:
+        click.echo(f"Wrote {output}. It is for study: the guard would refuse its ends.")

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
-from adsee_engine.cli.options import json_option, workspace_option
+from adsee_engine.cli.options import editor_option, json_option, workspace_option
 from adsee_engine.cli.output import print_json, print_table, progress
-from adsee_engine.faces.measures import MEASURES
-from adsee_engine.search.request import PROCEDURES, Request
+from adsee_engine.faces.names import MEASURES, SEFA_DIRECTIONS
+from adsee_engine.search.request import USUAL_DIRECTIONS, Request
+from adsee_engine.settings import CHOICES
 from db.workspace import Workspace
 
 
@@ -17,34 +18,35 @@ from db.workspace import Workspace
     "--direction",
     "directions",
     multiple=True,
-    type=click.Choice(MEASURES, case_sensitive=False),
-    default=MEASURES,
-    help="What may change. Repeatable. All by default.",
+    type=click.Choice((*MEASURES, *SEFA_DIRECTIONS), case_sensitive=False),
+    default=USUAL_DIRECTIONS,
+    metavar="NAME",
+    help=f"What may change, among {', '.join(MEASURES)}. Repeatable. All but light by default.",
 )
 @click.option(
     "--strength", default=1.0, show_default=True, help="In standard deviations among faces."
 )
 @click.option(
     "--procedure",
-    type=click.Choice(PROCEDURES),
-    default="fast",
-    show_default=True,
+    type=click.Choice(CHOICES["procedure"]),
     help="The paper's are for study: they take minutes an ad, and replace the person.",
 )
 @click.option("--seed", default=0, show_default=True)
+@editor_option
 @workspace_option
 @json_option
 def enhance(
     ad_ids: tuple[str, ...],
     directions: tuple[str, ...],
     strength: float,
-    procedure: str,
+    procedure: str | None,
     seed: int,
+    editor: str | None,
     folder: Path,
     as_json: bool,
 ) -> None:
     """Search for the face edit that should earn each ad the most clicks."""
-    workspace, request = Workspace(folder), Request(directions, strength, procedure, seed)
+    workspace, request = Workspace(folder), Request(directions, strength, procedure, seed, editor)
     from adsee_engine.workflows.enhance import enhance_ads
 
     with progress("Enhancing") as update:

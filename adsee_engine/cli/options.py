@@ -6,6 +6,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from adsee_engine.settings import CHOICES
+
 DEFAULT_WORKSPACE = "adsee-workspace"
 
 
@@ -27,6 +29,12 @@ workspace_option = click.option(
     show_envvar=True,
     callback=_inherit,
     help="The folder that holds your ads, models and edits.",
+)
+
+editor_option = click.option(
+    "--editor",
+    type=click.Choice(CHOICES["editor"], case_sensitive=False),
+    help="mesh uses nothing non-commercial. By default, the workspace's setting.",
 )
 
 json_option = click.option(

@@ -1,24 +1,33 @@
-"""The generator acts out each expression, and the change is read off its renders."""
+"""The generator acts out each expression, and the change is read off its renders.
 
-import functools
+The change in the generated mesh is carried to the same points of the real one, so it lands on
+the real lips and lids even where the inversion's sit elsewhere.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 import torch
 
-from adsee_engine.editing.canvas import Canvas, hull_mask, sample
-from adsee_engine.editing.directions import LIPS_APART, named_step
-from adsee_engine.editing.encoder import encoder
-from adsee_engine.editing.mobilestylegan import to_pixels
-from adsee_engine.editing.preview import generated_face, preview
+from adsee_engine.editing import guard
+from adsee_engine.editing.canvas import Canvas, sample, smoothstep
+from adsee_engine.editing.generator import LIPS_APART, FaceGenerator, to_pixels
+from adsee_engine.editing.inversion import invert
+from adsee_engine.editing.motion import Expressions, moved_by, shifted
+from adsee_engine.editing.preview import generated_face
+from adsee_engine.editing.shading import fine_part_on_cheeks
+from adsee_engine.errors import EditRefusedError
 from adsee_engine.faces import points as at
-from adsee_engine.faces.measures import MEASURES, head_axes, head_frame
-from adsee_engine.weights.device import device
+from adsee_engine.faces.measures import head_axes, head_frame, mouth_gap
+from adsee_engine.faces.mesh import Face
 
-EXPRESSIONS = MEASURES[:3]
 _ACTED = 1.5  # standard deviations to each side
 _STILL = [*at.EYE_CORNERS, at.FOREHEAD, at.NOSE_BRIDGE, at.LEFT_TEMPLE, at.RIGHT_TEMPLE, 6, 197]
+_CURL = 0.04  # eye distances for each unit of smile
+_GAP_CHANGE = 0.14  # share of the real gap between the lips, for each unit of smile
 
 
 @dataclass(frozen=True)
@@ -34,33 +43,68 @@ class Acted:
         return change @ head_axes(canvas.points)[:, :2] * canvas.eye_distance
 
 
-def act_out(w_plus: torch.Tensor) -> dict[str, Acted]:
-    acted = {}
-    for name in (*EXPRESSIONS, LIPS_APART):
-        step = _ACTED * named_step(name)
-        pictures = to_pixels(preview(torch.stack([w_plus - step, w_plus + step])))
-        acted[name] = Acted(pictures, [generated_face(pixels).points for pixels in pictures])
-    return acted
+class GeneratorActor:
+    def __init__(self, generator: FaceGenerator) -> None:
+        self.generator = generator
+        self.name = f"{generator.name}-transfer"
+
+    def takes(self, pixels: np.ndarray, face: Face, canvas: Canvas) -> Iterator[Expressions]:
+        inversion = invert(self.generator, pixels, face)
+        if inversion.shape_error > guard.MAX_SHAPE_ERROR:
+            raise EditRefusedError("The generator could not match this face closely enough.")
+        yield _expressions(canvas, self._act_out(inversion.w_plus))
+        # An inversion may have put on dark glasses, or be at the end of its range already.
+        yield _expressions(canvas, self._by_average_face)
+
+    def _act_out(self, w_plus: torch.Tensor) -> dict[str, Acted]:
+        acted = {}
+        for name in ("smile", "eyes", "brow", LIPS_APART):
+            step = _ACTED * self.generator.named_step(name)
+            renders = to_pixels(self.generator.preview(torch.stack([w_plus - step, w_plus + step])))
+            acted[name] = Acted(renders, [generated_face(pixels).points for pixels in renders])
+        return acted
+
+    @cached_property
+    def _by_average_face(self) -> dict[str, Acted]:
+        return self._act_out(self.generator.every_row(self.generator.encoder.w_mean[None])[0])
 
 
-@functools.cache
-def average_face_acting() -> dict[str, Acted]:
-    return act_out(torch.tensor(encoder().w_mean, device=device()))
+def _expressions(canvas: Canvas, acted: dict[str, Acted]) -> Expressions:
+    smile = _keep_teeth(canvas, acted["smile"].shift(canvas), acted[LIPS_APART].shift(canvas))
+    lower_face = smoothstep((head_frame(canvas.points)[:, 1:2] - 0.25) / 0.45)
+    return Expressions(
+        smile * lower_face + _curl(canvas) * moved_by(canvas, smile)["smile"],
+        acted["eyes"].shift(canvas),
+        acted["brow"].shift(canvas),
+        _folds(canvas, acted["smile"]),
+        rigid_teeth=False,
+    )
 
 
-def folds(canvas: Canvas, acted: Acted) -> np.ndarray:
-    """The generator's change in shading that no motion explains, on the cheeks alone."""
+def _keep_teeth(canvas: Canvas, smile: np.ndarray, lips_apart: np.ndarray) -> np.ndarray:
+    """The smile, with the lips parting only as far as the photo's own teeth can follow."""
+    gap = mouth_gap(canvas.points)
+    by_smile, by_parting = (mouth_gap(shifted(canvas, s)) - gap for s in (smile, lips_apart))
+    wanted = _GAP_CHANGE * gap * moved_by(canvas, smile)["smile"]
+    return smile + lips_apart * np.clip((wanted - by_smile) / max(by_parting, 1e-3), -1, 1)
+
+
+def _curl(canvas: Canvas) -> np.ndarray:
+    """Lifts the mouth's corners. The generator shows a smile mostly by teeth, which we cannot."""
+    frontal = head_frame(canvas.points)[:, :2]
+    left, right = frontal[at.MOUTH_CORNERS]
+    x, y = (frontal - (left + right) / 2).T
+    outwards = np.abs(2 * x / (right[0] - left[0]))
+    lift = np.minimum(outwards, 1) ** 2 * smoothstep((2 - outwards) / 0.9)
+    lift *= smoothstep(1.2 - np.abs(y) / 0.45)
+    return np.outer(-_CURL * canvas.eye_distance * lift, head_axes(canvas.points)[1, :2])
+
+
+def _folds(canvas: Canvas, acted: Acted) -> np.ndarray:
+    """The generator's change in shading that no motion explains."""
     where = canvas.spread(np.hstack([mesh[:, :2] for mesh in acted.points]), beyond=np.zeros(1))
     before, after = (
         sample(np.log(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) + np.float32(20)), places)
         for pixels, places in zip(acted.pictures, np.split(where, 2, axis=-1), strict=True)
     )
-    unit = canvas.eye_distance
-    skin = hull_mask(canvas.outline(0.88))
-    skin[: max(0, round(canvas.points[at.EYE_CORNERS, 1].mean() + 0.45 * unit))] = 0
-    for part in (at.OUTER_LIPS, [at.NOSE_BRIDGE, at.NOSE_BASE, 64, 294]):
-        skin[hull_mask(canvas.points[part], margin=0.08 * unit) > 0] = 0
-    weight = skin.astype(np.float32)
-    change = np.clip((after - before) / (2 * _ACTED), -0.12, 0.12) * weight
-    broad = canvas.blur(change, 0.15) / (canvas.blur(weight, 0.15) + 1e-3)
-    return canvas.blur(change - broad * weight, 0.03)
+    return fine_part_on_cheeks(canvas, np.clip((after - before) / (2 * _ACTED), -0.12, 0.12))

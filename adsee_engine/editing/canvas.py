@@ -7,6 +7,7 @@ import numpy as np
 from scipy.interpolate import LinearNDInterpolator
 
 from adsee_engine.faces import points as at
+from adsee_engine.faces.measures import eye_distance
 from adsee_engine.faces.mesh import Face, mesh_square
 from adsee_engine.faces.square import Square
 
@@ -22,8 +23,7 @@ class Canvas:
 
     @property
     def eye_distance(self) -> float:
-        eyes = self.points[[362, 263]].mean(axis=0) - self.points[[33, 133]].mean(axis=0)
-        return float(np.linalg.norm(eyes))
+        return eye_distance(self.points)
 
     def outline(self, growth: float = _REGION) -> np.ndarray:
         oval = self.points[at.OVAL, :2]
@@ -65,6 +65,10 @@ def hull_mask(points: np.ndarray, *, margin: float = 0) -> np.ndarray:
     if margin:
         cv2.polylines(mask, [hull], True, 1, max(1, round(2 * margin)))
     return mask
+
+
+def distance_from(mask: np.ndarray) -> np.ndarray:
+    return cv2.distanceTransform(1 - mask, cv2.DIST_L2, 5)
 
 
 def smoothstep(values: np.ndarray) -> np.ndarray:

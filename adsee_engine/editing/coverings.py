@@ -1,13 +1,12 @@
 """What lies over or beside a face and must not bend: text, graphics, hands and other faces."""
 
 import functools
-import os
 from collections.abc import Sequence
-from typing import Any
 
 import cv2
 import numpy as np
 
+from adsee_engine.creatives.lettering import read_lines
 from adsee_engine.editing.canvas import SIZE, Canvas, hull_mask
 from adsee_engine.faces import points as at
 from adsee_engine.faces.hands import HAND_BONES, find_hands
@@ -72,30 +71,10 @@ def _hands(pixels: np.ndarray, canvas: Canvas) -> np.ndarray:
     return _union(parts)
 
 
-@functools.cache
-def _reader() -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    from rapidocr import RapidOCR
-
-    options = {
-        "Global.use_cls": False,
-        "Global.log_level": "error",
-        "Det.limit_side_len": SIZE,
-        "EngineConfig.onnxruntime.intra_op_num_threads": 1,  # more would spin when idle
-    }
-    return RapidOCR(params=options)
-
-
 def _text(crop: np.ndarray) -> np.ndarray:
-    found = _reader()(cv2.cvtColor(crop, cv2.COLOR_RGB2BGR), text_score=0.7)
-    lines = zip(found.boxes, found.txts, strict=True) if getattr(found, "txts", None) else ()
-    return _union(
-        [
-            hull_mask(box)
-            for box, text in lines
-            if sum(map(str.isalnum, text)) >= _DIGITS_AND_LETTERS
-        ]
-    )
+    lines = read_lines(crop, side=SIZE)
+    legible = [n for n in lines if sum(map(str.isalnum, n.text)) >= _DIGITS_AND_LETTERS]
+    return _union([hull_mask(line.box) for line in legible])
 
 
 def _graphics(crop: np.ndarray, canvas: Canvas) -> np.ndarray:

@@ -3,7 +3,6 @@
 A face's code is its w in whitened principal components, so each has unit spread among faces.
 """
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,8 +10,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from adsee_engine.editing.fitted import load_fitted
-from adsee_engine.faces.align import aligned_face, ffhq_square
+from adsee_engine.faces.align import aligned_crop, ffhq_square
 from adsee_engine.faces.mesh import Face
 from adsee_engine.weights.networks import imagenet_input, resnet
 
@@ -33,10 +31,11 @@ class Encoder:
     def w(self, codes: np.ndarray) -> np.ndarray:
         return self.w_mean + codes @ self.w_basis
 
-
-@functools.cache
-def encoder() -> Encoder:
-    return Encoder(**load_fitted("encoder"))
+    def codes(self, faces: Sequence[tuple[np.ndarray, Face]]) -> np.ndarray:
+        """(faces, 200), for each (picture, face)."""
+        shapes = np.stack([aligned_shape(face) for _, face in faces])
+        codes = (looks(faces) - self.looks_mean) @ self.looks_weights
+        return (codes + (shapes - self.shape_mean) @ self.shape_weights).astype(np.float32)
 
 
 def aligned_shape(face: Face) -> np.ndarray:
@@ -44,22 +43,16 @@ def aligned_shape(face: Face) -> np.ndarray:
     return ffhq_square(face).to_crop(face.points[:, :2], 1).ravel()
 
 
+def crop_inputs(faces: Sequence[tuple[np.ndarray, Face]]) -> torch.Tensor:
+    crops = [aligned_crop(pixels, ffhq_square(face), _CROP_SIZE) for pixels, face in faces]
+    return imagenet_input(torch.from_numpy(np.stack(crops)))
+
+
 @torch.inference_mode()
 def looks(faces: Sequence[tuple[np.ndarray, Face]]) -> np.ndarray:
     """What each (picture, face) looks like: coarse colours, and features from three depths."""
-    crops = np.stack([aligned_face(pixels, face, _CROP_SIZE) for pixels, face in faces])
-    inputs = imagenet_input(torch.from_numpy(crops))
+    inputs = crop_inputs(faces)
     stages = resnet()(inputs, output_hidden_states=True).hidden_states
     maps = [(inputs, 8), (stages[2], 1), (stages[3], 2), (stages[4], 1)]
     pooled = [functional.adaptive_avg_pool2d(values, side).flatten(1) for values, side in maps]
     return torch.cat(pooled, dim=1).cpu().numpy()
-
-
-def encode_faces(faces: Sequence[tuple[np.ndarray, Face]]) -> np.ndarray:
-    """(faces, 200) codes."""
-    if not faces:
-        return np.zeros((0, CODE_SIZE), dtype=np.float32)
-    fitted = encoder()
-    shapes = np.stack([aligned_shape(face) for _, face in faces])
-    codes = (looks(faces) - fitted.looks_mean) @ fitted.looks_weights
-    return (codes + (shapes - fitted.shape_mean) @ fitted.shape_weights).astype(np.float32)

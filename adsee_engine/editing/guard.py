@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from adsee_engine.faces.identity import identity_vector
-from adsee_engine.faces.measures import raw_measures
-from adsee_engine.faces.mesh import Face, fit_mesh, mesh_square
+from adsee_engine.faces.measures import shape_measures
+from adsee_engine.faces.mesh import Face, fit_mesh, mesh_square, settle
 from adsee_engine.faces.skin import skin_tone
 
-MOVING = "An animation or a video cannot be edited."
+MOVING = "An animation, a video or a banner cannot be edited."
 MAX_FACES = 5
 MIN_WIDTH = 56  # pixels
 MAX_TURN = 38  # degrees of pitch or yaw
@@ -42,7 +42,9 @@ def likeness(pixels: np.ndarray, face: Face) -> Likeness:
 
 def drift(original: Likeness, edited: np.ndarray, face: Face) -> Drift:
     """How far the face that was at `face` has moved from who it was."""
-    now = likeness(edited, fit_mesh(edited, mesh_square(face.points), passes=2))
+    now = likeness(
+        edited, fit_mesh(edited, settle(edited, mesh_square(face.points), passes=1)[0], rough=True)
+    )
     return Drift(
         float(np.linalg.norm(now.identity - original.identity)),
         float(np.linalg.norm(now.skin - original.skin)),
@@ -62,7 +64,7 @@ def face_refusal(face: Face, picture_shape: tuple[int, ...]) -> str | None:
     flat = face.points[:, :2]
     if face.width < MIN_WIDTH:
         return f"The face is {face.width:.0f} px wide; an edit needs {MIN_WIDTH}."
-    if np.abs(raw_measures(face.points)[3:]).max() > MAX_TURN:
+    if np.abs(shape_measures(face.points)[3:]).max() > MAX_TURN:
         return f"The face is turned more than {MAX_TURN}° from the camera."
     if ((flat < 0) | (flat >= picture_shape[1::-1])).any(axis=1).mean() > 0.05:
         return "The face is cut off by the edge of the picture."

@@ -1,6 +1,5 @@
 """MobileStyleGAN (Belousov, 2021) in PyTorch, read from its author's OpenVINO files."""
 
-import functools
 import math
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,11 +9,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from adsee_engine.weights.catalogue import MOBILESTYLEGAN
-from adsee_engine.weights.device import device
-from adsee_engine.weights.fetch import model_folder
-
-LATENT_ROWS = 8  # one for the 4 px layer, then one for each block from 8 to 512 px
 _SLOPE = 0.2
 
 
@@ -105,6 +99,10 @@ class _Block(nn.Module):
 
 
 class MobileStyleGan(nn.Module):
+    rows = 8  # one for the 4 px layer, then one for each block from 8 to 512 px
+    shape_rows = 4
+    coarse_rows = 5
+
     def __init__(self, folder: Path) -> None:
         super().__init__()
         mapping = _Constants(folder / "MappingNetwork").values
@@ -114,7 +112,7 @@ class MobileStyleGan(nn.Module):
         self.start = _frozen(constants.get("m.input.input"))
         self.stem = _Layer(constants, "m.conv1")
         self.blocks = nn.ModuleList(
-            _Block(constants, f"m.layers.{index}") for index in range(LATENT_ROWS - 1)
+            _Block(constants, f"m.layers.{index}") for index in range(self.rows - 1)
         )
         self.image_style = Style(constants, "m.layers.6.to_img.conv", gain=1 / 8)
         self.image_weight = _frozen(constants.get("m.layers.6.to_img.conv.weight"))
@@ -127,7 +125,15 @@ class MobileStyleGan(nn.Module):
             w = functional.leaky_relu(functional.linear(w, weight, bias), _SLOPE) * math.sqrt(2)
         return w
 
-    def features(self, w_plus: Tensor, *, blocks: int) -> Tensor:
+    def coarse(self, w_plus: Tensor) -> Tensor:
+        """The feature map at 64 px."""
+        return self._features(w_plus, blocks=self.coarse_rows - 1)
+
+    def style_weights(self) -> Tensor:
+        """Every layer's map from w to its style, stacked."""
+        return torch.cat([part.weight for part in self.modules() if isinstance(part, Style)])
+
+    def _features(self, w_plus: Tensor, *, blocks: int) -> Tensor:
         """The feature map after the first `blocks` blocks, from (batch, 8, 512) latents."""
         features = self.stem(self.start, w_plus[:, 0])
         for index in range(blocks):
@@ -136,21 +142,5 @@ class MobileStyleGan(nn.Module):
 
     def forward(self, w_plus: Tensor) -> Tensor:
         """(batch, 3, 1024, 1024), nominally in [−1, 1]."""
-        features = self.image_style(self.features(w_plus, blocks=len(self.blocks)), w_plus[:, -1])
+        features = self.image_style(self._features(w_plus, blocks=len(self.blocks)), w_plus[:, -1])
         return inverse_haar(functional.conv2d(features, self.image_weight, self.image_bias))
-
-
-@functools.cache
-def generator() -> MobileStyleGan:
-    return MobileStyleGan(model_folder(MOBILESTYLEGAN)).eval().to(device())
-
-
-def every_row(w: Tensor) -> Tensor:
-    """(batch, 512) w as (batch, 8, 512) W+."""
-    return w[:, None].repeat(1, LATENT_ROWS, 1)
-
-
-def to_pixels(images: Tensor) -> np.ndarray:
-    """The generator's output as (batch, height, width, 3) bytes."""
-    values = (images.detach().float() * 127.5 + 128).clamp(0, 255).to(torch.uint8)
-    return values.permute(0, 2, 3, 1).contiguous().cpu().numpy()

@@ -1,143 +1,126 @@
 """How one real face moves along each named direction.
 
-The generator acts out each expression on the face's inversion. The change in its mesh is carried
-to the same points of the real mesh, so it lands on the real lips and lids even where the
-inversion's sit elsewhere. Pose is a rotation of the real mesh, which cannot reshape the face.
+An actor, the generator or anatomy, says how the points move in each expression. Pose, gaze and
+light are geometry, and the same for both: pose turns the real mesh, which cannot reshape the face.
 """
 
-import cv2
-import numpy as np
-import torch
-from scipy.spatial import KDTree
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
 
-from adsee_engine.editing.acting import EXPRESSIONS, Acted, act_out, average_face_acting, folds
-from adsee_engine.editing.canvas import Canvas, hull_mask, smoothstep
-from adsee_engine.editing.directions import LIPS_APART, measure_spreads
+import numpy as np
+
+from adsee_engine.editing.canvas import GRID, SIZE, Canvas, smoothstep
+from adsee_engine.editing.eyes import gaze_motions, lid_shift
+from adsee_engine.editing.frames import with_rigid_frame
+from adsee_engine.editing.shading import fill_light
 from adsee_engine.editing.transfer import Motion, stretch
 from adsee_engine.faces import points as at
-from adsee_engine.faces.measures import MEASURES, head_axes, head_frame, mouth_gap, raw_measures
+from adsee_engine.faces.glasses import wears_glasses
+from adsee_engine.faces.measures import UNITS, head_frame, shape_measures
+from adsee_engine.faces.mesh import Face
 
-_SMOOTH_ENOUGH = 0.36  # stretch for one standard deviation
+_EXPRESSIONS = ("smile", "eyes", "brow")
+_SMOOTH_ENOUGH = 0.36  # stretch for one unit
 # A warp uncovers no more teeth or iris, so lips and lids read as moving less than they do.
-_GAIN = {"smile": 1.15, "eyes": 1.25}
-_CURL = 0.04  # eye distances for each standard deviation of smile
-_CLOSING = np.array([0, 1.2])  # across and down; lids close further than they can open
-_GAP_CHANGE = 0.14  # share of the real gap between the lips, for each standard deviation of smile
+_GAIN = {"smile": 1.15, "eyes": 1.25, "brow": 1.1}
 _SMOOTHING = {"smile": 0.035, "eyes": 0.016, "brow": 0.05, "pitch": 0.1, "yaw": 0.12}
+_NO_FLOW = np.zeros((SIZE, SIZE, 2), dtype=np.float32)
+_NO_SHADING = _NO_FLOW[..., 0]
+
+
+@dataclass(frozen=True)
+class Expressions:
+    """The (468, 2) moves of a face's points on its canvas, for about one unit of each."""
+
+    smile: np.ndarray
+    eyes: np.ndarray  # only the lids' own points count
+    brow: np.ndarray
+    folds: np.ndarray  # the smile's shading
+    rigid_teeth: bool  # or else they follow the lips, which may then part a little
+
+
+class Actor(Protocol):
+    name: str
+
+    def takes(self, pixels: np.ndarray, face: Face, canvas: Canvas) -> Iterator[Expressions]:
+        """The best first. Raises EditRefusedError for a face that it cannot act."""
 
 
 def face_motions(
-    canvas: Canvas, w_plus: torch.Tensor, *, glasses: bool
+    pixels: np.ndarray, face: Face, canvas: Canvas, actor: Actor
 ) -> dict[str, Motion | None]:
-    """None for a direction that the generator could not act out for this face."""
-    motions = _motions(canvas, act_out(w_plus), glasses=glasses)
-    # An inversion may have put on dark glasses, or be at the end of its range already.
-    if rough := [name for name in EXPRESSIONS if _roughness(motions[name]) > _SMOOTH_ENOUGH]:
-        typical = _motions(canvas, average_face_acting(), glasses=glasses)
-        motions |= {name: min(motions[name], typical[name], key=_roughness) for name in rough}
-    return motions
+    """None for a direction that this face cannot take."""
+    glasses, region = wears_glasses(pixels, face), canvas.region()
+
+    def flows(shifts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        spread = canvas.spread(np.hstack(list(shifts.values())), beyond=np.zeros(1))
+        found = {}
+        for name, rough in zip(shifts, np.split(spread, len(shifts), axis=-1), strict=True):
+            flow = canvas.blur(rough, _SMOOTHING[name])
+            found[name] = (with_rigid_frame(canvas, flow, name) if glasses else flow) * region[
+                ..., None
+            ]
+        return found
+
+    motions: dict[str, Motion | None] = dict.fromkeys(_EXPRESSIONS)
+    for take in actor.takes(pixels, face, canvas):
+        for name, flow in flows(_expression_shifts(canvas, take, glasses=glasses)).items():
+            if _roughness(motions[name]) > _SMOOTH_ENOUGH:
+                again = _expression(canvas, name, flow, take)
+                motions[name] = min(motions[name], again, key=_roughness)
+        if max(map(_roughness, motions.values())) <= _SMOOTH_ENOUGH:
+            break
+    turns = {"pitch": _turn(canvas, "pitch", (0, -1)), "yaw": _turn(canvas, "yaw", (1, 0))}
+    motions |= {name: Motion(flow, flow, _NO_SHADING) for name, flow in flows(turns).items()}
+    motions |= gaze_motions(canvas, face, glasses=glasses)
+    return motions | {"light": Motion(_NO_FLOW, _NO_FLOW, fill_light(pixels, canvas))}
 
 
-def scaled(name: str, motion: Motion, value: float) -> Motion:
-    """The motion for `value` standard deviations along the direction."""
-    # Lids that close cover the iris, so it must not narrow as it widened when they opened.
-    axes = _CLOSING if name == "eyes" and value < 0 else np.ones(2)
-    return Motion(motion.flow * (value * axes).astype(np.float32), motion.shading * float(value))
+def shifted(canvas: Canvas, shift: np.ndarray) -> np.ndarray:
+    return canvas.points + np.pad(shift, ((0, 0), (0, 1)))
+
+
+def moved_by(canvas: Canvas, shift: np.ndarray) -> dict[str, float]:
+    """What a shift of the points does to each expression's measure, in units."""
+    moved = shape_measures(shifted(canvas, shift)) - shape_measures(canvas.points)
+    return {name: float(moved[index]) / UNITS[name] for index, name in enumerate(_EXPRESSIONS)}
 
 
 def _roughness(motion: Motion | None) -> float:
     return stretch(motion.flow) if motion else np.inf
 
 
-def _motions(canvas: Canvas, acted: dict[str, Acted], *, glasses: bool) -> dict[str, Motion | None]:
+def _expression_shifts(
+    canvas: Canvas, take: Expressions, *, glasses: bool
+) -> dict[str, np.ndarray]:
     x, y, _ = head_frame(canvas.points).T
-    lower_face = smoothstep((y - 0.25) / 0.45)
     brows = smoothstep((-y - 0.08) / 0.14) * smoothstep((1.15 - np.abs(x)) / 0.35)
     brows[at.LEFT_EYE + at.RIGHT_EYE] = 0
-    smile = _keep_teeth(canvas, acted["smile"].shift(canvas), acted[LIPS_APART].shift(canvas))
-    shifts = {
-        "smile": smile * lower_face[:, None] + _curl(canvas) * _moved(canvas, smile)[0],
-        "eyes": _lids(canvas, acted["eyes"].shift(canvas), reach=0.1 if glasses else 0.17),
-        "brow": acted["brow"].shift(canvas) * brows[:, None],
-        "pitch": _turn(canvas, towards=(0, -1)),
-        "yaw": _turn(canvas, towards=(1, 0)),
-    }
-    flows = canvas.spread(np.hstack([shifts[name] for name in MEASURES]), beyond=np.zeros(1))
-    region = canvas.region()
-    motions: dict[str, Motion | None] = {}
-    for index, name in enumerate(MEASURES):
-        flow = canvas.blur(flows[..., 2 * index : 2 * index + 2], _SMOOTHING[name])
-        if glasses and name in ("smile", "pitch"):  # a sideways turn only foreshortens them
-            flow = _with_rigid_glasses(canvas, flow)
-        flow *= region[..., None]
-        moved = _moved(canvas, canvas.at_points(flow))[index]
-        moved /= _GAIN.get(name, 1)
-        shading = folds(canvas, acted[name]) if name == "smile" else np.zeros_like(region)
-        motions[name] = Motion(flow / float(moved), shading) if moved > 0.15 else None
-    return motions
+    lids = lid_shift(canvas, take.eyes, glasses=glasses)
+    return {"smile": take.smile, "eyes": lids, "brow": take.brow * brows[:, None]}
 
 
-def _shifted(canvas: Canvas, shift: np.ndarray) -> np.ndarray:
-    return canvas.points + np.pad(shift, ((0, 0), (0, 1)))
+def _expression(canvas: Canvas, name: str, flow: np.ndarray, take: Expressions) -> Motion | None:
+    """The flow, scaled to move its own measure by one unit."""
+    moved = moved_by(canvas, canvas.at_points(flow))[name] / _GAIN[name]
+    if moved < 0.15:
+        return None
+    flow = flow / moved
+    if name != "smile":
+        return Motion(flow, _NO_FLOW, _NO_SHADING)
+    behind = flow * (GRID[..., 1:] > canvas.points[at.NOSE_BASE, 1])
+    if take.rigid_teeth:
+        # The lips slide over the front teeth. Near the corners nothing lies behind them to
+        # uncover, so the back teeth rise with the lips, and the dark corner widens.
+        left, right = canvas.points[at.MOUTH_CORNERS, 0]
+        along = np.abs(2 * GRID[..., :1] - left - right) / (right - left)
+        behind *= smoothstep((along - [0.5, 0.25]) / [0.45, 0.4])
+    return Motion(flow, behind, take.folds)
 
 
-def _moved(canvas: Canvas, shift: np.ndarray) -> np.ndarray:
-    """What a shift does to each measure, in standard deviations."""
-    moved = (raw_measures(_shifted(canvas, shift)) - raw_measures(canvas.points))[:3]
-    # A flat shift has no depth for the pose measures to read; `_turn` is one unit by design.
-    return np.append(moved / measure_spreads()[:3], [1.0, 1.0])
-
-
-def _keep_teeth(canvas: Canvas, smile: np.ndarray, lips_apart: np.ndarray) -> np.ndarray:
-    """The smile, with the lips parting only as far as the photo's own teeth can follow."""
-    gap = mouth_gap(canvas.points)
-    by_smile, by_parting = (mouth_gap(_shifted(canvas, s)) - gap for s in (smile, lips_apart))
-    wanted = _GAP_CHANGE * gap * _moved(canvas, smile)[0]
-    return smile + lips_apart * np.clip((wanted - by_smile) / max(by_parting, 1e-3), -1, 1)
-
-
-def _curl(canvas: Canvas) -> np.ndarray:
-    """Lifts the mouth's corners. The generator shows a smile mostly by teeth, which we cannot."""
-    frontal = head_frame(canvas.points)[:, :2]
-    left, right = frontal[at.MOUTH_CORNERS]
-    x, y = (frontal - (left + right) / 2).T
-    outwards = np.abs(2 * x / (right[0] - left[0]))
-    lift = np.minimum(outwards, 1) ** 2 * smoothstep((2 - outwards) / 0.9)
-    lift *= smoothstep(1.2 - np.abs(y) / 0.45)
-    return np.outer(-_CURL * canvas.eye_distance * lift, head_axes(canvas.points)[1, :2])
-
-
-def _lids(canvas: Canvas, shift: np.ndarray, *, reach: float) -> np.ndarray:
-    """Both eyes alike. Lashes and skin follow their lid for `reach` eye distances."""
-    across, down = head_axes(canvas.points)[:2, :2]
-    drops = (shift[at.LEFT_EYE] + shift[at.RIGHT_EYE]) @ down / 2
-    moves = []
-    for eye in (at.LEFT_EYE, at.RIGHT_EYE):
-        centred = canvas.points[eye, :2] - canvas.points[eye, :2].mean(axis=0)
-        x, y = centred @ across, centred @ down
-        # The middle of the eye widens as it opens, which keeps the iris nearly round.
-        opening = (drops @ y) / (y @ y + 1)
-        widening = 0.6 * opening * x * (1 - (x / np.abs(x).max()) ** 2)
-        moves.append(np.outer(drops, down) + np.outer(widening, across))
-    lids = canvas.points[at.LEFT_EYE + at.RIGHT_EYE, :2]
-    distance, nearest = KDTree(lids).query(canvas.points[:, :2])
-    follows = smoothstep((1 - distance / canvas.eye_distance / reach) / 0.75)
-    return np.vstack(moves)[nearest] * follows[:, None]
-
-
-def _turn(canvas: Canvas, *, towards: tuple[int, int]) -> np.ndarray:
+def _turn(canvas: Canvas, name: str, towards: tuple[int, int]) -> np.ndarray:
     """A turn about an axis in the plane of the outline, so that the outline barely moves."""
-    degrees = measure_spreads()[MEASURES.index("yaw" if towards[0] else "pitch")]
     nearness = canvas.points[at.OVAL, 2].mean() - canvas.points[:, 2]
     nearness = np.maximum(nearness, 0.25 * nearness)  # the ears and the hair behind stay put
-    return np.outer(nearness * np.radians(degrees), towards)
-
-
-def _with_rigid_glasses(canvas: Canvas, flow: np.ndarray) -> np.ndarray:
-    """The flow, with the whole front of the frame moving as one piece."""
-    unit, corners = canvas.eye_distance, canvas.points[[33, 263], :2]
-    ends = corners + 0.2 * (corners - corners[::-1])
-    frame = hull_mask(np.vstack([ends + np.array([0, drop * unit]) for drop in (-0.15, 0.3)]))
-    away = cv2.distanceTransform(1 - frame, cv2.DIST_L2, 5) / unit
-    held = 1 - smoothstep(away / 0.45)[..., None]
-    return flow * (1 - held) + held * flow[frame > 0].mean(axis=0)
+    return np.outer(nearness * np.radians(UNITS[name]), towards)

@@ -10,14 +10,14 @@ import numpy as np
 import torch
 
 from adsee_engine.editing import guard
-from adsee_engine.editing.directions import SEFA_DIRECTIONS, sefa_steps
 from adsee_engine.editing.editor import Edit
-from adsee_engine.editing.inversion import invert, match_appearance
-from adsee_engine.editing.mobilestylegan import generator, to_pixels
+from adsee_engine.editing.generator import FaceGenerator, to_pixels
+from adsee_engine.editing.inversion import match_appearance
 from adsee_engine.errors import EditRefusedError
 from adsee_engine.faces import points as at
-from adsee_engine.faces.align import ffhq_square
 from adsee_engine.faces.mesh import Face
+from adsee_engine.faces.names import SEFA_DIRECTIONS
+from adsee_engine.faces.square import Square
 
 
 class PasteEditor:
@@ -30,20 +30,27 @@ class PasteEditor:
     )
     directions: tuple[str, ...] = SEFA_DIRECTIONS
 
-    def __init__(self, pixels: np.ndarray, faces: Sequence[Face]) -> None:
+    def __init__(self, pixels: np.ndarray, faces: Sequence[Face], generator: FaceGenerator) -> None:
         if refusal := guard.picture_refusal(len(faces)):
             raise EditRefusedError(refusal)
         self.pixels = pixels
         self.faces = list(faces)
         self.allowed = np.ones((len(faces), len(self.directions)), dtype=bool)
-        self._latents = [match_appearance(pixels, face, invert(pixels, face)) for face in faces]
+        self._generator = generator
+        self._squares = [generator.square(pixels, face) for face in faces]
+        self._latents = [match_appearance(generator, pixels, face) for face in faces]
 
     def render(self, coefficients: np.ndarray) -> np.ndarray:
+        steps = self._generator.sefa_steps
+        return self.pasted(list(steps.new_tensor(coefficients) @ steps))
+
+    @torch.inference_mode()
+    def pasted(self, steps: Sequence[torch.Tensor]) -> np.ndarray:
+        """The picture with each face's latent moved by its step."""
         pixels = self.pixels
-        for face, w_plus, values in zip(self.faces, self._latents, coefficients, strict=True):
-            step = w_plus.new_tensor(values) @ sefa_steps()
-            with torch.inference_mode():
-                pixels = _paste(pixels, face, to_pixels(generator()((w_plus + step)[None]))[0])
+        for index, step in enumerate(steps):
+            rendered = to_pixels(self._generator.network((self._latents[index] + step)[None]))[0]
+            pixels = _paste(pixels, self.faces[index], self._squares[index], rendered)
         return pixels
 
     def edit(self, coefficients: np.ndarray) -> Edit:
@@ -52,8 +59,7 @@ class PasteEditor:
         return Edit(pixels, coefficients, max(drift.identity_distance for drift in drifts))
 
 
-def _paste(pixels: np.ndarray, face: Face, generated: np.ndarray) -> np.ndarray:
-    square = ffhq_square(face)
+def _paste(pixels: np.ndarray, face: Face, square: Square, generated: np.ndarray) -> np.ndarray:
     size = min(round(square.side), len(generated))
     scaled = cv2.resize(generated, (size, size), interpolation=cv2.INTER_AREA)
     placed = cv2.warpAffine(

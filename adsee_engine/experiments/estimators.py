@@ -92,7 +92,7 @@ def paired_spread(pairs: Sides) -> float:
         share = exposure / (exposure + pairs.control_impressions)
         information = pairs.clicks * share * (1 - share)
         deviation = (pairs.treatment_clicks - pairs.clicks * share) / information
-        spread = _spread_step(deviation, unclicked / information, spread)
+        spread = spread_step(deviation, unclicked / information, spread)
     return spread
 
 
@@ -128,7 +128,7 @@ def unpaired_spread(ads: Sides) -> float:
             expected.append(impressions * (clicks / damping).sum() / (impressions / damping).sum())
         means = np.concatenate(expected)
         deviation = np.concatenate([clicks for _, clicks in arms]) / means - 1
-        spread = _spread_step(deviation, 1 / means, spread)
+        spread = spread_step(deviation, 1 / means, spread)
     return spread
 
 
@@ -142,7 +142,7 @@ def _arms(ads: Sides) -> list[tuple[Floats, Floats]]:
     ]
 
 
-def _spread_step(deviation: Floats, noise: Floats, spread: float) -> float:
+def spread_step(deviation: Floats, noise: Floats, spread: float) -> float:
     """One step towards the restricted maximum-likelihood variance between units."""
     weight = 1 / (noise + spread)
     excess = (weight**2 * (deviation**2 - noise)).sum() / (weight**2).sum()

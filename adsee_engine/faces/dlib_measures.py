@@ -1,6 +1,6 @@
 """The named measures again, from dlib's 68 points.
 
-Neither the editor nor the features use these points, so they can check an edit independently.
+No editor or default feature uses these points, so they can check an edit independently.
 """
 
 import functools
@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from adsee_engine.faces.align import square_around
 from adsee_engine.faces.find import hog_detector
+from adsee_engine.faces.mesh import Face
+from adsee_engine.faces.square import Square
 from adsee_engine.weights.catalogue import DLIB_68_POINTS
 from adsee_engine.weights.fetch import model_folder
 
@@ -25,6 +28,18 @@ def largest_face_shape(pixels: np.ndarray) -> Any | None:
     """dlib's own record of the 68 points, or None when its detector finds no face."""
     boxes = hog_detector()(pixels, 0)
     return _predictor()(pixels, max(boxes, key=lambda box: box.area())) if boxes else None
+
+
+def dlib_square(pixels: np.ndarray, face: Face) -> Square:
+    """FFHQ's alignment from these points, which is the one that e4e was trained on."""
+    import dlib
+
+    # The predictor expects its own detector's framing: a square a little below the mesh's centre.
+    x, y = face.centre + np.array([0, 0.05 * face.width])
+    half = 0.53 * face.width
+    box = dlib.rectangle(*(round(edge) for edge in (x - half, y - half, x + half, y + half)))
+    points = np.array([(point.x, point.y) for point in _predictor()(pixels, box).parts()])
+    return square_around(points[36:42], points[42:48], points[[48, 54]])
 
 
 def dlib_measures(shape: Any) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from adsee_engine.faces.mesh import Face, fit_mesh
+from adsee_engine.faces.mesh import Face, fit_mesh, settle
 from adsee_engine.faces.square import Square, square_along
 from adsee_engine.weights.tflite import anchor_centres, run_tflite
 
@@ -27,8 +27,10 @@ def find_faces(pixels: np.ndarray) -> list[Face]:
             break
         if _is_known(square.centre, faces):
             continue
-        face = fit_mesh(pixels, square)
-        if face.presence > _SURE_PRESENCE and not _is_known(face.centre, faces):
+        settled, presence = settle(pixels, square)
+        if presence < -_SURE_PRESENCE or _is_known(settled.centre, faces):
+            continue
+        if (face := fit_mesh(pixels, settled)).presence > _SURE_PRESENCE:
             faces.append(face)
     return sorted(faces, key=lambda face: face.centre[0])
 

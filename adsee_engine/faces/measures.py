@@ -1,11 +1,24 @@
-"""The named measures of a face: expression in the head's own frame, and the head's pose."""
+"""The named measures of a face: expression, pose, gaze and light."""
 
 import numpy as np
 
 from adsee_engine.faces import points as at
+from adsee_engine.faces.mesh import Face
+from adsee_engine.faces.names import MEASURES
+from adsee_engine.faces.skin import skin_patches
 
-# Positive is: a wider smile, wider eyes, higher brows, chin up, turned to the viewer's right.
-MEASURES = ("smile", "eyes", "brow", "pitch", "yaw")
+# A typical value of each of MEASURES, and its unit: a round figure near its standard deviation
+# among portraits. Expression and gaze are in eye distances, pose in degrees, light in log units.
+_TYPICAL = np.array([0.85, 0.12, 0.33, -7, 0, 0.03, 0, -0.2])
+UNITS = dict(zip(MEASURES, (0.12, 0.024, 0.032, 8, 12, 0.02, 0.03, 0.07), strict=True))
+
+
+def standard_measures(pixels: np.ndarray, face: Face) -> np.ndarray:
+    """MEASURES, in units from the typical face."""
+    # A ratio between parts of one face, so that it says nothing of the skin's own tone.
+    evenness = -np.log(skin_patches(pixels, face)).std()
+    raw = np.array([*shape_measures(face.points), *gaze(face), evenness])
+    return (raw - _TYPICAL) / list(UNITS.values())
 
 
 def head_axes(points: np.ndarray) -> np.ndarray:
@@ -18,14 +31,18 @@ def head_axes(points: np.ndarray) -> np.ndarray:
     return np.stack([right, down, np.cross(right, down)])
 
 
+def eye_distance(points: np.ndarray) -> float:
+    return float(np.linalg.norm(points[[362, 263]].mean(axis=0) - points[[33, 133]].mean(axis=0)))
+
+
 def head_frame(points: np.ndarray) -> np.ndarray:
     """The points seen from the front, from between the eyes, in units of the eyes' distance."""
     frontal = (points - points[at.EYE_CORNERS].mean(axis=0)) @ head_axes(points).T
     return frontal / (frontal[[362, 263], 0].mean() - frontal[[33, 133], 0].mean())
 
 
-def raw_measures(points: np.ndarray) -> np.ndarray:
-    """MEASURES in their own units: eye distances for expression, degrees for pose."""
+def shape_measures(points: np.ndarray) -> np.ndarray:
+    """Smile, eyes, brow, pitch and yaw: eye distances for expression, degrees for pose."""
     right, down, back = head_axes(points)
     x, y, _ = head_frame(points).T
     corner_lift = y[[0, 13]].mean() - y[at.MOUTH_CORNERS].mean()
@@ -37,6 +54,15 @@ def raw_measures(points: np.ndarray) -> np.ndarray:
     brow = -y[at.LEFT_BROW + at.RIGHT_BROW].mean()
     pitch = -np.degrees(np.arctan2(down[2], back[2]))
     return np.array([smile, eyes, brow, pitch, np.degrees(np.arcsin(right[2]))])
+
+
+def gaze(face: Face) -> np.ndarray:
+    """How far the irises lie above, and to the right of, the middle of the eyes' corners."""
+    corners = face.points[at.EYE_CORNERS, :2]
+    offset = complex(*(face.irises.mean(axis=0) - corners.mean(axis=0)))
+    across = complex(*(corners[2:].mean(axis=0) - corners[:2].mean(axis=0)))
+    upright = offset * abs(across) / across / eye_distance(face.points)
+    return np.array([-upright.imag, upright.real])
 
 
 def mouth_gap(points: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""Face Mesh: 468 points in 3-D, with the eyelids refined by the eye-contour network."""
+"""Face Mesh: 468 points in 3-D, with the eyelids and irises from the eye network."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,15 @@ from adsee_engine.weights.tflite import run_tflite
 
 _MESH_SIZE = 192
 _EYE_SIZE = 64
+# The networks' answers jitter with the crop, and a search would chase that jitter. The mean over
+# these crops, each a shift in shares of the side and a scale, has half as much.
+_NUDGES = (((0.0, 0.0), 1.0), ((0.01, 0.01), 0.95), ((-0.01, 0.01), 1.05), ((0.01, -0.01), 1.0))
 
 
 @dataclass(frozen=True)
 class Face:
     points: np.ndarray  # (468, 3) in picture pixels; depth grows away from the camera
+    irises: np.ndarray  # (2, 2): their centres, the left first
     presence: float  # the network's log-odds that this is a face
 
     @property
@@ -33,6 +37,11 @@ class Face:
         """From temple to temple, however the head is turned."""
         return float(np.linalg.norm(self.points[at.RIGHT_TEMPLE] - self.points[at.LEFT_TEMPLE]))
 
+    def scaled(self, scale: float) -> "Face":
+        """The same face in a resized picture."""
+        points, irises = ((values + 0.5) * scale - 0.5 for values in (self.points, self.irises))
+        return Face(points, irises, self.presence)
+
 
 def mesh_square(points: np.ndarray) -> Square:
     """The crop that the network was trained on: upright, with a quarter's margin all round."""
@@ -43,28 +52,42 @@ def mesh_square(points: np.ndarray) -> Square:
     return Square(centre, upright.half_axis * 1.5 * (high - low).max())
 
 
-def fit_mesh(pixels: np.ndarray, square: Square, *, passes: int = 3) -> Face:
-    """Each pass crops from the last one's points, so the first crop hardly matters."""
+def settle(pixels: np.ndarray, square: Square, *, passes: int = 2) -> tuple[Square, float]:
+    """The crop of the face in or near `square`, and the log-odds that there is one."""
     for _ in range(passes):
-        crop = square.crop(pixels, _MESH_SIZE) / np.float32(255)
-        presence, flat = run_tflite("face_landmark", crop, ["conv2d_31", "conv2d_21"])
-        points = square.to_picture(flat.reshape(-1, 3) - [0.5, 0.5, 0], _MESH_SIZE)
+        points, presence = _mesh(pixels, square)
         square = mesh_square(points)
-    points[at.LEFT_EYE, :2] = _eye_contour(pixels, points[33], points[133], mirrored=False)
-    points[at.RIGHT_EYE, :2] = _eye_contour(pixels, points[362], points[263], mirrored=True)
-    return Face(points, float(presence[0]))
+    return square, presence
 
 
-def _eye_contour(
-    pixels: np.ndarray, left: np.ndarray, right: np.ndarray, *, mirrored: bool
-) -> np.ndarray:
-    across = right - left
-    square = square_along((left + right)[:2] / 2, across, 2.3 * float(np.linalg.norm(across)))
+def fit_mesh(pixels: np.ndarray, square: Square, *, rough: bool = False) -> Face:
+    """The face in a settled crop. A rough fit looks once, in a quarter of the time."""
+    nudges = _NUDGES[:1] if rough else _NUDGES
+    meshes, presences = zip(*(_mesh(pixels, square.nudged(*n)) for n in nudges), strict=True)
+    points, irises = np.mean(meshes, axis=0), []
+    for lids, corners in ((at.LEFT_EYE, [33, 133]), (at.RIGHT_EYE, [362, 263])):
+        left, right = points[corners]
+        side = 2.3 * float(np.linalg.norm(right - left))
+        around = square_along((left + right)[:2] / 2, right - left, side)
+        mirrored = lids is at.RIGHT_EYE
+        eye = np.mean([_eye(pixels, around.nudged(*n), mirrored) for n in nudges], axis=0)
+        points[lids, :2] = eye[:-1]
+        irises.append(eye[-1])
+    return Face(points, np.array(irises), float(presences[0]))
+
+
+def _mesh(pixels: np.ndarray, square: Square) -> tuple[np.ndarray, float]:
+    crop = square.crop(pixels, _MESH_SIZE) / np.float32(255)
+    presence, flat = run_tflite("face_landmark", crop, ["conv2d_31", "conv2d_21"])
+    return square.to_picture(flat.reshape(-1, 3) - [0.5, 0.5, 0], _MESH_SIZE), float(presence[0])
+
+
+def _eye(pixels: np.ndarray, square: Square, mirrored: bool) -> np.ndarray:
+    """The points of the lids, then the centre of the iris."""
     crop = square.crop(pixels, _EYE_SIZE) / np.float32(255)
-    (flat,) = run_tflite(
-        "iris_landmark", crop[:, ::-1] if mirrored else crop, ["output_eyes_contours_and_brows"]
-    )
-    contour = flat.reshape(-1, 3)[: len(at.LEFT_EYE), :2] - 0.5
+    outputs = ["output_eyes_contours_and_brows", "output_iris"]
+    lids, iris = run_tflite("iris_landmark", crop[:, ::-1] if mirrored else crop, outputs)
+    found = np.vstack([lids.reshape(-1, 3)[: len(at.LEFT_EYE)], iris[:3]])[:, :2] - 0.5
     if mirrored:
-        contour[:, 0] = _EYE_SIZE - 1 - contour[:, 0]
-    return square.to_picture(contour, _EYE_SIZE)
+        found[:, 0] = _EYE_SIZE - 1 - found[:, 0]
+    return square.to_picture(found, _EYE_SIZE)

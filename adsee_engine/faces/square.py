@@ -17,6 +17,9 @@ class Square:
     def side(self) -> float:
         return 2 * float(np.hypot(*self.half_axis))
 
+    def nudged(self, shift: tuple[float, float], scale: float) -> "Square":
+        return Square(self.centre + np.multiply(shift, self.side), self.half_axis * scale)
+
     def matrix(self, size: int) -> np.ndarray:
         """The 2×3 map from a crop of `size` pixels to the picture."""
         x, y = self.half_axis * 2 / size

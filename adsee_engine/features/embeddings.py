@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 import torch
 
-from adsee_engine.weights.catalogue import DINO, MINILM
+from adsee_engine.settings import DEFAULTS, Settings
+from adsee_engine.weights.catalogue import BERT_CHINESE, DINO, MINILM, PretrainedModel
 from adsee_engine.weights.device import device
 from adsee_engine.weights.fetch import model_folder
 from adsee_engine.weights.networks import imagenet_input, load_network, resnet
@@ -24,10 +25,10 @@ def _dino() -> Any:
 
 
 @functools.cache
-def _text_model() -> tuple[Any, Any]:
+def _text_model(model: PretrainedModel) -> tuple[Any, Any]:
     from transformers import AutoTokenizer
 
-    return AutoTokenizer.from_pretrained(model_folder(MINILM)), load_network(MINILM)
+    return AutoTokenizer.from_pretrained(model_folder(model)), load_network(model)
 
 
 @torch.inference_mode()
@@ -41,9 +42,10 @@ def embed_images(pictures: Sequence[np.ndarray]) -> np.ndarray:
 
 
 @torch.inference_mode()
-def embed_texts(texts: Sequence[str]) -> np.ndarray:
-    """(texts, 384): the mean of multilingual MiniLM's token vectors."""
-    tokenizer, network = _text_model()
+def embed_texts(texts: Sequence[str], settings: Settings = DEFAULTS) -> np.ndarray:
+    """The mean of MiniLM's token vectors or, as in the paper, the maximum of BERT's."""
+    as_paper = settings.text_model == "bert-chinese"
+    tokenizer, network = _text_model(BERT_CHINESE if as_paper else MINILM)
     vectors = np.zeros((len(texts), network.config.hidden_size), dtype=np.float32)
     by_length = np.argsort([len(text) for text in texts])  # so that little is padding
     for start in range(0, len(texts), _TEXT_BATCH):
@@ -56,6 +58,10 @@ def embed_texts(texts: Sequence[str]) -> np.ndarray:
             return_tensors="pt",
         ).to(device())
         mask = tokens.attention_mask[..., None]
-        total = (network(**tokens).last_hidden_state * mask).sum(dim=1)
-        vectors[chosen] = (total / mask.sum(dim=1)).cpu().numpy()
+        states = network(**tokens).last_hidden_state
+        if as_paper:
+            pooled = states.masked_fill(mask == 0, -torch.inf).amax(dim=1)
+        else:
+            pooled = (states * mask).sum(dim=1) / mask.sum(dim=1)
+        vectors[chosen] = pooled.cpu().numpy()
     return vectors

@@ -5,9 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from adsee_engine.faces.measures import MEASURES
+from adsee_engine.faces.names import MEASURES
+from adsee_engine.features.multimedia.names import NAMES
+from adsee_engine.settings import DEFAULTS, Settings
 
 FACE_MEASURES = (*MEASURES, "face_size")
+CONCATENATED_FACES = 5
+# Under the default settings.
 WIDTHS = {
     "objects": 80,
     "face_count": 1,
@@ -15,15 +19,40 @@ WIDTHS = {
     "measures": len(FACE_MEASURES),
     "image": 896,
     "fingerprint": 64,
+    "multimedia": len(NAMES),
     "text": 384,
 }
 # Raise a version whenever its values change, so that nothing stale is read from a workspace.
-VERSIONS = dict.fromkeys(WIDTHS, 1)
+VERSIONS = dict.fromkeys(WIDTHS, 1) | {"measures": 2, "face_latents": 2}
 PICTURE_PARTS = tuple(name for name in WIDTHS if name != "text")
+FACE_PARTS = ("face_count", "face_latents", "measures")
+CHANGEABLE_PARTS = (*FACE_PARTS, "image")  # by an edit of a face
 
 
-def extractor(part: str) -> str:
-    return f"{part}@{VERSIONS[part]}"
+def face_encoder(settings: Settings) -> str:
+    """What makes the face latents."""
+    return "resnet" if settings.commercial else settings.generator
+
+
+def widths(settings: Settings) -> dict[str, int]:
+    latents = {"mobilestylegan": 200, "stylegan2": 18 * 512, "resnet": 512}[face_encoder(settings)]
+    faces = CONCATENATED_FACES if settings.pooling == "concatenated" else 1
+    text = 768 if settings.text_model == "bert-chinese" else WIDTHS["text"]
+    return WIDTHS | {"face_latents": latents * faces, "text": text}
+
+
+def extractor(part: str, settings: Settings = DEFAULTS) -> str:
+    """The name that a part is stored under: its version, and any choices that change its values."""
+    choices = {
+        "face_latents": lambda s: (face_encoder(s), s.pooling, s.person_masks),
+        "text": lambda s: (s.text_model,),
+    }.get(part, lambda _: ())
+    chosen = () if choices(settings) == choices(DEFAULTS) else choices(settings)
+    return "+".join([f"{part}@{VERSIONS[part]}", *chosen])
+
+
+def extractors(settings: Settings) -> list[str]:
+    return [extractor(part, settings) for part in WIDTHS]
 
 
 @dataclass(frozen=True)
@@ -31,18 +60,21 @@ class AdFeatures:
     category: np.ndarray  # strings; empty when unknown
     objects: np.ndarray
     face_count: np.ndarray
-    face_latents: np.ndarray  # the largest value among the ad's faces, component by component
+    face_latents: np.ndarray  # of all the ad's faces, pooled
     measures: np.ndarray  # FACE_MEASURES, averaged over faces by their area
     image: np.ndarray
     fingerprint: np.ndarray  # finds near-copies; no model sees it
+    multimedia: np.ndarray
     text: np.ndarray
 
     @classmethod
-    def of(cls, category: list[str] | np.ndarray, **parts: np.ndarray) -> Self:
+    def of(
+        cls, category: list[str] | np.ndarray, settings: Settings = DEFAULTS, /, **parts: np.ndarray
+    ) -> Self:
         """Parts that are not given are missing for every ad."""
         missing = {
             name: np.broadcast_to(np.float32(np.nan), (len(category), width))
-            for name, width in WIDTHS.items()
+            for name, width in widths(settings).items()
         }
         return cls(np.asarray(category, dtype=object), **(missing | parts))
 

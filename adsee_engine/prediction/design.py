@@ -1,17 +1,19 @@
 """Turn features into one matrix, in named blocks of columns on comparable scales."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
-from adsee_engine.faces.measures import MEASURES
+from adsee_engine.faces.names import MEASURES
 from adsee_engine.features.record import AdFeatures
 
 _MAX_CATEGORIES = 200
 _TASTE_CATEGORIES = 12  # the largest categories may each have their own taste in faces
-_EMBEDDINGS = ("face_latents", "image", "text")
+_EMBEDDINGS = ("face_latents", "image", "text", "multimedia")
+_WIDEST, _COMPONENTS = 1024, 512  # a wider embedding is cut to its principal components
 _MAX_SD = 4.0  # beyond this, a feature is far outside anything that was learned from
 
 
@@ -20,17 +22,22 @@ class Design:
     categories: list[str]  # the most frequent first
     means: dict[str, np.ndarray]  # of the embeddings that some ad has
     spreads: dict[str, np.ndarray]
+    components: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, features: AdFeatures) -> Self:
         counts = Counter(features.category).most_common(_MAX_CATEGORIES)
-        means, spreads = {}, {}
+        means, spreads, components = {}, {}, {}
         for name in _EMBEDDINGS:
-            values = getattr(features, name)
+            values = _values(features, name)
             if len(known := values[~np.isnan(values[:, 0])]) > 1:
                 spread = known.std(axis=0)
-                means[name], spreads[name] = known.mean(axis=0), spread + 0.1 * spread.mean() + 1e-6
-        return cls([name for name, _ in counts], means, spreads)
+                floor = 0 if name == "multimedia" else 0.1 * spread.mean()  # its units differ
+                means[name], spreads[name] = known.mean(axis=0), spread + floor + 1e-6
+                if known.shape[1] > _WIDEST:
+                    standard = (known - means[name]) / spreads[name]
+                    components[name] = randomized_svd(standard, _COMPONENTS, random_state=0)[2].T
+        return cls([name for name, _ in counts], means, spreads, components)
 
     def blocks(self, features: AdFeatures) -> dict[str, np.ndarray]:
         """A missing part counts as average, and the face count says which parts are missing."""
@@ -45,8 +52,10 @@ class Design:
         if "image" in self.means:
             blocks["objects"] = np.nan_to_num(features.objects)
         for name, mean in self.means.items():
-            standard = np.nan_to_num((getattr(features, name) - mean) / self.spreads[name])
+            standard = np.nan_to_num((_values(features, name) - mean) / self.spreads[name])
             blocks[name] = standard.clip(-_MAX_SD, _MAX_SD) / np.float32(np.sqrt(len(mean)))
+            if name in self.components:
+                blocks[name] = blocks[name] @ self.components[name]
         if "face_latents" in self.means:
             measures = np.nan_to_num(features.measures).clip(-_MAX_SD, _MAX_SD)
             named = measures[:, : len(MEASURES)]
@@ -58,3 +67,8 @@ class Design:
                 "category_tastes": tastes.reshape(len(features), -1),
             }
         return {name: values.astype(np.float32) for name, values in blocks.items()}
+
+
+def _values(features: AdFeatures, name: str) -> np.ndarray:
+    """Many multimedia features are counts with long tails, which are taken as logarithms."""
+    return np.arcsinh(features.multimedia) if name == "multimedia" else getattr(features, name)

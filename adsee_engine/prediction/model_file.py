@@ -9,17 +9,21 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from adsee_engine.errors import ModelUnavailableError
-from adsee_engine.features.record import VERSIONS
+from adsee_engine.features.record import extractors
 from adsee_engine.prediction.autoint import AutoInt
 from adsee_engine.prediction.design import Design
+from adsee_engine.prediction.paper_training import PaperAutoInt
 from adsee_engine.prediction.predictor import Ensemble, Predictor
 from adsee_engine.prediction.ridge import Posterior, Ridge
+from adsee_engine.settings import Settings
 
-_RECORDS = {r.__name__: r for r in (Predictor, Design, Ensemble, Ridge, Posterior, AutoInt)}
+_RECORDS = {
+    r.__name__: r for r in (Predictor, Design, Ensemble, Ridge, Posterior, AutoInt, PaperAutoInt)
+}
 _RETRAIN = "Run `adsee train` to make a new one."
 
 
-def to_bytes(predictor: Predictor) -> bytes:
+def to_bytes(predictor: Predictor, settings: Settings) -> bytes:
     arrays: dict[str, np.ndarray] = {}
 
     def describe(value: Any) -> Any:
@@ -29,11 +33,13 @@ def to_bytes(predictor: Predictor) -> bytes:
         arrays[str(len(arrays))] = np.ascontiguousarray(value)
         return {"array": str(len(arrays) - 1)}
 
-    outline = json.dumps({"features": VERSIONS, "predictor": predictor}, default=describe)
+    outline = json.dumps(
+        {"features": extractors(settings), "predictor": predictor}, default=describe
+    )
     return save(arrays | {"outline": np.frombuffer(outline.encode(), dtype=np.uint8)})
 
 
-def from_bytes(data: bytes) -> Predictor:
+def from_bytes(data: bytes, settings: Settings) -> Predictor:
     def build(entry: dict[str, Any]) -> Any:
         if "record" in entry:
             return _RECORDS[entry["record"]](**entry["fields"])
@@ -41,9 +47,9 @@ def from_bytes(data: bytes) -> Predictor:
 
     try:
         arrays = load(data)
-        outline = json.loads(arrays["outline"].tobytes(), object_hook=build)
+        outline = arrays["outline"].tobytes()
+        if json.loads(outline)["features"] == extractors(settings):
+            return json.loads(outline, object_hook=build)["predictor"]
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise ModelUnavailableError(f"The trained model's file is damaged. {_RETRAIN}") from error
-    if outline["features"] != VERSIONS:
-        raise ModelUnavailableError(f"This model was trained on other features. {_RETRAIN}")
-    return outline["predictor"]
+    raise ModelUnavailableError(f"This model was trained on other features. {_RETRAIN}")

@@ -1,13 +1,14 @@
 """A trained predictor: the model that scores ads, and the guide and judge of edits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import stats
 
 from adsee_engine.features.record import WIDTHS, AdFeatures
 from adsee_engine.prediction.autoint import AutoInt
 from adsee_engine.prediction.design import Design
+from adsee_engine.prediction.paper_training import PaperAutoInt
 from adsee_engine.prediction.ridge import Blocks, Posterior, Ridge
 
 # An assumption: what differences between ads show holds for one ad's edit only to within about
@@ -20,7 +21,7 @@ class Ensemble:
     """A ridge regression, the mean of some networks, or half of each."""
 
     ridges: list[Ridge]
-    networks: list[AutoInt]
+    networks: Sequence[AutoInt | PaperAutoInt]
 
     def predict(self, blocks: Blocks) -> np.ndarray:
         families = [family for family in (self.ridges, self.networks) if family]
@@ -29,12 +30,12 @@ class Ensemble:
 
 
 @dataclass(frozen=True)
-class Lift:
-    """A predicted change in click rate, as fractions, with its 95% interval."""
+class Effect:
+    """A change in log click rate."""
 
-    lift: float
-    low: float
-    high: float
+    size: float
+    variance: float
+    degrees_of_freedom: float
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Predictor:
     informative: bool  # whether it beat the category mean on held-out ads
     guide: Ensemble  # trained on half of the ads, within campaign, audience and placement
     judge: Posterior  # the same, on the other half
+    steers: bool  # whether anything shows that a search is better than chance
 
     def click_rates(self, features: AdFeatures) -> np.ndarray:
         logs = self.served.predict(self.design.blocks(features)) + self.level
@@ -54,14 +56,13 @@ class Predictor:
         """What the search maximises: log click rate, up to a constant."""
         return self.guide.predict(self.design.blocks(features))
 
-    def judged_lift(self, original: AdFeatures, edited: AdFeatures) -> Lift:
-        """The lift of one ad's edit, by a model that neither guided the search nor saw its ads."""
+    def judged_effect(self, original: AdFeatures, edited: AdFeatures) -> Effect:
+        """Of one ad's edit, by a model that neither guided the search nor saw its ads."""
         before, after = self.design.blocks(original), self.design.blocks(edited)
         change = np.concatenate([(after[n] - before[n])[0] for n in self.judge.ridge.coefficients])
         effect = float(self.judge.ridge.predict(after)[0] - self.judge.ridge.predict(before)[0])
-        error = np.sqrt(change @ self.judge.covariance @ change + (_CARRY_OVER_SD * effect) ** 2)
-        margin = stats.t.ppf(0.975, self.judge.degrees_of_freedom) * error
-        return Lift(*np.expm1([effect, effect - margin, effect + margin]).tolist())
+        variance = change @ self.judge.covariance @ change + (_CARRY_OVER_SD * effect) ** 2
+        return Effect(effect, float(variance), self.judge.degrees_of_freedom)
 
     def contributions(self, ad: AdFeatures, library: AdFeatures) -> dict[str, float]:
         """For each feature, one ad's click rate over what it gets with other ads' values there."""

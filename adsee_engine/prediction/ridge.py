@@ -4,14 +4,19 @@ A few named measures would drown among 1,500 embedding columns under a single pe
 posterior also gives an interval for any difference between two ads.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 Blocks = Mapping[str, np.ndarray]
 _ROUNDS = 12
+# Both lean an undecided penalty towards having no effect. A lone column is leant on harder, since
+# one of many is often large by chance.
+_DOUBT, _DOUBT_ALONE = 0.1, 0.6
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,68 @@ class Posterior:
     covariance: np.ndarray  # of the coefficients, with the blocks in order
     degrees_of_freedom: float
 
+    def errors(self, block: str) -> np.ndarray:
+        """The standard deviation of each of the block's coefficients."""
+        names = [n for n, values in self.ridge.coefficients.items() for _ in values]
+        return np.sqrt(self.covariance.diagonal()[np.array(names) == block])
+
+
+class _Solution(NamedTuple):
+    coefficients: Tensor
+    learned: Tensor  # the degrees of freedom that each group of columns took
+    squared_error: float
+    inverse: Tensor
+
+
+class _ByColumns:
+    """Solves a system as wide as the features, which suits many ads."""
+
+    def __init__(self, table: Tensor, group: Tensor) -> None:
+        self.group = group
+        self.gram = torch.zeros(table.shape[1], table.shape[1], dtype=torch.float64)  # of [X, y]
+        for rows in table.split(4096):
+            self.gram += rows.double().T @ rows.double()
+
+    def solve(self, ratios: Tensor) -> _Solution:
+        """`ratios` is each group's prior variance over the noise's."""
+        penalties = 1 / ratios[self.group]
+        inverse = _inverse(self.gram[:-1, :-1] + penalties.diag())
+        coefficients = inverse @ self.gram[:-1, -1]
+        residual = torch.cat([-coefficients, torch.ones(1)])  # table @ residual is the error
+        learned = torch.bincount(self.group, 1 - penalties * inverse.diag())
+        return _Solution(coefficients, learned, float(residual @ self.gram @ residual), inverse)
+
+    def covariance(self, ratios: Tensor, inverse: Tensor) -> Tensor:
+        return inverse
+
+
+class _ByRows:
+    """The same answers from a system as wide as the ads, which suits few."""
+
+    def __init__(self, table: Tensor, group: Tensor) -> None:
+        self.group, self.x, self.y = group, table[:, :-1].double(), table[:, -1].double()
+        parts = self.x.split(torch.bincount(group).tolist(), dim=1)
+        self.kernels = torch.stack([part @ part.T for part in parts])
+
+    def solve(self, ratios: Tensor) -> _Solution:
+        inverse = _inverse(torch.tensordot(ratios, self.kernels, 1) + torch.eye(len(self.y)))
+        residual = inverse @ self.y
+        learned = ratios * (self.kernels.flatten(1) @ inverse.flatten())
+        coefficients = ratios[self.group] * (residual @ self.x)
+        return _Solution(coefficients, learned, float(residual @ residual), inverse)
+
+    def covariance(self, ratios: Tensor, inverse: Tensor) -> Tensor:
+        scaled = self.x * ratios[self.group]
+        return ratios[self.group].diag() - scaled.T @ (inverse @ scaled)
+
+
+def rows_of(blocks: Blocks, rows: np.ndarray) -> Blocks:
+    return {name: values[rows] for name, values in blocks.items()}
+
+
+def _inverse(matrix: Tensor) -> Tensor:
+    return torch.cholesky_inverse(torch.linalg.cholesky(matrix))
+
 
 def fit_ridge(
     blocks: Blocks,
@@ -38,38 +105,39 @@ def fit_ridge(
     *,
     used_up: float = 1.0,
     prior_sd: Mapping[str, float] | None = None,
+    one_by_one: Collection[str] = (),
 ) -> Posterior:
     """`used_up` is the degrees of freedom already spent on centring.
 
     `prior_sd` fixes the prior standard deviation of some blocks' coefficients, in place of
-    learning it.
+    learning it. In the blocks named by `one_by_one`, each column has a penalty of its own.
     """
-    widths = [values.shape[1] for values in blocks.values()]
-    block_of = torch.arange(len(widths)).repeat_interleave(torch.tensor(widths))
+    widths = {name: values.shape[1] for name, values in blocks.items()}
+    groups = [
+        (n, size) for n, w in widths.items() for size in ([1] * w if n in one_by_one else [w])
+    ]
+    group = torch.arange(len(groups)).repeat_interleave(torch.tensor([size for _, size in groups]))
     table = np.hstack([*blocks.values(), target[:, None].astype(np.float32)])
     centre = np.average(table, axis=0, weights=weights)
     table -= centre.astype(np.float32)
     rooted = torch.from_numpy(table * np.sqrt(weights, dtype=np.float32)[:, None])
-    gram = torch.zeros(len(centre), len(centre), dtype=torch.float64)  # of [X, y]
-    for rows in rooted.split(4096):
-        gram += rows.double().T @ rows.double()
+    system = (_ByRows if len(target) < len(group) else _ByColumns)(rooted, group)
 
-    fixed = torch.tensor([(prior_sd or {}).get(name, np.nan) ** 2 for name in blocks]).double()
-    noise = float(gram[-1, -1]) / max(len(target) - used_up, 1) + 1e-9
+    fixed = torch.tensor([(prior_sd or {}).get(name, np.nan) ** 2 for name, _ in groups]).double()
+    doubt = torch.tensor([_DOUBT_ALONE if name in one_by_one else _DOUBT for name, _ in groups])
+    noise = float(rooted[:, -1].square().sum()) / max(len(target) - used_up, 1) + 1e-9
     variances = torch.where(fixed.isnan(), 0.05 * noise, fixed)
     for _ in range(_ROUNDS):
-        penalties = (noise / variances)[block_of]
-        inverse = torch.cholesky_inverse(torch.linalg.cholesky(gram[:-1, :-1] + penalties.diag()))
-        coefficients = inverse @ gram[:-1, -1]
-        residual = torch.cat([-coefficients, torch.ones(1)])  # table @ residual is the error
-        learned = torch.bincount(block_of, 1 - penalties * inverse.diag()).clamp_min(0)
+        ratios = variances / noise
+        found = system.solve(ratios)
+        learned = found.learned.clamp_min(0)
         freedom = max(len(target) - used_up - float(learned.sum()), 2.0)
-        noise = max(float(residual @ gram @ residual), 1e-9) / freedom
-        # MacKay's update. The small constants lean an undecided block towards having no effect.
-        sizes = torch.bincount(block_of, coefficients.square())
-        variances = torch.where(fixed.isnan(), (sizes + 1e-7 * noise) / (learned + 0.1), fixed)
+        noise = max(found.squared_error, 1e-9) / freedom
+        sizes = torch.bincount(group, found.coefficients.square())  # MacKay's update
+        variances = torch.where(fixed.isnan(), (sizes + 1e-7 * noise) / (learned + doubt), fixed)
 
-    values = coefficients.numpy()
-    parts = np.split(values.astype(np.float32), np.cumsum(widths)[:-1])
+    values = found.coefficients.numpy()
+    parts = np.split(values.astype(np.float32), np.cumsum(list(widths.values()))[:-1])
     ridge = Ridge(dict(zip(blocks, parts, strict=True)), float(centre[-1] - centre[:-1] @ values))
-    return Posterior(ridge, (noise * inverse).float().numpy(), freedom)
+    covariance = noise * system.covariance(ratios, found.inverse)
+    return Posterior(ridge, covariance.float().numpy(), freedom)

@@ -1,22 +1,22 @@
 """Enhance one ad, and give the one verdict that the evidence holds."""
 
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from adsee_engine.creatives import Creative
 from adsee_engine.editing.editor import Edit, FaceEditor
-from adsee_engine.editing.paste import PasteEditor
-from adsee_engine.errors import EditRefusedError
-from adsee_engine.faces.mesh import Face
-from adsee_engine.features.record import AdFeatures
-from adsee_engine.prediction.predictor import Lift, Predictor
-from adsee_engine.search.candidates import search_as_paper, search_surface
+from adsee_engine.errors import EditRefusedError, ModelUnavailableError
+from adsee_engine.search.advisor import Advisor, Lift, as_lift
+from adsee_engine.search.candidates import Candidate, search_as_paper, search_surface
 from adsee_engine.search.genetic import PAPER, PAPER_LIGHT
+from adsee_engine.search.original import Original
 from adsee_engine.search.request import Request
 from adsee_engine.search.space import Space
+
+if TYPE_CHECKING:
+    from adsee_engine.editing.paste import PasteEditor
 
 _LEAST_LIFT = 0.002  # no test could ever show less
 _NO_HELP = "No edit is expected to help."
@@ -34,52 +34,45 @@ class Enhancement:
 
 
 def enhance(
-    creative: Creative,
-    faces: Sequence[Face],
-    original: AdFeatures,
-    predictor: Predictor,
-    request: Request,
+    editor: "FaceEditor | PasteEditor", original: Original, advisor: Advisor, request: Request
 ) -> Enhancement:
-    try:
-        if request.procedure == "fast":
-            return _fast(
-                FaceEditor(creative.pixels, faces, alpha=creative.alpha),
-                original,
-                predictor,
-                request,
-            )
-        return _as_paper(PasteEditor(creative.pixels, faces), original, predictor, request)
-    except EditRefusedError as refusal:
-        return Enhancement("not_editable", str(refusal))
+    """Raises EditRefusedError when none of the directions asked for is possible."""
+    wanted = np.isin(editor.directions, request.directions)
+    if isinstance(editor, FaceEditor):
+        result = _fast(editor, wanted, original, advisor, request)
+    else:
+        result = _as_paper(editor, wanted, original, advisor, request)
+    return replace(result, editor=editor.name, directions=editor.directions)
 
 
-def judge(edit: Edit, lift: Lift) -> Enhancement:
-    """The verdict on the best edit that a search found."""
-    if lift.lift < _LEAST_LIFT:
+def judge(best: Candidate, value: float, original: Original, advisor: Advisor) -> Enhancement:
+    """The verdict on the best edit that a search found, given its value to that search."""
+    lift = advisor.lift(original.features, best.features, best.edit.coefficients)
+    if value <= 0 or lift.lift < _LEAST_LIFT:
         return Enhancement("keep_original", _NO_HELP)
     if lift.low > 0:
         reason = "Ads that the search never saw also point to a lift. Confirm it with a test."
-        return Enhancement("recommended", reason, edit, lift)
+        return Enhancement("recommended", reason, best.edit, lift)
     reason = "This is the best edit found, but your data cannot yet confirm that it helps."
-    return Enhancement("worth_testing", reason, edit, lift)
+    return Enhancement("worth_testing", reason, best.edit, lift)
 
 
 def _fast(
-    editor: FaceEditor, original: AdFeatures, predictor: Predictor, request: Request
+    editor: FaceEditor, wanted: np.ndarray, original: Original, advisor: Advisor, request: Request
 ) -> Enhancement:
-    wanted = np.isin(editor.directions, request.directions)
     space = Space.of(editor, request.strength, wanted)
     if not space.genes:
-        raise EditRefusedError(editor.refusal(wanted))
-    if not predictor.informative:
-        result = _varied(editor, space, request.seed)
-    elif best := search_surface(editor, space, original, predictor, seed=request.seed):
-        result = judge(best.edit, predictor.judged_lift(original, best.features))
-        if best.gain <= 0:
-            result = Enhancement("keep_original", _NO_HELP)
-    else:
-        result = Enhancement("keep_original", _NONE_PASSED)
-    return replace(result, editor=editor.name, directions=editor.directions)
+        raise EditRefusedError(
+            editor.refusal(wanted) or "SeFa's directions need the paper's paste."
+        )
+    if not advisor.steers:
+        return _varied(editor, space, request.seed)
+    best, value = search_surface(editor, space, original, advisor, seed=request.seed)
+    return (
+        judge(best, value, original, advisor)
+        if best
+        else Enhancement("keep_original", _NONE_PASSED)
+    )
 
 
 def _varied(editor: FaceEditor, space: Space, seed: int) -> Enhancement:
@@ -95,21 +88,23 @@ def _varied(editor: FaceEditor, space: Space, seed: int) -> Enhancement:
             edit = editor.edit(coefficients)
         except EditRefusedError:
             continue
-        reason = "No model beats the category mean yet, so this is a safe edit to learn from."
+        reason = "Nothing shows yet which faces earn clicks, so this is a safe edit to learn from."
         return Enhancement("worth_testing", reason, edit)
     return Enhancement("keep_original", _NONE_PASSED)
 
 
 def _as_paper(
-    editor: PasteEditor, original: AdFeatures, predictor: Predictor, request: Request
+    editor: "PasteEditor",
+    wanted: np.ndarray,
+    original: Original,
+    advisor: Advisor,
+    request: Request,
 ) -> Enhancement:
-    settings = PAPER if request.procedure == "paper" else PAPER_LIGHT
-    best = search_as_paper(editor, settings, original, predictor, seed=request.seed)
-    return Enhancement(
-        "worth_testing",
-        editor.warning,
-        best.edit,
-        predictor.judged_lift(original, best.features) if predictor.informative else None,
-        editor.name,
-        editor.directions,
-    )
+    if advisor.predictor is None:
+        raise ModelUnavailableError("The paper's search needs a model. Run `adsee train` first.")
+    schedule = PAPER if original.settings.procedure == "paper" else PAPER_LIGHT
+    free = editor.allowed & (wanted if wanted.any() else True)
+    best = search_as_paper(editor, schedule, free, original, advisor, seed=request.seed)
+    lift = as_lift(advisor.predictor.judged_effect(original.features, best.features))
+    known = advisor.predictor.steers
+    return Enhancement("worth_testing", editor.warning, best.edit, lift if known else None)

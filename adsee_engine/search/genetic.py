@@ -11,7 +11,7 @@ Fitness = Callable[[np.ndarray], np.ndarray]  # (candidates, genes) to (candidat
 
 
 @dataclass(frozen=True)
-class Settings:
+class Schedule:
     population: int
     generations: int  # counting the first, random one
     limit: float  # genes lie within ± this
@@ -23,8 +23,8 @@ class Settings:
     elite: int = 0  # the best of a generation that survive in place of its parents
 
 
-PAPER = Settings(population=75, generations=20, limit=3, step=0.1, start=1, mutation=0.1)
-PAPER_LIGHT = Settings(population=30, generations=5, limit=1.5, step=0.01, start=0.1, mutation=0.01)
+PAPER = Schedule(population=75, generations=20, limit=3, step=0.1, start=1, mutation=0.1)
+PAPER_LIGHT = Schedule(population=30, generations=5, limit=1.5, step=0.01, start=0.1, mutation=0.01)
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ class Tried:
     scores: np.ndarray
 
 
-def evolve(fitness: Fitness, genes: int, settings: Settings, *, seed: int) -> Tried:
+def evolve(fitness: Fitness, genes: int, schedule: Schedule, *, seed: int) -> Tried:
     random = np.random.default_rng(seed)
     scores: dict[tuple[float, ...], float] = {}
 
     def on_grid(values: np.ndarray) -> np.ndarray:
-        stepped = np.round(values / settings.step) * settings.step
-        return stepped.clip(-settings.limit, settings.limit).round(6)
+        stepped = np.round(values / schedule.step) * schedule.step
+        return stepped.clip(-schedule.limit, schedule.limit).round(6)
 
     def score(_search: Any, batch: np.ndarray, _indices: Any) -> list[float]:
         keys = [tuple(row) for row in np.asarray(batch).tolist()]
@@ -50,21 +50,21 @@ def evolve(fitness: Fitness, genes: int, settings: Settings, *, seed: int) -> Tr
         return [scores[key] for key in keys]
 
     def mutate(offspring: np.ndarray, _search: Any) -> np.ndarray:
-        count = round(settings.mutated_share * len(offspring))
+        count = round(schedule.mutated_share * len(offspring))
         rows = random.choice(len(offspring), count, replace=False)
-        moves = random.uniform(-settings.mutation, settings.mutation, count)
+        moves = random.uniform(-schedule.mutation, schedule.mutation, count)
         offspring[rows, random.integers(genes, size=count)] += moves
         return on_grid(offspring)
 
-    first = random.uniform(-settings.start, settings.start, (settings.population, genes))
+    first = random.uniform(-schedule.start, schedule.start, (schedule.population, genes))
     pygad.GA(
-        num_generations=settings.generations - 1,
-        num_parents_mating=settings.parents,
+        num_generations=schedule.generations - 1,
+        num_parents_mating=schedule.parents,
         initial_population=on_grid(first),
         fitness_func=score,
-        fitness_batch_size=settings.population,
-        parent_selection_type="sss" if settings.elite else "rank",
-        keep_elitism=settings.elite,
+        fitness_batch_size=schedule.population,
+        parent_selection_type="sss" if schedule.elite else "rank",
+        keep_elitism=schedule.elite,
         crossover_type="uniform",
         mutation_type=mutate,
         random_seed=seed,

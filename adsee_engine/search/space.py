@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from adsee_engine.editing.directions import standard_measures
 from adsee_engine.editing.editor import FaceEditor
-from adsee_engine.search.genetic import Settings
+from adsee_engine.faces.measures import standard_measures
+from adsee_engine.search.genetic import Schedule
 
 _TOTAL = 1.3  # a face's coefficients together may be this many times the limit on each
 _NATURAL = 2.5  # standard deviations; a broad grin is not made broader than this
@@ -21,7 +21,7 @@ class Space:
 
     @classmethod
     def of(cls, editor: FaceEditor, strength: float, wanted: np.ndarray | bool = True) -> Self:
-        measures = np.array([standard_measures(each.face.points) for each in editor.faces])
+        measures = np.array([standard_measures(editor.pixels, face) for face in editor.faces])
         return cls(editor.allowed & wanted, strength, measures)
 
     @property
@@ -41,8 +41,8 @@ class Space:
         lowest, highest = -_NATURAL - self.measures, _NATURAL - self.measures
         return coefficients.clip(np.minimum(lowest, 0), np.maximum(highest, 0))
 
-    def settings(self, *, population: int, generations: int) -> Settings:
-        return Settings(
+    def schedule(self, *, population: int, generations: int) -> Schedule:
+        return Schedule(
             population,
             generations,
             limit=self.strength,

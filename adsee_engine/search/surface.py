@@ -7,8 +7,9 @@ import numpy as np
 
 from adsee_engine.editing.editor import FaceEditor
 from adsee_engine.faces.mesh import fit_mesh, mesh_square
-from adsee_engine.features.pictures import Parts, face_features
+from adsee_engine.features.face_parts import Parts, face_features
 from adsee_engine.features.record import AdFeatures
+from adsee_engine.search.original import Original
 from adsee_engine.search.space import Space
 
 _PROBED = ("face_latents", "measures")
@@ -43,10 +44,11 @@ class Surface:
         return replace(self, slopes=slopes)
 
 
-def probe_surface(editor: FaceEditor, space: Space, original: AdFeatures) -> Surface:
+def probe_surface(editor: FaceEditor, space: Space, original: Original) -> Surface:
     """Try each gene to both sides on a small copy, and fit a parabola through the three points."""
     small = editor.reduced(_PROBE_FACE_WIDTH)
-    faces = [prepared.face for prepared in small.faces]
+    squares = [mesh_square(face.points) for face in small.faces]
+    still = [fit_mesh(small.pixels, square, rough=True) for square in squares]
     reach = _PROBE * space.strength
 
     def measure(genes: np.ndarray) -> Parts:
@@ -54,18 +56,19 @@ def probe_surface(editor: FaceEditor, space: Space, original: AdFeatures) -> Sur
         pictures = [small.render(values) for values in coefficients]
         meshes = [
             [
-                fit_mesh(pixels, mesh_square(face.points), passes=2) if moved else face
-                for face, moved in zip(faces, values.any(axis=1), strict=True)
+                fit_mesh(pixels, square, rough=True) if moved else face
+                for face, square, moved in zip(still, squares, values.any(axis=1), strict=True)
             ]
             for pixels, values in zip(pictures, coefficients, strict=True)
         ]
-        return face_features(pictures, meshes)
+        return face_features(pictures, meshes, original.settings)
 
     centre = measure(np.zeros((1, space.genes)))
     sides = [measure(np.stack([-step, step])) for step in reach * np.eye(space.genes)]
-    slopes = {n: np.zeros((2 * space.genes, getattr(original, n).shape[1])) for n in _CORRECTED}
+    known = original.features
+    slopes = {n: np.zeros((2 * space.genes, getattr(known, n).shape[1])) for n in _CORRECTED}
     for name in _PROBED:
         minus, plus = np.stack([side[name] for side in sides], axis=1)
         bend = (plus + minus - 2 * centre[name]) / (2 * reach**2)
         slopes[name] = np.vstack([(plus - minus) / (2 * reach), bend])
-    return Surface(original, {name: values.astype(np.float32) for name, values in slopes.items()})
+    return Surface(known, {name: values.astype(np.float32) for name, values in slopes.items()})

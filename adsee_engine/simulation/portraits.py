@@ -3,9 +3,7 @@
 import numpy as np
 import torch
 
-from adsee_engine.editing.directions import named_step
-from adsee_engine.editing.encoder import encoder
-from adsee_engine.editing.mobilestylegan import every_row, generator, to_pixels
+from adsee_engine.editing.generator import face_generator, to_pixels
 from adsee_engine.weights.device import device
 
 _TRUNCATION = 0.65
@@ -25,13 +23,19 @@ ADULT_SEEDS = (
 
 
 def seed_latent(seed: int) -> torch.Tensor:
+    generator = face_generator()
     z = np.random.RandomState(seed).randn(1, 512)  # this generator's stream never changes
-    w = generator().map(torch.tensor(z, dtype=torch.float32, device=device()))
-    mean = w.new_tensor(encoder().w_mean)
-    return every_row(mean + _TRUNCATION * (w - mean))
+    w = generator.network.map(torch.tensor(z, dtype=torch.float32, device=device()))
+    mean = w.new_tensor(generator.encoder.w_mean)
+    return generator.every_row(mean + _TRUNCATION * (w - mean))
 
 
 def portrait(number: int, *, smile: float = 0.0) -> np.ndarray:
     """A 1024 px headshot of an adult. Numbers past the last face start again."""
-    w_plus = seed_latent(ADULT_SEEDS[number % len(ADULT_SEEDS)])
-    return to_pixels(generator()(w_plus + smile * named_step("smile")))[0]
+    return seed_portrait(ADULT_SEEDS[number % len(ADULT_SEEDS)], smile=smile)
+
+
+def seed_portrait(seed: int, *, smile: float) -> np.ndarray:
+    generator = face_generator()
+    w_plus = seed_latent(seed) + smile * generator.named_step("smile")
+    return to_pixels(generator.network(w_plus))[0]

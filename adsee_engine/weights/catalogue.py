@@ -24,7 +24,7 @@ class DlibModels:
     url: str = "https://github.com/davisking/dlib-models/raw/master"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PretrainedModel:
     name: str
     role: str
@@ -82,6 +82,26 @@ MEDIAPIPE = PretrainedModel(
     "Apache-2.0",
     commercial=True,
 )
+PERSON_SEGMENTER = PretrainedModel(
+    "mediapipe-segmenter",
+    "person masks",
+    _MEDIAPIPE,
+    {
+        "mediapipe/modules/selfie_segmentation/selfie_segmentation.tflite": (
+            "9ee168ec7c8f2a16c56fe8e1cfbc514974cbbb7e434051b455635f1bd1462f5c"
+        )
+    },
+    "Apache-2.0",
+    commercial=True,
+)
+STYLEGAN2_E4E = PretrainedModel(
+    "stylegan2-e4e",
+    "the paper's face generator and encoder",
+    Hub("AIRI-Institute/HairFastGAN", "main"),  # not pinned, so it is loaded as tensors alone
+    {"pretrained_models/encoder4editing/e4e_ffhq_encode.pt": ""},
+    "Non-commercial: NVIDIA's StyleGAN2 licence, and FFHQ",
+    commercial=False,
+)
 DLIB_RECOGNISER = PretrainedModel(
     "dlib-recogniser",
     "identity check",
@@ -99,7 +119,7 @@ DLIB_RECOGNISER = PretrainedModel(
 )
 DLIB_68_POINTS = PretrainedModel(
     "dlib-68-points",
-    "independent face measures, for benchmarks and the simulated audience",
+    "alignment for e4e; independent measures for benchmarks and the simulated audience",
     DlibModels(),
     {
         "shape_predictor_68_face_landmarks.dat": (
@@ -144,5 +164,13 @@ MINILM = PretrainedModel(
     "Apache-2.0",
     commercial=True,
 )
+BERT_CHINESE = PretrainedModel(
+    "bert-base-chinese",
+    "the paper's text embedding",
+    Hub("google-bert/bert-base-chinese", "8f23c25b06e129b6c986331a13d8d025a92cf0ea"),
+    MINILM.files,
+    "Apache-2.0",
+    commercial=True,
+)
 
-CATALOGUE = (MOBILESTYLEGAN, MEDIAPIPE, DLIB_RECOGNISER, DLIB_68_POINTS, DETR, RESNET, DINO, MINILM)
+CATALOGUE = tuple(value for value in list(globals().values()) if isinstance(value, PretrainedModel))

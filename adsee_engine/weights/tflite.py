@@ -5,18 +5,20 @@ import functools
 import cv2
 import numpy as np
 
-from adsee_engine.weights.catalogue import MEDIAPIPE
+from adsee_engine.weights.catalogue import MEDIAPIPE, PretrainedModel
 from adsee_engine.weights.fetch import model_folder
 
 
 @functools.cache
-def _network(name: str) -> cv2.dnn.Net:
-    return cv2.dnn.readNetFromTFLite(str(model_folder(MEDIAPIPE) / f"{name}.tflite"))
+def _network(name: str, model: PretrainedModel) -> cv2.dnn.Net:
+    return cv2.dnn.readNetFromTFLite(str(model_folder(model) / f"{name}.tflite"))
 
 
-def run_tflite(name: str, values: np.ndarray, outputs: list[str]) -> list[np.ndarray]:
+def run_tflite(
+    name: str, values: np.ndarray, outputs: list[str], *, model: PretrainedModel = MEDIAPIPE
+) -> list[np.ndarray]:
     """The named outputs, flattened, for one (height, width, 3) input."""
-    network = _network(name)
+    network = _network(name, model)
     network.setInput(np.ascontiguousarray(values.transpose(2, 0, 1)[None], dtype=np.float32))
     return [output.ravel().copy() for output in network.forward(outputs)]
 

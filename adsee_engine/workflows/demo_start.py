@@ -6,6 +6,7 @@ from adsee_engine.errors import InputError
 from adsee_engine.workflows import jobs
 from db.queries.features import ad_contents
 from db.queries.jobs import recent_jobs
+from db.queries.settings import read_settings
 from db.workspace import Workspace
 
 DEMO_ADS = 240
@@ -20,6 +21,11 @@ def start_demo(workspace: Workspace, *, ads: int = DEMO_ADS) -> None:
             if earlier[0].status == "failed":
                 jobs.retry(workspace, earlier[0].id)
             return
+        if read_settings(connection).commercial:
+            raise InputError(
+                "The demo's faces and audience come from non-commercial models, which this "
+                "workspace's profile rules out. Name another folder with --workspace."
+            )
         if ad_contents(connection):
             raise InputError(
                 f"{workspace.folder} already holds ads, and the demo's made-up ones would mix "

@@ -1,5 +1,8 @@
 """What an edit changed, in words."""
 
+from collections.abc import Sequence
+from statistics import fmean
+
 from db.queries.reviews import Edit
 
 # direction: (its name on screen, less of it, more of it)
@@ -9,7 +12,17 @@ DIRECTIONS = {
     "brow": ("Brows", "brows lower", "brows higher"),
     "pitch": ("Head tilt", "chin lower", "chin higher"),
     "yaw": ("Head turn", "head turned to the picture's left", "head turned to the picture's right"),
+    "gaze": ("Gaze, up and down", "looks down", "looks up"),
+    "gaze_side": ("Gaze, sideways", "looks to the picture's left", "looks to the picture's right"),
+    "light": ("Light", "deeper shade on the face", "more light on the face"),
 }
+
+
+def mean_changes(
+    directions: Sequence[str], coefficients: Sequence[Sequence[float]]
+) -> dict[str, float]:
+    """Each direction's coefficient, averaged over the faces."""
+    return dict(zip(directions, map(fmean, zip(*coefficients, strict=True)), strict=False))
 
 
 def describe_changes(edit: Edit) -> list[str]:

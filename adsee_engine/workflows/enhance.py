@@ -7,21 +7,20 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from adsee_engine.creatives import Creative, encode
-from adsee_engine.editing.guard import MOVING
-from adsee_engine.errors import InputError
-from adsee_engine.faces.find import find_faces
+from adsee_engine.editing.choice import editor_for
+from adsee_engine.errors import EditRefusedError, InputError
 from adsee_engine.search.enhance import Enhancement, enhance
 from adsee_engine.search.request import Request
 from adsee_engine.workflows import jobs
-from adsee_engine.workflows.creatives import load_creative, write_creative
-from adsee_engine.workflows.features import features_of
+from adsee_engine.workflows.advice import Briefing, briefing
+from adsee_engine.workflows.creatives import write_creative
 from adsee_engine.workflows.job_kinds import Options, Save
-from adsee_engine.workflows.learning import require_model
-from adsee_engine.workflows.predictors import predictor_in_use
+from adsee_engine.workflows.learning import model_for_enhancing
 from db.queries.creatives import add_creatives
 from db.queries.edits import NewEdit, add_edit, newest_edits
-from db.queries.features import AdContent, ad_contents
+from db.queries.features import ad_contents
 from db.queries.jobs import items_of
+from db.queries.settings import read_settings
 from db.workspace import Workspace
 
 
@@ -52,14 +51,14 @@ def enhance_ads(
     progress: jobs.Progress | None = None,
 ) -> Batch:
     """Enhance the named ads, or all of them, in this process."""
+    request = request or Request()
     with workspace.read() as connection:
-        model = require_model(connection)
+        request.applied_to(read_settings(connection))
+        model = model_for_enhancing(connection)
         known = [ad.ad_id for ad in ad_contents(connection, ad_ids or None)]
     if unknown := sorted(set(ad_ids) - set(known)):
         raise InputError(f'There is no ad "{unknown[0]}" in this workspace.')
-    job = jobs.run_here(
-        workspace, "enhance", known, asdict(request or Request()), progress=progress
-    )
+    job = jobs.run_here(workspace, "enhance", known, asdict(request), progress=progress)
     with workspace.read() as connection:
         failed = {i.item: i.reason for i in items_of(connection, job.id, "failed", job.failed)}
         done = {item.item for item in items_of(connection, job.id, "done", job.done)}
@@ -77,48 +76,39 @@ def enhance_ads(
         )
         for row in rows
     ]
-    return Batch(edits, failed, model.simulated)
+    return Batch(edits, failed, bool(model and model.simulated))
 
 
 def handle(workspace: Workspace, ad_ids: Sequence[str], options: Options) -> Save:
     """The `enhance` job, one ad at a time."""
     request = Request(**options)
-    with workspace.read() as connection:
-        found = ad_contents(connection, ad_ids)
-    if not found:
-        raise InputError("This ad is no longer in the workspace.")
-    (ad,) = found
-    model, predictor = predictor_in_use(workspace)
-    creative = load_creative(workspace, ad.creative_hash) if ad.creative_hash else None
-    if creative is None:
-        result = Enhancement("not_editable", "The ad has no picture.")
-    elif ad.never_edit:
-        result = Enhancement("not_editable", "The ad is marked as never to be edited.")
-    elif creative.frames > 1:
-        result = Enhancement("not_editable", MOVING)
-    else:
-        features = features_of(workspace, [ad])
-        result = enhance(creative, find_faces(creative.pixels), features, predictor, request)
-    return store_enhancement(workspace, ad, creative, result, model_id=model.id, seed=request.seed)
+    known, creative = briefing(workspace, ad_ids[0], request), None
+    try:
+        creative = known.creative()
+        original = known.original(creative)
+        editor = editor_for(creative, known.settings, original.faces)
+        result = enhance(editor, original, known.advisor, request)
+    except EditRefusedError as refusal:
+        result = Enhancement("not_editable", str(refusal))
+    return store_enhancement(known, creative, result, seed=request.seed)
 
 
 def store_enhancement(
-    workspace: Workspace,
-    ad: AdContent,
+    known: Briefing,
     creative: Creative | None,
     result: Enhancement,
     *,
-    model_id: int | None,
     seed: int | None = None,
     origin: str = "search",
 ) -> Save:
     """Write the edited picture, and return the function that records it and gives its id."""
+    workspace, ad = known.workspace, known.ad
     edit = NewEdit(
         ad.ad_id,
         ad.creative_hash,
         result.verdict,
         result.reason,
-        model_id=model_id,
+        model_id=known.model.id if known.model else None,
         editor=result.editor,
         seed=seed,
         origin=origin,

@@ -8,19 +8,21 @@ import sqlalchemy as sa
 
 from adsee_engine.creatives import Creative
 from adsee_engine.editing import guard
-from adsee_engine.editing.directions import standard_measures
 from adsee_engine.errors import AdseeError
+from adsee_engine.faces.measures import standard_measures
 from adsee_engine.faces.mesh import Face
+from adsee_engine.faces.names import MEASURES
 from adsee_engine.features.embeddings import embed_texts
-from adsee_engine.features.pictures import picture_features
-from adsee_engine.features.record import WIDTHS, AdFeatures, extractor
+from adsee_engine.features.pictures import creative_features
+from adsee_engine.features.record import AdFeatures, extractor, widths
 from adsee_engine.workflows.creatives import load_creative
 from adsee_engine.workflows.job_kinds import Options, Save
 from adsee_engine.workflows.learning import lacking_features, title_hash
 from adsee_engine.workflows.predictors import load_predictor
 from db.queries import features as stored
-from db.queries.features import AdContent, StoredFace
+from db.queries.features import AdContent, StoredFace, category_key
 from db.queries.models import active_model, add_predictions
+from db.queries.settings import read_settings
 from db.workspace import Workspace
 
 _BATCH_PICTURES = 8
@@ -66,36 +68,35 @@ def features_of(workspace: Workspace, ads: Sequence[AdContent]) -> AdFeatures:
 
 def read_features(connection: sa.Connection, ads: Sequence[AdContent]) -> AdFeatures:
     pictures, titles = [ad.creative_hash for ad in ads], [title_hash(ad.title) for ad in ads]
-    parts = {
+    settings = read_settings(connection)
+    found = {
         part: stored.read_vectors(
-            connection, titles if part == "text" else pictures, extractor(part), width
+            connection, titles if part == "text" else pictures, extractor(part, settings), width
         )
-        for part, width in WIDTHS.items()
+        for part, width in widths(settings).items()
     }
-    return AdFeatures.of([category_key(ad.category) for ad in ads], **parts)
-
-
-def category_key(category: str | None) -> str:
-    return (category or "").strip().casefold()
+    return AdFeatures.of([category_key(ad.category) for ad in ads], settings, **found)
 
 
 def extract(workspace: Workspace, ads: Sequence[AdContent]) -> Extracted:
     """The features that these ads lack."""
     with workspace.read() as connection:
-        lacking = lacking_features(connection, ads)
+        lacking, settings = lacking_features(connection, ads), read_settings(connection)
     extracted = Extracted()
     titles = {digest: ad.title for ad in ads if (digest := title_hash(ad.title)) in lacking}
     if titles:
-        for digest, vector in zip(
-            titles, embed_texts(list(map(str, titles.values()))), strict=True
-        ):
-            extracted.vectors[str(digest), extractor("text")] = vector
+        vectors = embed_texts(list(map(str, titles.values())), settings)
+        for digest, vector in zip(titles, vectors, strict=True):
+            extracted.vectors[str(digest), extractor("text", settings)] = vector
     pictures = dict.fromkeys(str(ad.creative_hash) for ad in ads if ad.creative_hash in lacking)
     for batch in _batches(workspace, list(pictures)):
-        found = picture_features([creative.pixels for creative in batch.values()])
+        parts = {part for digest in batch for part in lacking[digest]}
+        found = creative_features(list(batch.values()), settings, parts)
         for row, (digest, creative) in enumerate(batch.items()):
-            extracted.vectors |= {(digest, extractor(n)): v[row] for n, v in found.parts.items()}
-            extracted.faces[digest] = _describe(digest, creative, found.faces[row])
+            for part, values in found.parts.items():
+                extracted.vectors[digest, extractor(part, settings)] = values[row]
+            if found.faces:
+                extracted.faces[digest] = _describe(digest, creative, found.faces[row])
     return extracted
 
 
@@ -110,14 +111,14 @@ def _batches(workspace: Workspace, hashes: Sequence[str]) -> Iterator[dict[str, 
 
 
 def _describe(digest: str, creative: Creative, faces: Sequence[Face]) -> list[StoredFace]:
-    for_all = guard.MOVING if creative.frames > 1 else guard.picture_refusal(len(faces))
+    for_all = guard.picture_refusal(len(faces)) if creative.still else guard.MOVING
     described = []
     for position, face in enumerate(faces):
         reason = for_all or guard.face_refusal(face, creative.pixels.shape)
-        smile, eyes, brow, pitch, yaw = standard_measures(face.points).tolist()
+        measures = zip(MEASURES, standard_measures(creative.pixels, face).tolist(), strict=True)
         described.append(
             StoredFace(
-                digest, position, *face.box, smile, eyes, brow, pitch, yaw, not reason, reason
+                digest, position, *face.box, editable=not reason, reason=reason, **dict(measures)
             )
         )
     return described

@@ -47,6 +47,8 @@ KINDS: dict[str, JobKind] = {
     "enhance": JobKind("adsee_engine.workflows.enhance:handle", "Enhancing"),
     "click_model": JobKind("adsee_engine.workflows.click_training:handle", "Training on the log"),
     "compare": JobKind("adsee_engine.workflows.compare:handle", "Comparing models"),
+    "trials": JobKind("adsee_engine.workflows.trials:handle", "Trying each direction"),
+    "strip": _interactive("strips:handle", "Showing a direction"),
     "prepare": _interactive("steering:prepare", "Preparing a face"),
     "preview": _interactive("steering:preview", "Previewing an edit"),
     "save_edit": _interactive("steering:save_edit", "Saving an edit"),

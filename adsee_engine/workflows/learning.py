@@ -1,5 +1,6 @@
 """Start feature extraction and training, without loading a model into this process."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from adsee_engine.errors import AdseeError, InputError, ModelUnavailableError
-from adsee_engine.features.record import PICTURE_PARTS, extractor
+from adsee_engine.features.record import WIDTHS, extractor
 from adsee_engine.limits import MIN_TRAINING_ADS
 from adsee_engine.workflows import jobs
 from db.files import content_hash
 from db.queries.features import AdContent, ad_contents, hashes_lacking
 from db.queries.models import ActiveModel, active_model, delivery_totals, unscored_ads
+from db.queries.settings import read_settings
 from db.workspace import Workspace
 
 
@@ -20,14 +22,16 @@ def title_hash(title: str | None) -> str | None:
     return content_hash(title.encode()) if title else None
 
 
-def lacking_features(connection: sa.Connection, ads: Sequence[AdContent]) -> set[str | None]:
-    """The hashes of these ads' pictures and titles that have not been read yet."""
+def lacking_features(connection: sa.Connection, ads: Sequence[AdContent]) -> dict[str, set[str]]:
+    """The parts that have not been read yet, by the hash of these ads' pictures and titles."""
     pictures = {ad.creative_hash for ad in ads if ad.creative_hash}
     titles = {digest for ad in ads if (digest := title_hash(ad.title))}
-    return {
-        *hashes_lacking(connection, pictures, [extractor(part) for part in PICTURE_PARTS]),
-        *hashes_lacking(connection, titles, [extractor("text")]),
-    }
+    settings, lacking = read_settings(connection), defaultdict(set)
+    for part in WIDTHS:
+        hashes = titles if part == "text" else pictures
+        for digest in hashes_lacking(connection, hashes, [extractor(part, settings)]):
+            lacking[digest].add(part)
+    return dict(lacking)
 
 
 def unread_ads(connection: sa.Connection) -> list[str]:
@@ -39,13 +43,16 @@ def unread_ads(connection: sa.Connection) -> list[str]:
     return [
         ad.ad_id
         for ad in ads
-        if ad.ad_id in unscored or {ad.creative_hash, title_hash(ad.title)} & lacking
+        if ad.ad_id in unscored or ad.creative_hash in lacking or title_hash(ad.title) in lacking
     ]
 
 
+def _ads_with_counts(connection: sa.Connection) -> int:
+    return len({row.ad_id for row in delivery_totals(connection)})
+
+
 def require_enough_ads(connection: sa.Connection) -> None:
-    count = len({row.ad_id for row in delivery_totals(connection)})
-    if count < MIN_TRAINING_ADS:
+    if (count := _ads_with_counts(connection)) < MIN_TRAINING_ADS:
         raise InputError(
             f"Training needs at least {MIN_TRAINING_ADS} ads with impressions and clicks, and "
             f"this workspace has {count}. Import more with `adsee import`."
@@ -57,6 +64,13 @@ def require_model(connection: sa.Connection) -> ActiveModel:
     if model is None:
         raise ModelUnavailableError("No model has been trained yet. Run `adsee train` first.")
     return model
+
+
+def model_for_enhancing(connection: sa.Connection) -> ActiveModel | None:
+    """With too little history to train on, there is none, and edits make up a first experiment."""
+    if active_model(connection) is None and _ads_with_counts(connection) < MIN_TRAINING_ADS:
+        return None
+    return require_model(connection)
 
 
 def start_reading(workspace: Workspace) -> int | None:

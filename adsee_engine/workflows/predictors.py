@@ -4,14 +4,20 @@ import functools
 
 from adsee_engine.prediction.model_file import from_bytes
 from adsee_engine.prediction.predictor import Predictor
+from adsee_engine.settings import Settings
 from adsee_engine.workflows.learning import require_model
+from adsee_engine.workflows.settings import settings_of
 from db.queries.models import ActiveModel
 from db.workspace import Workspace
 
 
-@functools.lru_cache(maxsize=1)
 def load_predictor(workspace: Workspace, model: ActiveModel) -> Predictor:
-    return from_bytes(workspace.files.read(model.file_hash))
+    return _loaded(workspace, model, settings_of(workspace))
+
+
+@functools.lru_cache(maxsize=1)
+def _loaded(workspace: Workspace, model: ActiveModel, settings: Settings) -> Predictor:
+    return from_bytes(workspace.files.read(model.file_hash), settings)
 
 
 def predictor_in_use(workspace: Workspace) -> tuple[ActiveModel, Predictor]:

@@ -7,11 +7,12 @@ from pathlib import Path
 from adsee_engine.creatives import decode, read_file
 from adsee_engine.errors import InputError
 from adsee_engine.features.embeddings import embed_texts
-from adsee_engine.features.pictures import picture_features
+from adsee_engine.features.pictures import creative_features
 from adsee_engine.features.record import AdFeatures
-from adsee_engine.workflows.features import category_key
 from adsee_engine.workflows.jobs import Progress
 from adsee_engine.workflows.predictors import predictor_in_use
+from adsee_engine.workflows.settings import settings_of
+from db.queries.features import category_key
 from db.workspace import Workspace
 
 
@@ -39,17 +40,18 @@ def score_files(
 ) -> Scores:
     """Nothing is stored."""
     model, predictor = predictor_in_use(workspace)
+    settings = settings_of(workspace)
     known = [name for name in predictor.design.categories if name]
     if category and category_key(category) not in known:
         raise InputError(
             f'The model knows no category "{category}". Leave it out, or choose among: '
             f"{', '.join(known[:20]) or 'none'}."
         )
-    text = {"text": embed_texts([title])} if title else {}
+    text = {"text": embed_texts([title], settings)} if title else {}
     scores = []
     for path in paths:
-        parts = picture_features([decode(read_file(path), name=str(path)).pixels]).parts
-        features = AdFeatures.of([category_key(category)], **parts, **text)
+        parts = creative_features([decode(read_file(path), name=str(path))], settings).parts
+        features = AdFeatures.of([category_key(category)], settings, **parts, **text)
         scores.append(Score(path, float(predictor.click_rates(features)[0])))
         if progress:
             progress(len(scores), len(paths))

@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from adsee_engine.errors import InputError
+from adsee_engine.features.record import extractors
 from adsee_engine.prediction.model_file import to_bytes
 from adsee_engine.prediction.outcomes import Outcomes
+from adsee_engine.prediction.paper_predictor import train_paper_predictor
 from adsee_engine.prediction.training import train
 from adsee_engine.workflows.features import features_of
 from adsee_engine.workflows.job_kinds import Options, Save
@@ -17,17 +20,18 @@ from adsee_engine.workflows.learning import lacking_features, require_enough_ads
 from db.queries.experiment_counts import measured_edits
 from db.queries.features import AdContent, ad_contents
 from db.queries.models import add_model, add_predictions, delivery_totals
+from db.queries.settings import read_settings
 from db.workspace import Workspace
 
 
 def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Save:
     with workspace.read() as connection:
         require_enough_ads(connection)
-        ads = ad_contents(connection)
+        ads, settings = ad_contents(connection), read_settings(connection)
         rows, outcomes, delivered = evidence(connection, ads)
         lacking = lacking_features(connection, [*ads, *rows])
     # An ad whose file went before it was read counts as having no picture. Its job names it.
-    unread = {ad.creative_hash for ad in (*ads, *rows)} & lacking
+    unread = {ad.creative_hash for ad in (*ads, *rows)} & lacking.keys()
     gone = {digest for digest in unread if digest and workspace.files.find(digest) is None}
     ads, rows = (
         [replace(ad, creative_hash=None) if ad.creative_hash in gone else ad for ad in each]
@@ -35,16 +39,23 @@ def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Sav
     )
     features = features_of(workspace, rows)
     related = np.array([row.ad_id for row in rows], dtype=object)
-    trained = train(features, outcomes, related=related, seed=options.get("seed", 0))
+    seed, tested = options.get("seed", 0), np.arange(len(rows)) >= delivered
+    if settings.training == "best":
+        trained = train(features, outcomes, related=related, tested=tested, seed=seed)
+    else:
+        trained = train_paper_predictor(features, outcomes, settings.training, seed=seed)
 
-    file_hash = workspace.files.put(to_bytes(trained.predictor), suffix=".safetensors")
+    file_hash = workspace.files.put(to_bytes(trained.predictor, settings), suffix=".safetensors")
     rates = trained.predictor.click_rates(features_of(workspace, ads))
-    held_out = dict(zip(related[:delivered], trained.held_out_click_rates.tolist(), strict=False))
-    report = asdict(replace(trained.report, ad_count=delivered))
-    report["tested_pictures"] = len(rows) - delivered
+    known = zip(related[:delivered], trained.held_out_click_rates.tolist(), strict=False)
+    held_out = {ad_id: rate for ad_id, rate in known if not np.isnan(rate)}
+    report = asdict(replace(trained.report, ad_count=min(delivered, trained.report.ad_count)))
+    report |= {"tested_pictures": len(rows) - delivered, "settings": asdict(settings)}
     simulated = any(row.simulated for row in rows)
 
     def save(connection: sa.Connection) -> dict[str, Any]:
+        if extractors(read_settings(connection)) != extractors(settings):
+            raise InputError("The settings changed while this model was trained. Train again.")
         model_id = add_model(connection, file_hash, report, simulated=simulated)
         add_predictions(connection, model_id, [ad.ad_id for ad in ads], rates.tolist(), held_out)
         return {"model_id": model_id, "simulated": simulated, **report}

@@ -11,11 +11,12 @@ from db.queries.library import Ad
 from db.queries.model_history import model_in_use
 
 PARTS = {
-    "measures": "Expression, pose and face size",
+    "measures": "Expression, pose, gaze and light",
     "face_latents": "Other traits of the faces",
     "face_count": "Number of faces",
     "image": "The picture as a whole",
     "objects": "Objects in the picture",
+    "multimedia": "Colour, layout and motion",
     "text": "Title",
     "category": "Category",
 }

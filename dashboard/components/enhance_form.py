@@ -4,13 +4,16 @@ from collections.abc import Callable, Collection
 
 import streamlit as st
 
+from adsee_engine.errors import ModelUnavailableError
+from adsee_engine.search.request import USUAL_DIRECTIONS
 from adsee_engine.workflows import jobs
 from adsee_engine.workflows.edit_words import DIRECTIONS
+from adsee_engine.workflows.learning import model_for_enhancing
 from dashboard import navigation, session
 from dashboard.components import numbers, text
+from dashboard.components.editor_choice import editor_choice
 from dashboard.components.job_status import running_jobs
 from db.queries.jobs import seconds_per_item
-from db.queries.model_history import model_in_use
 
 STRENGTHS = {"Subtle": 0.5, "Natural": 1.0, "Bold": 1.5}
 UNTIMED_SECONDS = 10  # for an ad on a laptop, until this workspace has timed its own
@@ -20,22 +23,33 @@ def enhance_button(
     ad_ids: Collection[str], label: str, *, on_start: Callable[[], None] = lambda: None
 ) -> None:
     with st.popover(label, type="primary", disabled=not ad_ids, key="enhance", on_change="rerun"):
-        if not session.query(model_in_use):
+        try:
+            model = session.query(model_for_enhancing)
+        except ModelUnavailableError:
             st.write("Edits are chosen by a model of your click rates, so train one first.")
             navigation.link("model", "Go to Model")
             return
+        if model is None:
+            text.caption(
+                "With no history to learn from, these make up a first test of varied edits."
+            )
         directions = st.pills(
             "What may change",
             DIRECTIONS,
-            default=list(DIRECTIONS),
+            default=USUAL_DIRECTIONS,
             format_func=lambda name: DIRECTIONS[name][0],
             selection_mode="multi",
         )
         strength = st.segmented_control("Strength", STRENGTHS, default="Natural", required=True)
+        editor = editor_choice("enhance-editor")
         text.caption(_estimate(len(ad_ids)))
 
         def start() -> None:
-            options = {"directions": directions, "strength": STRENGTHS[str(strength)]}
+            options = {
+                "directions": directions,
+                "strength": STRENGTHS[str(strength)],
+                "editor": editor,
+            }
             jobs.enqueue(session.workspace(), "enhance", sorted(ad_ids), options)
             count = numbers.count(len(ad_ids), "ad")
             text.flash(f"Queued {count} for enhancing. Edits appear here as they are made.")

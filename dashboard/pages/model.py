@@ -93,15 +93,17 @@ def _quality(model: ModelSummary) -> None:
         _scatter(model)
     with bars:
         text.heading("Against the baselines", "How often the better of two ads is picked.")
-        shares = [_pairs_right(held_out[kind]) for kind in KINDS]
+        shares = [_pairs_right(held_out[kind]) for kind in held_out]
         bar = go.Bar(
             x=shares,
-            y=list(KINDS.values()),
+            y=[KINDS[kind] for kind in held_out],
             orientation="h",
-            marker_color=[palette.BLUE if kind == model.kind else palette.GREY for kind in KINDS],
+            marker_color=[
+                palette.BLUE if kind == model.kind else palette.GREY for kind in held_out
+            ],
             text=[
                 f"{s:.0%}{' · in use' * (k == model.kind)}"
-                for k, s in zip(KINDS, shares, strict=True)
+                for k, s in zip(held_out, shares, strict=True)
             ],
             hoverinfo="skip",
             insidetextanchor="start",
@@ -119,6 +121,7 @@ def _quality(model: ModelSummary) -> None:
             [
                 [name, *(format(held_out[kind][key], form) for key, (_, form) in MEASURES.items())]
                 for kind, name in KINDS.items()
+                if kind in held_out
             ],
         )
 

@@ -9,6 +9,7 @@ from adsee_engine.workflows.demo_start import DEMO_ADS, start_demo
 from dashboard import navigation, session
 from dashboard.components import gallery, numbers, text
 from dashboard.components.job_status import progress_bar, redraw_as_work_lands, running_jobs
+from dashboard.components.profile import profile_choice
 from db.queries import library
 from db.queries.experiments import list_experiments
 from db.queries.library import AdFilter
@@ -78,6 +79,12 @@ def next_step(now: Standing, tests: int) -> NextStep:
     if now.unpaired > now.ads / 2:
         why = f"No picture was found for {numbers.count(now.unpaired, 'ad')}."
         return NextStep("pair ads with their pictures", why, "Pair pictures", "pair")
+    if now.with_counts < MIN_TRAINING_ADS and now.with_faces:
+        why = (
+            f"Training needs {MIN_TRAINING_ADS} ads with counts. Until then, enhanced ads "
+            "get varied, safe edits, and what their test measures steers the next ones."
+        )
+        return NextStep("set up a first test", why, "Choose ads", "ads", faces="With faces")
     if now.with_counts < MIN_TRAINING_ADS:
         why = (
             f"Training needs {MIN_TRAINING_ADS} ads with counts, and you have {now.with_counts:,}."
@@ -115,6 +122,8 @@ def _welcome() -> None:
         "the faces in them. You approve each one, and an A/B test says whether it worked. "
         "Everything stays on this machine."
     )
+    with st.container(border=True):
+        profile_choice()
     grid = st.grid(2)
     with grid.card("Start with your own ads", icon=":material/upload:"):
         st.write(

@@ -49,6 +49,16 @@ class MeasuredEdit(NamedTuple):
 
 
 @dataclass(frozen=True)
+class TestedEdit:
+    ad_id: str
+    category: str | None
+    directions: list[str]
+    coefficients: list[list[float]]
+    impressions: list[int]  # of the original, then of the edit
+    clicks: list[int]
+
+
+@dataclass(frozen=True)
 class ShownPicture:
     """What one arm showed of one ad. The edit's fields are empty for an original."""
 
@@ -72,6 +82,30 @@ def measured_edits(connection: sa.Connection) -> list[MeasuredEdit]:
         GROUP BY ALL HAVING sum(t.impressions) > 0 ORDER BY ALL"""
     return [
         MeasuredEdit(*row) for row in connection.execute(sa.text(query), {"experiment_id": None})
+    ]
+
+
+def tested_edits(connection: sa.Connection) -> list[TestedEdit]:
+    """Each edit that ran beside the picture that it was made from, once for each experiment."""
+    query = f"""{TIES}, totals AS (
+            SELECT experiment_id, ad_id, creative_hash, max(edit_id) AS edit_id,
+                sum(impressions)::BIGINT AS impressions, sum(clicks)::BIGINT AS clicks
+            FROM ties GROUP BY ALL HAVING sum(impressions) > 0
+        )
+        SELECT t.ad_id, ads.category, edits.directions, edits.coefficients,
+            [o.impressions, t.impressions], [o.clicks, t.clicks]
+        FROM totals t JOIN edits ON edits.id = t.edit_id JOIN ads ON ads.ad_id = t.ad_id
+        JOIN totals o ON (o.experiment_id, o.ad_id, o.creative_hash)
+            = (t.experiment_id, t.ad_id, edits.source_hash)
+        JOIN experiments e ON e.id = t.experiment_id
+        WHERE ads.simulated OR NOT e.simulated ORDER BY t.experiment_id, t.edit_id"""
+    if not connection.scalar(sa.select(sa.exists(experiment_counts.select()))):
+        return []  # the usual case for each ad of a batch, without reading every ad's picture
+    return [
+        TestedEdit(ad_id, category, json.loads(names or "[]"), json.loads(sizes or "[]"), *totals)
+        for ad_id, category, names, sizes, *totals in connection.execute(
+            sa.text(query), {"experiment_id": None}
+        )
     ]
 
 

@@ -38,6 +38,14 @@ class StoredFace:
     yaw: float
     editable: bool
     reason: str | None
+    gaze: float | None = None
+    gaze_side: float | None = None
+    light: float | None = None
+
+
+def category_key(category: str | None) -> str:
+    """What spellings of one category share."""
+    return (category or "").strip().casefold()
 
 
 def ad_contents(connection: sa.Connection, ad_ids: Sequence[str] | None = None) -> list[AdContent]:

@@ -42,11 +42,18 @@ def active_model(connection: sa.Connection) -> ActiveModel | None:
     return ActiveModel(*row) if row else None
 
 
+def retire_model(connection: sa.Connection) -> bool:
+    """Leave no model in use. Returns whether one was."""
+    had_one = active_model(connection) is not None
+    connection.execute(models.update().where(models.c.active).values(active=False))
+    return had_one
+
+
 def add_model(
     connection: sa.Connection, file_hash: str, report: Mapping[str, Any], *, simulated: bool
 ) -> int:
     """Store a model as the one in use, and return its id."""
-    connection.execute(models.update().where(models.c.active).values(active=False))
+    retire_model(connection)
     statement = models.insert().values(
         file_hash=file_hash,
         **{name: report[name] for name in ("kind", "informative", "ad_count")},

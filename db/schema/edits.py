@@ -56,3 +56,14 @@ exported_edits = sa.Table(
     sa.Column("export_id", sa.Integer, nullable=False),
     sa.Column("edit_id", sa.Integer, nullable=False),
 )
+
+# The best edit of an ad with one direction allowed. Its picture is not kept.
+direction_trials = sa.Table(
+    "direction_trials",
+    metadata,
+    sa.Column("model_id", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("ad_id", sa.Text, primary_key=True),
+    sa.Column("direction", sa.Text, primary_key=True),
+    sa.Column("coefficient", sa.Double, nullable=False),  # the mean over the ad's faces
+    sa.Column("predicted_lift", sa.Double, nullable=False),
+)

@@ -28,6 +28,9 @@ faces = sa.Table(
     sa.Column("yaw", sa.Double),
     flag_column("editable"),
     sa.Column("reason", sa.Text),
+    sa.Column("gaze", sa.Double),
+    sa.Column("gaze_side", sa.Double),
+    sa.Column("light", sa.Double),
 )
 
 models = sa.Table(

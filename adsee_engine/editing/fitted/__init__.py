@@ -1,6 +1,6 @@
-"""Small arrays fitted on the generator's own samples by `python -m adsee_engine.editing.fitting`.
+"""Small arrays fitted on a generator's own samples, whose non-commercial terms they share.
 
-They descend from the generator, so they share its non-commercial terms.
+MobileStyleGAN's are shipped here; `python -m adsee_engine.editing.fitting` remakes them.
 """
 
 from pathlib import Path
@@ -8,14 +8,19 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-
-def _path(name: str) -> Path:
-    return Path(__file__).with_name(f"{name}.safetensors")
+SHIPPED = Path(__file__).parent
 
 
-def load_fitted(name: str) -> dict[str, np.ndarray]:
-    return {key: values.astype(np.float32) for key, values in load_file(_path(name)).items()}
+def fitted_path(folder: Path, name: str) -> Path:
+    return folder / f"{name}.safetensors"
 
 
-def save_fitted(name: str, arrays: dict[str, np.ndarray]) -> None:
-    save_file({key: np.ascontiguousarray(values) for key, values in arrays.items()}, _path(name))
+def load_fitted(folder: Path, name: str) -> dict[str, np.ndarray]:
+    arrays = load_file(fitted_path(folder, name))
+    return {key: values.astype(np.float32) for key, values in arrays.items()}
+
+
+def save_fitted(folder: Path, name: str, arrays: dict[str, np.ndarray]) -> None:
+    partial = folder / f"{name}.partial"
+    save_file({key: np.ascontiguousarray(values) for key, values in arrays.items()}, partial)
+    partial.replace(fitted_path(folder, name))

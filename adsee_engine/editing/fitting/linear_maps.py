@@ -1,5 +1,7 @@
 """Regress the encoder and the named directions from the samples."""
 
+from pathlib import Path
+
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge, RidgeCV
@@ -12,7 +14,7 @@ _SHAPE_EMPHASIS = 4.0  # shape means the same on photos as on renders, which loo
 _IDENTITY_COMPONENTS = 12
 
 
-def fit_encoder(samples: Samples) -> float:
+def fit_encoder(samples: Samples, folder: Path) -> float:
     """Saves the encoder, and returns the share of the codes' variance that it recovers."""
     shape = PCA(_SHAPE_COMPONENTS, whiten=True, random_state=0).fit(samples.shapes)
     to_components = shape.components_.T / np.sqrt(shape.explained_variance_)
@@ -23,6 +25,7 @@ def fit_encoder(samples: Samples) -> float:
     from_looks, from_shape = np.split(ridge.coef_.T, [len(looks_mean)])
     correction = to_components @ Ridge().fit(components, samples.codes).coef_.T
     save_fitted(
+        folder,
         "encoder",
         {
             "w_mean": samples.w_mean,
@@ -37,7 +40,7 @@ def fit_encoder(samples: Samples) -> float:
     return float(1 + ridge.best_score_ / samples.codes.var(axis=0).mean())
 
 
-def fit_directions(samples: Samples) -> list[float]:
+def fit_directions(samples: Samples, folder: Path) -> list[float]:
     """Saves the directions, and returns each measure's R².
 
     A direction is the shortest step that moves its own measure by one standard deviation while
@@ -58,5 +61,5 @@ def fit_directions(samples: Samples) -> list[float]:
         ]
     )
     steps = np.linalg.pinv(gradients).T[: measures.shape[1]]
-    save_fitted("directions", {"steps": steps @ samples.w_basis, "mean": mean, "spread": spread})
+    save_fitted(folder, "directions", {"steps": steps @ samples.w_basis})
     return (1 - (measures - measured.predict(samples.codes)).var(axis=0)).round(2).tolist()

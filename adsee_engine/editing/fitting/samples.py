@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from rich.console import Console
 from rich.progress import track
 
 from adsee_engine.editing.encoder import CODE_SIZE, aligned_shape, looks
-from adsee_engine.editing.mobilestylegan import every_row, generator, to_pixels
-from adsee_engine.editing.preview import generated_face, preview
+from adsee_engine.editing.generator import FaceGenerator, to_pixels
+from adsee_engine.editing.preview import generated_face
 from adsee_engine.faces.glasses import bridge_edge
 from adsee_engine.faces.identity import identity_vector
-from adsee_engine.faces.measures import mouth_gap, raw_measures
+from adsee_engine.faces.measures import mouth_gap, shape_measures
 from adsee_engine.faces.skin import skin_tone
 from adsee_engine.weights.device import device
 
@@ -32,9 +33,9 @@ class Samples:
     identities: np.ndarray
 
 
-def draw_samples() -> Samples:
+def draw_samples(generator: FaceGenerator) -> Samples:
     torch.manual_seed(1)
-    w = generator().map(torch.randn(50_000, 512).to(device())).cpu().numpy()
+    w = generator.network.map(torch.randn(50_000, 512).to(device())).cpu().numpy()
     w_mean = w.mean(axis=0)
     variances, axes = np.linalg.eigh(np.cov(w.T))
     spread, axes = np.sqrt(variances[::-1][:CODE_SIZE]), axes[:, ::-1][:, :CODE_SIZE]
@@ -43,13 +44,13 @@ def draw_samples() -> Samples:
 
     seen, shapes, measures, traits = [], [], [], []
     identities: list[np.ndarray] = []
-    for batch in track(truncated.split(4), "Measuring"):
-        pictures = to_pixels(preview(every_row(batch.to(device()))))
+    for batch in track(truncated.split(4), "Measuring", console=Console(stderr=True)):
+        pictures = to_pixels(generator.preview(generator.every_row(batch)))
         faces = [(pixels, generated_face(pixels)) for pixels in pictures]
         seen.append(looks(faces))
         for pixels, face in faces:
             shapes.append(aligned_shape(face))
-            measures.append([*raw_measures(face.points), mouth_gap(face.points)])
+            measures.append([*shape_measures(face.points), mouth_gap(face.points)])
             traits.append([*skin_tone(pixels, face), bridge_edge(pixels, face)])
             if len(identities) < _IDENTIFIED:
                 identities.append(identity_vector(pixels, face))

@@ -1,0 +1,72 @@
+"""How lids and irises move, and where the eyes must turn to look at something."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from adsee_engine.editing.canvas import GRID, SIZE, Canvas, smoothstep
+from adsee_engine.editing.transfer import Motion
+from adsee_engine.faces import points as at
+from adsee_engine.faces.measures import UNITS, eye_distance, gaze, head_axes, shape_measures
+from adsee_engine.faces.mesh import Face
+
+# In eye distances, from the sizes of an adult's eye.
+IRIS_RADIUS = 0.095
+_EYEBALL_RADIUS = 0.19
+_SHUT = 0.045  # with less than this between the lids, there is no iris to move
+_UPPER_LID_FOLLOWS, _LOWER_LID_FOLLOWS = 0.9, 0.45  # shares of the iris's rise or fall
+# Where the irises are when a person looks into the lens: their height above the corners with the
+# head level, and how far they swing against its pitch and its yaw, for each radian.
+_AT_LENS_HEIGHT, _AT_LENS_SWING = 0.03, np.array([0.02, 0.09])
+_GLANCE = np.radians(20)  # how far the eyes turn from the lens towards something in the picture
+
+
+def lid_shift(canvas: Canvas, shift: np.ndarray, *, glasses: bool) -> np.ndarray:
+    """The lids' moves up and down, alike for both eyes, with the lashes and skin following."""
+    down = head_axes(canvas.points)[1, :2]
+    drops = np.tile((shift[at.LEFT_EYE] + shift[at.RIGHT_EYE]) @ down / 2, 2)
+    lids = canvas.points[at.LEFT_EYE + at.RIGHT_EYE, :2]
+    distance, nearest = KDTree(lids).query(canvas.points[:, :2])
+    reach = (0.1 if glasses else 0.17) * canvas.eye_distance
+    return np.outer(drops[nearest] * smoothstep((1 - distance / reach) / 0.75), down)
+
+
+def gaze_motions(canvas: Canvas, face: Face, *, glasses: bool) -> dict[str, Motion | None]:
+    """Each iris moves whole, the white stretches beside it, and the lids follow it up and down."""
+    if shape_measures(canvas.points)[1] < _SHUT:
+        return dict.fromkeys(("gaze", "gaze_side"))
+    unit = canvas.eye_distance
+    carried, shift = np.zeros((SIZE, SIZE)), np.zeros((len(canvas.points), 2))
+    lids = ((at.LEFT_UPPER_LID, at.LEFT_LOWER_LID), (at.RIGHT_UPPER_LID, at.RIGHT_LOWER_LID))
+    for (upper, lower), (x, y) in zip(lids, canvas.square.to_crop(face.irises, SIZE), strict=True):
+        left, right = sorted(canvas.points[[upper[0], upper[-1]], 0])
+        rims = x - IRIS_RADIUS * unit, x + IRIS_RADIUS * unit
+        # An iris that is already near a corner takes that corner's white along.
+        stops = [min(left, rims[0] - 0.1 * unit), *rims, max(right, rims[1] + 0.1 * unit)]
+        level = np.abs(GRID[..., 1] - y) < 0.25 * unit
+        carried += np.interp(GRID[0, :, 0], stops, [0, 1, 1, 0]) * level
+        for lid, share in ((upper, _UPPER_LID_FOLLOWS), (lower, _LOWER_LID_FOLLOWS)):
+            along = (canvas.points[lid, 0] - left) / (right - left)
+            shift[lid, 1] = -share * UNITS["gaze"] * unit * 4 * along * (1 - along)
+    spread = canvas.spread(lid_shift(canvas, shift, glasses=glasses), beyond=np.zeros(1))
+    lid_flow = canvas.blur(spread, 0.016)
+    irises = (canvas.blur(carried, 0.01)[..., None] * unit).astype(np.float32)
+    up, across = np.array([[0, -UNITS["gaze"]], [UNITS["gaze_side"], 0]], dtype=np.float32)
+    unshaded = np.zeros((SIZE, SIZE), dtype=np.float32)
+    return {
+        "gaze": Motion(lid_flow, irises * up, unshaded),
+        "gaze_side": Motion(0 * lid_flow, irises * across, unshaded),
+    }
+
+
+def looking_at(face: Face, place: tuple[float, float] | None) -> dict[str, float]:
+    """The gaze coefficients that turn the eyes to a place in the picture, or with None the lens."""
+    pitch, yaw = np.radians(shape_measures(face.points)[3:])
+    wanted = np.array([_AT_LENS_HEIGHT, 0]) - _AT_LENS_SWING * np.sin([pitch, yaw])
+    if place is not None:
+        corners = face.points[at.EYE_CORNERS, :2]
+        towards = complex(*(place - corners.mean(axis=0))) / complex(*(corners[3] - corners[0]))
+        reach = min(abs(towards) * eye_distance(face.points) / face.width, 1)  # less, if close by
+        turn = _EYEBALL_RADIUS * np.sin(_GLANCE * reach) * np.exp(1j * np.angle(towards))
+        wanted += [-turn.imag, turn.real]
+    up, across = (wanted - gaze(face)) / [UNITS["gaze"], UNITS["gaze_side"]]
+    return {"gaze": round(float(up), 1), "gaze_side": round(float(across), 1)}

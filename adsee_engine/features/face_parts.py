@@ -1,0 +1,56 @@
+"""What the predictor sees of an ad's faces: their number, their latents and their measures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from adsee_engine.editing.encoder import crop_inputs
+from adsee_engine.editing.generator import Pictured, face_generator
+from adsee_engine.faces.measures import standard_measures
+from adsee_engine.faces.mesh import Face
+from adsee_engine.features.persons import isolated
+from adsee_engine.features.record import CONCATENATED_FACES, widths
+from adsee_engine.settings import Settings
+from adsee_engine.weights.networks import resnet
+
+Parts = dict[str, np.ndarray]  # fields of AdFeatures, each with one row for each picture
+
+
+def face_features(
+    pictures: Sequence[np.ndarray], faces: Sequence[Sequence[Face]], settings: Settings
+) -> Parts:
+    counts = [len(found) for found in faces]
+    latents, measures = (
+        np.full((len(pictures), widths(settings)[name]), np.nan, dtype=np.float32)
+        for name in ("face_latents", "measures")
+    )
+    pictured = [
+        each
+        for pixels, found in zip(pictures, faces, strict=True)
+        for each in isolated(pixels, found, settings.person_masks)
+    ]
+    codes = np.split(_latents(pictured, settings), np.cumsum(counts)[:-1]) if pictured else []
+    for row in np.flatnonzero(counts).tolist():
+        areas = np.square([face.width for face in faces[row]])
+        each = [standard_measures(pictures[row], face) for face in faces[row]]
+        share = areas.max() / np.prod(pictures[row].shape[:2])
+        latents[row] = pooled(codes[row], settings.pooling)
+        measures[row] = [*np.average(each, axis=0, weights=areas), np.log10(share) + 1]
+    face_count = np.array(counts, dtype=np.float32)[:, None]
+    return {"face_count": face_count, "face_latents": latents, "measures": measures}
+
+
+def pooled(codes: np.ndarray, pooling: str) -> np.ndarray:
+    """One row from a row for each face. Concatenation runs from the left, padded with zeros."""
+    if pooling == "concatenated":
+        kept = codes[:CONCATENATED_FACES]
+        return np.pad(kept, ((0, CONCATENATED_FACES - len(kept)), (0, 0))).ravel()
+    return codes.max(axis=0) if pooling == "max" else codes.mean(axis=0)
+
+
+@torch.inference_mode()
+def _latents(faces: Sequence[Pictured], settings: Settings) -> np.ndarray:
+    if settings.commercial:
+        return resnet()(crop_inputs(faces)).pooler_output.flatten(1).cpu().numpy()
+    return face_generator(settings.generator).latents(faces)

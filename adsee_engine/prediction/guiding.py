@@ -1,0 +1,68 @@
+"""The guide, which steers a search, and the judge of its result.
+
+Both learn from differences between ads that ran side by side, which targeting cannot explain.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from adsee_engine.faces.names import MEASURES
+from adsee_engine.features.record import CHANGEABLE_PARTS
+from adsee_engine.prediction.autoint import AutoInt, fit_autoint
+from adsee_engine.prediction.lessons import WIDE_SD
+from adsee_engine.prediction.outcomes import Outcomes, WithinStrata
+from adsee_engine.prediction.predictor import Ensemble
+from adsee_engine.prediction.ridge import Blocks, Posterior, fit_ridge
+from adsee_engine.prediction.splits import deal
+
+_GUIDE_NETWORKS = 3
+_CLEAR_SLOPE = 2.73  # standard errors: one in twenty by chance, among all the directions
+
+
+def fit_judge(blocks: Blocks, outcomes: Outcomes) -> Posterior:
+    """Its prior on the measures is fixed and wide, so that it never narrows an interval."""
+    return _fit_within(blocks, outcomes, prior_sd={"measures": WIDE_SD})
+
+
+def faces_matter(blocks: Blocks, outcomes: Outcomes) -> bool:
+    """A clear slope along one direction can show long before a model wins overall."""
+    if "measures" not in blocks:
+        return False
+    fitted = fit_judge(blocks, outcomes)
+    clarity = np.abs(fitted.ridge.coefficients["measures"]) / fitted.errors("measures")
+    return bool(clarity[: len(MEASURES)].max() > _CLEAR_SLOPE)
+
+
+def fit_guide(
+    blocks: Blocks, outcomes: Outcomes, copies: np.ndarray, *, with_networks: bool, seed: int
+) -> Ensemble:
+    """Each measure must earn its own weight, so that a search leaves the others alone."""
+    ridge = _fit_within(blocks, outcomes, one_by_one=("measures",)).ridge
+    if not with_networks:
+        return Ensemble([ridge], [])
+    # The networks see only what an edit changes. The ridge takes the rest out of their target.
+    seen = {n: values for n, values in blocks.items() if n in ("category", *CHANGEABLE_PARTS)}
+    unseen = [n for n in blocks if n in ("objects", "text", "multimedia")]
+    within, fitted = WithinStrata.of(outcomes), ridge.predict(blocks)
+    target = within.target(outcomes) + fitted - within.centre(fitted)
+    target -= sum(blocks[name] @ ridge.coefficients[name] for name in unseen)
+    networks = [
+        watched_network(seen, target, outcomes, copies, seed + n) for n in range(_GUIDE_NETWORKS)
+    ]
+    return Ensemble([ridge], networks)
+
+
+def watched_network(
+    blocks: Blocks, target: np.ndarray, outcomes: Outcomes, groups: np.ndarray, seed: int
+) -> AutoInt:
+    """An AutoInt whose stop is chosen on a sixth of the groups."""
+    watched = deal(groups, 6, seed=seed) == min(5, len(set(groups)) - 1)
+    return fit_autoint(blocks, target, outcomes.weights(), watched=watched, seed=seed)
+
+
+def _fit_within(blocks: Blocks, outcomes: Outcomes, **options: Any) -> Posterior:
+    within = WithinStrata.of(outcomes)
+    centred = {name: within.centre(values).astype(np.float32) for name, values in blocks.items()}
+    target, weights = within.target(outcomes), outcomes.weights()
+    return fit_ridge(centred, target, weights, used_up=within.used_up, **options)

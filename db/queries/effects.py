@@ -1,0 +1,69 @@
+"""What the searches have proposed, for a study of what edits do."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from db.bulk import insert_rows
+from db.schema.ads import ads
+from db.schema.edits import direction_trials, edits
+from db.schema.learning import faces, models
+
+
+@dataclass(frozen=True)
+class Trial:
+    model_id: int
+    ad_id: str
+    direction: str
+    coefficient: float
+    predicted_lift: float
+
+
+class Searched(NamedTuple):
+    category: str | None
+    predicted_lift: float  # 0 where the original was kept
+    directions: list[str]
+    coefficients: list[list[float]]
+    simulated: bool
+
+
+def searched_ads(connection: sa.Connection) -> list[Searched]:
+    """Each ad's newest search, if it ended in a predicted lift or in keeping the original."""
+    newest = sa.select(sa.func.max(edits.c.id)).where(edits.c.origin == "search")
+    query = (
+        sa.select(
+            ads.c.category,
+            sa.func.coalesce(edits.c.predicted_lift, 0),
+            *edits.c["directions", "coefficients"],
+            sa.func.coalesce(models.c.simulated, ads.c.simulated),
+        )
+        .join_from(edits, ads, ads.c.ad_id == edits.c.ad_id)
+        .outerjoin(models, models.c.id == edits.c.model_id)
+        .where(edits.c.id.in_(newest.group_by(edits.c.ad_id)))
+        .where(edits.c.predicted_lift.is_not(None) | (edits.c.verdict == "keep_original"))
+    )
+    return [
+        Searched(row[0], row[1], json.loads(row[2] or "[]"), json.loads(row[3] or "[]"), row[4])
+        for row in connection.execute(query)
+    ]
+
+
+def editable_sample(connection: sa.Connection, limit: int) -> list[str]:
+    """Ids of ads with a face that can be edited, in an order that is arbitrary but fixed."""
+    editable = sa.select(faces.c.creative_hash).where(faces.c.editable)
+    query = sa.select(ads.c.ad_id).where(ads.c.creative_hash.in_(editable), ~ads.c.never_edit)
+    return list(connection.scalars(query.order_by(ads.c.creative_hash).limit(limit)))
+
+
+def add_trials(connection: sa.Connection, trials: Sequence[Trial]) -> None:
+    insert_rows(connection, direction_trials, [*map(asdict, trials)], existing="replace")
+
+
+def trials_in_use(connection: sa.Connection) -> list[Trial]:
+    """Those of the model in use."""
+    in_use = sa.select(models.c.id).where(models.c.active)
+    query = sa.select(direction_trials).where(direction_trials.c.model_id.in_(in_use))
+    return [Trial(*row) for row in connection.execute(query)]
