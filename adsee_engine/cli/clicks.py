@@ -119,12 +119,12 @@ def _print_report(workspace: Workspace, *, as_json: bool) -> None:
         return
     lines = [*found["log_notes"], words.learned_from(found)]
     lines += [f"{GROUPS[g]}: {', '.join(names)}" for g, names in found["features"].items() if names]
-    lines += ["", found["split"], words.verdict(found)[0], *found["notes"]]
+    lines += ["", *filter(None, [found["split"]]), words.verdict(found)[0], *found["notes"]]
     click.echo("\n".join([*lines, *[words.SIMULATED] * model.simulated]))
     for name, tested in found["slices"].items():
         click.echo(f"\n{words.SLICES[name]}: {words.slice_size(tested)}")
         if tested["results"]:
-            print_table(words.RESULT_HEADER, words.result_rows(found, name))
+            print_table(*words.result_table(found, name))
     if found["slices"] and found["pictures"]:
         click.echo(f"\n{words.ABOUT_TESTS}")
     if found["selected"]:

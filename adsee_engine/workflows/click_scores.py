@@ -45,14 +45,16 @@ def _load(workspace: Workspace, file_hash: str) -> ClickModel:
 
 
 def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Save:
-    """The `click_scores` job. `ads` are the library's ids, and `uploads` stored creatives."""
+    """The `click_scores` job. A creative is an ad's id, or what is known of a stored upload."""
     model = _load(workspace, require_click_model(workspace).file_hash)
     with workspace.read() as connection:
         library = {ad.ad_id: ad for ad in known_ads(connection)}
-    ads = [library[ad_id] for ad_id in options["ads"]]
-    ads += [KnownAd(**upload) for upload in options["uploads"]]
+    ads = [
+        library.get(each, KnownAd(each)) if isinstance(each, str) else KnownAd(**each)
+        for each in options["creatives"]
+    ]
     vectors = multimedia_of(workspace, [ad.picture for ad in ads])
-    names = [*options["ads"], *(upload["picture"] for upload in options["uploads"])]
+    names = [ad.ad_id or ad.picture for ad in ads]
     scores = _scores(model, names, ads, vectors, options["settings"])
     return lambda _connection: [asdict(score) for score in scores]
 

@@ -27,7 +27,7 @@ ABOUT_TESTS = (
     "p treat each ad as one unit. The paper's test counts every impression as independent, so it "
     "calls almost any difference significant."
 )
-RESULT_HEADER = ("Model", "Area", "Gain", "95% interval", "p, by ad", "p, the paper's test")
+_HEADER = ("Model", "Area", "Gain", "95% interval", "p, by ad", "p, the paper's test")
 _LABELS = {feature.name: feature.label for feature in FEATURES}
 
 
@@ -57,8 +57,9 @@ def verdict(report: Report) -> tuple[str, bool]:
     return f"On {ads}, the effect of picture features is within noise: {figures}.", False
 
 
-def result_rows(report: Report, name: str) -> list[tuple[str, ...]]:
-    return [
+def result_table(report: Report, name: str) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+    """The header and rows for one slice of the test."""
+    rows = [
         (
             VARIANTS[variant] + " (in use)" * (variant == report["served"]),
             f"{result['area']:.4f}",
@@ -69,6 +70,8 @@ def result_rows(report: Report, name: str) -> list[tuple[str, ...]]:
         )
         for variant, result in report["slices"][name]["results"].items()
     ]
+    width = len(_HEADER) if len(rows) > 1 else 2
+    return _HEADER[:width], [row[:width] for row in rows]
 
 
 def slice_size(tested: Report) -> str:

@@ -39,11 +39,13 @@ def counted_rows(
     )
     notes = []
     if (unfit := _rows_of_no_ad(log)).any():
-        notes.append(f"left out {coded.repeats[unfit].sum():,} rows that are totals or name no ad")
+        notes.append(
+            f"left out rows that are totals or name no ad ({coded.repeats[unfit].sum():,})"
+        )
         log = log[~unfit]
     log = log.summed(by_day=True)
     if excess := int(np.maximum(log.clicks - log.impressions, 0).sum()):
-        notes.append(f"left out {excess:,} clicks that have no impression")
+        notes.append(f"left out clicks that have no impression ({excess:,})")
     log = replace(log, clicks=np.minimum(log.clicks, log.impressions))
     if not log.impressions.all():
         log = log[log.impressions > 0]

@@ -43,12 +43,12 @@ _MORE_NAMES = {
     ADVERTISER: "advertiserid accountid brandid",
     CATEGORY: "categoryid",
 }
-_AD_ROLES = ("ad_id", "ad_name", "asset", "image", "ad_group", "campaign")
+_AD_ROLES = ("ad_id", "ad_name", "asset", "image")
 _DATE_ROLES = ("week", "period_start")
 
-OUTCOME = "it may give away the outcome"
-ID_LIKE = "it tells single impressions or people apart"
-UNKNOWN = "its name does not say what it describes"
+OUTCOME = "may give away the outcome"
+ID_LIKE = "tells single impressions or people apart"
+UNKNOWN = "has no known name, so needs a group"
 # The first pattern that a name's words fit decides: a group, or a reason to leave it out.
 _WORDS = (
     (OUTCOME, r"click\w*|ctr|cvr|conv|conver\w+|purchases?|orders?|revenue|sales?|cost|spen[dt]"),
@@ -97,7 +97,7 @@ class Columns:
         names: dict[str, list[str]] = {}
         for column, reason in self.left_out.items():
             names.setdefault(reason, []).append(f'"{column}"')
-        return [f"Not used, as {reason}: {', '.join(each)}." for reason, each in names.items()]
+        return [f"Not used ({reason}): {', '.join(each)}." for reason, each in names.items()]
 
     def without(self, column: str, reason: str) -> Self:
         groups = {name: group for name, group in self.groups.items() if name != column}
@@ -116,7 +116,7 @@ def assign_columns(head: Table, options: ReadOptions) -> Columns:
         if verdict == UNKNOWN and column in spare:
             left_out[column] = f"another column gives the {spare[column]}"
         elif verdict in (NO_GROUP, OUTCOME, ID_LIKE, UNKNOWN):
-            left_out[column] = verdict or "you chose so"
+            left_out[column] = verdict or "your choice"
         elif column not in chosen and _differs_in_every_row(head, column):
             left_out[column] = ID_LIKE
         elif column not in chosen and len(groups) >= MOST_FEATURE_COLUMNS:

@@ -9,9 +9,9 @@ from adsee_engine.prediction.clicks.holding_out import FEWEST_ADS, day_name
 from adsee_engine.prediction.clicks.log import ADVERTISER, CAMPAIGN, CREATIVE, ClickLog
 from adsee_engine.prediction.clicks.precision_recall import (
     Ranking,
+    areas_without_each_ad,
     equal_error_p_value,
     gain_interval,
-    resampled_areas,
 )
 from adsee_engine.prediction.clicks.tuning import BASELINE
 
@@ -50,7 +50,7 @@ class NewAds:
 
 
 def judge(
-    learned: ClickLog, tested: ClickLog, scores: Mapping[str, np.ndarray], *, seed: int
+    learned: ClickLog, tested: ClickLog, scores: Mapping[str, np.ndarray]
 ) -> dict[str, Slice]:
     """`scores` has each variant's for the tested rows. A level that the log lacks has no slice."""
     new = {}
@@ -60,12 +60,12 @@ def judge(
     if CAMPAIGN in tested.fields:
         new["new_campaign_or_creative"] = new["new_campaign"] | new["new_creative"]
     return {
-        name: _slice(tested[rows], {v: each[rows] for v, each in scores.items()}, seed=seed)
+        name: _slice(tested[rows], {v: each[rows] for v, each in scores.items()})
         for name, rows in (new | {"all": np.ones(len(tested), bool)}).items()
     }
 
 
-def _slice(log: ClickLog, scores: Mapping[str, np.ndarray], *, seed: int) -> Slice:
+def _slice(log: ClickLog, scores: Mapping[str, np.ndarray]) -> Slice:
     counts = log.impressions, log.clicks
     ad, examples = log.numbered([CREATIVE])
     found = Slice(len(examples), int(log.impressions.sum()), int(log.clicks.sum()), {})
@@ -74,7 +74,7 @@ def _slice(log: ClickLog, scores: Mapping[str, np.ndarray], *, seed: int) -> Sli
     # A few ads with most of the clicks are worth only as much as a few ads.
     weighty = found.clicks**2 / float(np.square(np.bincount(ad, log.clicks)).sum())
     baseline = Ranking.of(scores[BASELINE], *counts)
-    areas = resampled_areas(baseline, ad, *counts, seed=seed)
+    areas = areas_without_each_ad(baseline, ad, *counts)
     results = {BASELINE: Result(baseline.area, baseline.curve())}
     for variant in (name for name in scores if name != BASELINE):
         ranking = Ranking.of(scores[variant], *counts)
@@ -82,7 +82,7 @@ def _slice(log: ClickLog, scores: Mapping[str, np.ndarray], *, seed: int) -> Sli
         paper = equal_error_p_value(ranking, baseline, *counts)
         results[variant] = Result(ranking.area, ranking.curve(), ratio - 1, paper_p_value=paper)
         if found.ads >= FEWEST_ADS and weighty >= _FEWEST_WEIGHTY_ADS:
-            ratios = resampled_areas(ranking, ad, *counts, seed=seed) / areas
+            ratios = areas_without_each_ad(ranking, ad, *counts) / areas
             low, high, p_value = gain_interval(ratio, ratios, weighty)
             results[variant] = replace(results[variant], low=low, high=high, p_value=p_value)
     return replace(found, results=results)

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse, special
 
-_RESAMPLES = 400
-_STEPS = 200  # of recall, for resampling
-_DRAWN = 50
+_MOST_GROUPS = 1000
+_STEPS = 200  # of recall, for the jackknife
+RECALLS = tuple(step / 50 for step in range(1, 51))
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,6 @@ class Ranking:
         return self.tier <= np.abs(false_alarms / max(false_alarms[-1], 1) - missed).argmin()
 
 
-RECALLS = tuple((step + 1) / _DRAWN for step in range(_DRAWN))
-
-
 def area_under(impressions: np.ndarray, clicks: np.ndarray) -> np.ndarray:
     """For tiers along the last axis, with each tier's clicks spread evenly through it.
 
@@ -59,26 +56,25 @@ def area_under(impressions: np.ndarray, clicks: np.ndarray) -> np.ndarray:
     return areas.sum(axis=-1) / np.maximum(clicks.sum(axis=-1), 1)
 
 
-def resampled_areas(
-    ranking: Ranking, ad: np.ndarray, impressions: np.ndarray, clicks: np.ndarray, *, seed: int
+def areas_without_each_ad(
+    ranking: Ranking, ad: np.ndarray, impressions: np.ndarray, clicks: np.ndarray
 ) -> np.ndarray:
-    """The area, with ads drawn again and again. The same seed gives every model the same draws."""
+    """For a jackknife; a bootstrap understates the luck of the few ads at the top.
+
+    Where there are many ads, several are left out at a time.
+    """
     recall = np.cumsum(ranking.clicks) / ranking.clicks.sum()
     step = (np.sqrt(recall) * _STEPS).astype(np.int32)[ranking.tier]  # finer near the top
-    ads = int(ad.max()) + 1
-    # The Bayesian bootstrap, which never leaves a draw with no clicks.
-    draws = np.random.default_rng(seed).standard_exponential((_RESAMPLES, ads), np.float32)
     shown, clicked = (
-        draws @ sparse.csr_array((counts.astype(float), (ad, step)), (ads, _STEPS + 1))
+        sparse.coo_array((counts, (ad % _MOST_GROUPS, step))).toarray()
         for counts in (impressions, clicks)
     )
-    return area_under(shown, clicked)
+    return area_under(shown.sum(axis=0) - shown, clicked.sum(axis=0) - clicked)
 
 
-def gain_interval(ratio: float, resampled: np.ndarray, ads: float) -> tuple[float, float, float]:
+def gain_interval(ratio: float, without_each: np.ndarray, ads: float) -> tuple[float, float, float]:
     """The 95% interval of a ratio of areas, less one, and the p-value of no difference."""
-    # With few ads the bootstrap's spread is too small by this much.
-    error = float(np.log(resampled).std(ddof=1)) * np.sqrt((ads + 1) / (ads - 1))
+    error = float(np.log(without_each).std() * np.sqrt(len(without_each) - 1))
     margin = special.stdtrit(ads - 1, 0.975) * error
     low, high = np.expm1(np.log(ratio) + np.array([-margin, margin])).tolist()
     return low, high, _two_sided(np.log(ratio), error, ads - 1)

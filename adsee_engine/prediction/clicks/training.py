@@ -126,7 +126,7 @@ def evaluate(log: ClickLog, *, seed: int, step: Callable[[], object] = lambda: N
             scores[variant] = weights[variant].logits(tested, own)
         step()
     new_ads = new_ads_by_day(log, split.first_test_day) if split.first_test_day else None
-    slices = judge(learned, tested, scores, seed=seed)
+    slices = judge(learned, tested, scores)
     return Evaluation(tuned, slices, selected, split.note, new_ads)
 
 

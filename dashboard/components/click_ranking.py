@@ -1,0 +1,148 @@
+"""Rank new creatives and the library's ads for one placement and audience."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from adsee_engine.prediction.clicks.bids import PRICINGS, Bid
+from adsee_engine.workflows import click_words as words
+from adsee_engine.workflows.creatives import store_creative
+from dashboard import session
+from dashboard.components import gallery, numbers, pictures, text
+from dashboard.components.job_status import ask_worker
+from db.queries.clicks import StoredClickModel, library_ads
+
+AT_ONCE = 8  # so that another person's preview never waits long
+MOST_OFFERED = 5000
+USUAL_BID = {"Pricing": "CPC", "Bid": 1.0, "Conversion rate": None}
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    picture: str | None
+    asked: Any  # an ad's id, or what is known of an upload
+
+
+def show_ranking(model: StoredClickModel) -> None:
+    settings = _settings(model.report["choices"])
+    new, known = st.columns(2, gap="large")
+    uploads = new.file_uploader("New creatives", accept_multiple_files=True)
+    library = {ad.ad_id: ad for ad in session.query(library_ads)}
+    advertisers = sorted({ad.advertiser for ad in library.values() if ad.advertiser})
+    labels = {
+        ad.ad_id: " · ".join(filter(None, (ad.ad_id, ad.title or ad.name)))
+        for ad in library.values()
+    }
+    chosen = known.multiselect(
+        "Ads from the library", list(labels)[:MOST_OFFERED], format_func=labels.get
+    )
+    advertiser = known.selectbox(
+        "Whose the new ones are", advertisers, None, placeholder="A new advertiser"
+    )
+    entries = [Entry(labels[ad_id], library[ad_id].creative_hash, ad_id) for ad_id in chosen]
+    entries += _stored(uploads, advertiser or "")
+    if not entries:
+        text.empty_state("Nothing to rank yet", "Drop in new creatives, or pick some of your ads.")
+        return
+    if uploads and model.report["served"] == "baseline":
+        text.notice(words.NO_PICTURES, kind="warning")
+    with text.faults_shown():
+        scores = _scores(model, entries, settings)
+        source = ", by a model that learnt from simulated clicks" if model.simulated else ""
+        text.heading("Best first", f"Predicted, not measured{source}. Close calls need a test.")
+        cards = st.container()
+        bids = _bids(entries)
+        cards.html(_cards(entries, scores, bids))
+
+
+def _settings(choices: dict[str, list[str]]) -> dict[str, str]:
+    chosen = {}
+    with st.grid(4):
+        for place, (name, values) in enumerate(choices.items()):
+            with st.container(gap="xsmall"):
+                text.line(name[:1].upper() + name[1:])  # a label would read the name as Markdown
+                chosen[name] = st.selectbox(
+                    name,
+                    values,
+                    None,
+                    key=f"click-setting-{place}",
+                    placeholder="Your usual mix",
+                    label_visibility="collapsed",
+                )
+    return {name: value for name, value in chosen.items() if value is not None}
+
+
+def _stored(uploads: Sequence[UploadedFile], advertiser: str) -> list[Entry]:
+    """None becomes an ad."""
+    stored, entries = st.session_state.setdefault("click_creatives", {}), []
+    for upload in uploads:
+        with text.faults_shown():
+            if upload.file_id not in stored:
+                stored[upload.file_id] = store_creative(
+                    session.workspace(), upload.getvalue(), name=upload.name
+                )
+            each = stored[upload.file_id]
+            known = {"picture": each.content_hash, "format": each.format, "advertiser": advertiser}
+            entries.append(
+                Entry(
+                    upload.name, each.content_hash, known | {"size": f"{each.width}x{each.height}"}
+                )
+            )
+    return entries
+
+
+def _scores(model: StoredClickModel, entries: list[Entry], settings: dict[str, str]) -> list[Any]:
+    known = st.session_state.setdefault("click_scores", {}).setdefault(
+        repr((model.id, settings)), {}
+    )
+    while missing := [each.asked for each in entries if repr(each.asked) not in known][:AT_ONCE]:
+        options = {"creatives": missing, "settings": settings}
+        answers = ask_worker("click_scores", options, doing="Scoring")
+        known.update(zip(map(repr, missing), answers, strict=True))
+    return [known[repr(each.asked)] for each in entries]
+
+
+def _bids(entries: list[Entry]) -> list[Bid] | None:
+    if not st.toggle("Rank by expected revenue (eCPM), with each one's bid"):
+        return None
+    column = st.column_config
+    rows = st.data_editor(
+        [{"Creative": each.name, **USUAL_BID} for each in entries],
+        column_config={
+            "Pricing": column.SelectboxColumn(options=PRICINGS, required=True),
+            "Bid": column.NumberColumn(min_value=0.0, required=True, format="%.2f"),
+            "Conversion rate": column.NumberColumn(
+                "Conversions per click (for CPA)", min_value=0.0, max_value=1.0
+            ),
+        },
+        disabled=("Creative",),
+    )
+    with text.faults_shown():
+        return [Bid(r["Pricing"], r["Bid"], float(r["Conversion rate"] or 0)) for r in rows]
+    return None
+
+
+def _cards(entries: list[Entry], scores: list[Any], bids: list[Bid] | None) -> str:
+    rates = [score["predicted_click_rate"] for score in scores]
+    worth = [bid.ecpm(rate) for bid, rate in zip(bids, rates, strict=True)] if bids else rates
+    cards = ""
+    for place, at in enumerate(sorted(range(len(entries)), key=lambda at: -worth[at]), start=1):
+        rate = numbers.rate(rates[at])
+        figure, about = (
+            (f"{worth[at]:.2f}", f"eCPM, at a click rate of {rate}")
+            if bids
+            else (rate, "Click rate")
+        )
+        badges: list[text.Badge] = [(f"No. {place}", "green" if place == 1 else "gray")]
+        badges.append(("New", "blue") if scores[at]["new"] else ("Has run", "gray"))
+        details = f'<span class="big">{figure}</span>{text.typed(about, style="muted")}'
+        picture = entries[at].picture
+        inside = gallery.card(
+            picture and pictures.url(picture), entries[at].name, details + text.badges_html(badges)
+        )
+        cards += f'<div class="card">{inside}</div>'
+    return f'<div class="cards">{cards}</div>'

@@ -1,0 +1,136 @@
+"""Drop an impression log, see what each column is taken for, correct that, and train."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from adsee_engine.prediction.clicks.columns import ROLES, Columns, ReadOptions
+from adsee_engine.prediction.clicks.log import GROUPS, NO_GROUP
+from adsee_engine.prediction.clicks.reading import ReadLog
+from adsee_engine.tables import ChoiceNeededError, Table
+from adsee_engine.workflows.click_logs import (
+    LogPreview,
+    preview_log,
+    start_click_training,
+    store_log,
+)
+from dashboard import session
+from dashboard.components import numbers, text
+from dashboard.components.questions import ask_option
+from dashboard.components.uploads import as_paths
+from db.queries.clicks import find_log, has_delivery
+
+USES = GROUPS | {NO_GROUP: "Not used"}
+BLANKS = {"impressions": "(one per row)"}
+EXAMPLES = 3
+
+
+def show_training(*, busy: bool) -> None:
+    round_ = st.session_state.get("click_round", 0)
+    uploads = st.file_uploader(
+        "An impression log: CSV, Excel or Parquet, in one file or several",
+        accept_multiple_files=True,
+        key=f"click-log-{round_}",
+    )
+    if not uploads:
+        st.session_state.pop("click_preview", None)
+        _without_a_file(busy=busy)
+        return
+    key = f"click-options-{''.join(upload.file_id for upload in uploads)}"
+    options = st.session_state.setdefault(key, ReadOptions())
+    preview = _preview(uploads, options)
+    if isinstance(preview.obstacle, ChoiceNeededError):
+        text.notice(preview.obstacle.question, kind="warning")
+        ask_option("Which is meant?", preview.obstacle.option, preview.obstacle.choices, None, key)
+    elif preview.obstacle:
+        text.notice(str(preview.obstacle), kind="error")
+        if options != ReadOptions():
+            st.button("Undo my choices", on_click=lambda: st.session_state.pop(key))
+    elif preview.head and preview.read:
+        _totals(preview, preview.read)
+        if st.button("Train on this log", type="primary", disabled=busy):
+            start_click_training(session.workspace(), store_log(session.workspace(), preview.read))
+            st.session_state["click_round"] = round_ + 1
+            st.rerun()
+        _roles(preview.head, preview.read.columns, key)
+        _groups(preview.head, preview.read.columns, key)
+
+
+def _without_a_file(*, busy: bool) -> None:
+    last = session.query(find_log)
+    sources = {"Train on the last log again": last.file_hash} if last else {}
+    with st.container(horizontal=True):
+        delivery = {"Train on the imported counts": None} if session.query(has_delivery) else {}
+        for label, log_hash in (sources | delivery).items():
+            arguments = (session.workspace(), log_hash)
+            st.button(label, disabled=busy, on_click=start_click_training, args=arguments)
+
+
+def _preview(uploads: Sequence[UploadedFile], options: ReadOptions) -> LogPreview:
+    asked = ([upload.file_id for upload in uploads], options)
+    if st.session_state.get("click_preview", (None,))[0] != asked:
+        with st.spinner("Reading"), as_paths(uploads) as paths:
+            preview = preview_log(session.workspace(), paths, options)
+        st.session_state["click_preview"] = (asked, preview)
+    return st.session_state["click_preview"][1]
+
+
+def _totals(preview: LogPreview, read: ReadLog) -> None:
+    shown, clicked = int(read.log.impressions.sum()), int(read.log.clicks.sum())
+    text.notice(
+        f"{numbers.count(shown, 'impression')} and {numbers.count(clicked, 'click')}, for "
+        f"{numbers.count(preview.ads, 'ad')}. "
+        f"The library has the pictures of {preview.pictured_ads:,} of them."
+    )
+    text.caption("\n".join(read.notes))
+
+
+def _roles(head: Table, columns: Columns, key: str) -> None:
+    text.heading("Columns", "Found by their names. Change any that are wrong.")
+    now = {"clicks": columns.roles.get("event")} | columns.roles
+    with st.grid(4):
+        for role, about in ROLES.items():
+            choices = [*[""] * (role not in ("ad", "clicks")), *head.columns]
+            ask_option(
+                role.capitalize(), role, choices, now.get(role) or "", key, about, blanks=BLANKS
+            )
+
+
+def _groups(head: Table, columns: Columns, key: str) -> None:
+    names = [name for name in head.columns if name not in columns.roles.values()]
+    if not names:
+        return
+    uses = [USES[columns.groups.get(name, NO_GROUP)] for name in names]
+    widget = f"{key}-groups-{hash((*names, *uses))}"
+
+    def keep() -> None:
+        groups = {label: group for group, label in USES.items()}
+        edits = st.session_state[widget]["edited_rows"]
+        chosen = {names[int(row)]: groups[edit["Use as"]] for row, edit in edits.items()}
+        options = st.session_state[key]
+        st.session_state[key] = replace(options, groups={**options.groups, **chosen})
+
+    def examples(name: str) -> str:
+        at = head.columns.index(name)
+        return ", ".join(
+            list(dict.fromkeys(r.cells[at] for r in head.rows if r.cells[at]))[:EXAMPLES]
+        )
+
+    text.heading("Context", "Use only what is known before an ad is shown. Double-click to change.")
+    st.data_editor(
+        {
+            "Column": names,
+            "Use as": uses,
+            "For example": list(map(examples, names)),
+            "Why not": [columns.left_out.get(name, "").capitalize() for name in names],
+        },
+        column_config={
+            "Use as": st.column_config.SelectboxColumn(options=USES.values(), required=True)
+        },
+        disabled=("Column", "For example", "Why not"),
+        hide_index=True,
+        key=widget,
+        on_change=keep,
+    )
