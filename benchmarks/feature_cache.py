@@ -10,8 +10,7 @@ from rich.progress import track
 
 from adsee_engine.creatives import Creative, decode
 from adsee_engine.features.embeddings import embed_texts
-from adsee_engine.features.multimedia.extract import multimedia_features
-from adsee_engine.features.pictures import Parts, picture_features
+from adsee_engine.features.pictures import Parts, creative_features
 from adsee_engine.features.record import PICTURE_PARTS, WIDTHS, extractor
 from adsee_engine.weights.fetch import cache_folder
 from benchmarks.real_data import data_folder
@@ -23,19 +22,14 @@ def read_creatives(name: str, files: pd.Series) -> list[Creative]:
 
 
 def picture_parts(name: str, files: pd.Series) -> Parts:
-    def by_networks(some: pd.Series) -> Parts:
-        return picture_features([creative.pixels for creative in read_creatives(name, some)]).parts
+    def measured(some: pd.Series, parts: Sequence[str]) -> Parts:
+        return creative_features(read_creatives(name, some), parts=parts).parts
 
-    def measured(some: pd.Series) -> Parts:
-        return {"multimedia": np.stack([*map(multimedia_features, read_creatives(name, some))])}
-
-    others = [part for part in PICTURE_PARTS if part != "multimedia"]
-    found = _cached(name, others, files, by_networks, batch=8)
-    return found | _cached(name, ["multimedia"], files, measured, batch=20)
+    return _cached(name, PICTURE_PARTS, files, measured, batch=8)
 
 
 def title_parts(name: str, titles: pd.Series) -> Parts:
-    def embedded(some: pd.Series) -> Parts:
+    def embedded(some: pd.Series, _parts: Sequence[str]) -> Parts:
         numbers, distinct = pd.factorize(some)
         return {"text": embed_texts(distinct.tolist())[numbers]}
 
@@ -46,7 +40,7 @@ def _cached(
     name: str,
     parts: Sequence[str],
     items: pd.Series,
-    extract: Callable[[pd.Series], Parts],
+    extract: Callable[[pd.Series, Sequence[str]], Parts],
     *,
     batch: int,
 ) -> Parts:
@@ -58,9 +52,11 @@ def _cached(
     }
     starts = range(min(map(len, rows.values())), len(items), batch)
     for start in track(starts, "Features", console=Console(stderr=True), disable=not starts):
-        found = extract(items[start : start + batch])
-        for part, path in paths.items():
+        some = items[start : start + batch]
+        lacking = [part for part in parts if len(rows[part]) < start + len(some)]
+        found = extract(some, lacking)
+        for part in lacking:
             rows[part] = np.vstack([rows[part][:start], found[part]])
             np.save(saved := io.BytesIO(), rows[part])
-            write_atomically(path, saved.getvalue())
+            write_atomically(paths[part], saved.getvalue())
     return rows

@@ -82,7 +82,9 @@ def unread_state(headline: str) -> None:
             text.empty_state(headline, "AdSEE is working. This page fills in as it goes.")
         else:
             text.empty_state(headline, "Reading measures colours, layout and lettering.")
-            st.button("Read the pictures", on_click=start_reading, args=(session.workspace(),))
+            if st.button("Read the pictures"):
+                start_reading(session.workspace())
+                st.rerun()
     redraw_as_work_lands()
 
 
@@ -107,9 +109,17 @@ def _chart(names: list[str], rates: list[Rate], clear: list[bool], usual: float)
             hoverinfo="text",
             showlegend=False,
         )
-    figure.add_hline(usual, line={"dash": "dot", "width": 1, "color": palette.GREY})
-    top = max(max(rate.rate, min(rate.high or 0, 2.5 * usual)) for rate in rates)
-    figure.update_yaxes(tickformat=".3~p", range=[0, 1.1 * top or 0.01], fixedrange=True)
+    figure.add_hline(
+        usual,
+        line={"dash": "dot", "width": 1, "color": palette.GREY},
+        annotation_text="All ads",
+        annotation_font_color=palette.GREY,
+    )
+    bottom = min(rate.low or rate.rate for rate in rates)
+    top = max(max(rate.rate, min(rate.high or 0, 2 * rate.rate + usual)) for rate in rates)
+    figure.update_yaxes(
+        tickformat=".3~p", range=[0.85 * bottom, 1.08 * top or 0.01], fixedrange=True
+    )
     figure.update_xaxes(
         tickvals=list(range(len(names))),
         ticktext=names,

@@ -14,7 +14,7 @@ _SIGNIFICANT = 0.01  # share of the pixels
 _LEAST_COLOUR = 0.2  # saturation and value; below either, a pixel's hue is mostly noise
 _DEGREES = np.arange(360)
 # Cohen-Or et al. (2006): the centre and width of each sector, in degrees.
-_TEMPLATES = {
+_TEMPLATES: dict[str, list[tuple[float, float]]] = {
     "i": [(0, 18)],
     "V": [(0, 93.6)],
     "L": [(0, 18), (90, 79.2)],

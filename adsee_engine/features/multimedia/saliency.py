@@ -24,7 +24,7 @@ def saliency_map(pixels: np.ndarray) -> np.ndarray:
         usual = cv2.blur(np.pad(logs, 1, mode="wrap"), (3, 3))[1:-1, 1:-1]
         residual = np.fft.ifft2(spectrum / np.exp(usual))[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
         energy += channel.std() * np.abs(residual) ** 2
-    energy = cv2.GaussianBlur(energy, (0, 0), _BLUR)  # type: ignore[assignment]
+    energy = cv2.GaussianBlur(energy, (0, 0), _BLUR)
     return energy / energy.max() if energy.any() else energy
 
 
@@ -54,7 +54,7 @@ def saliency_overlay(pixels: np.ndarray) -> np.ndarray:
     light = (weights / (_THRESHOLD * weights.mean() + 1e-9)).clip(0, 1)[..., None]
     overlay = (pixels * (0.3 + 0.7 * light**2)).astype(np.uint8)
     outlines = cv2.findContours(_salient(weights), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-    return cv2.drawContours(overlay, outlines, -1, _OUTLINE, 2, cv2.LINE_AA)
+    return cv2.drawContours(overlay, outlines, -1, _OUTLINE, 1, cv2.LINE_AA)
 
 
 def _salient(weights: np.ndarray) -> np.ndarray:

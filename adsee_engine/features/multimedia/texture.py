@@ -33,7 +33,7 @@ def _coarseness(grey: np.ndarray) -> float:
     differences = []
     for size in _WINDOWS:
         half = size // 2
-        means = cv2.blur(cv2.copyMakeBorder(grey, *[half] * 4, cv2.BORDER_REPLICATE), (size, size))
+        means = cv2.blur(np.pad(grey, half, mode="edge"), (size, size))
         rows, columns = means[half : half + height], means[:, half : half + width]
         across, down = rows[:, size:] - rows[:, :-size], columns[size:] - columns[:-size]
         differences.append(np.maximum(np.abs(across), np.abs(down)))
