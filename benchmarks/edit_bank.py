@@ -33,12 +33,16 @@ from db.files import write_atomically
 Arrays = dict[str, np.ndarray]
 _CHUNK = 20
 _RANDOM_EDITS = 8
+_SHAPE_THE_EDITS = "acting anatomy editor eyes frames guard motion shading transfer"
 
 
 @dataclass(frozen=True)
 class Pictures:
     features: AdFeatures
     seen: np.ndarray  # (pictures, 5): dlib's measures, which are all that an audience sees
+
+    def first(self, count: int) -> "Pictures":
+        return Pictures(self.features[np.arange(count)], self.seen[:count])
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ def training_ads(count: int) -> Pictures:
 
 
 def edit_banks(numbers: Sequence[int], settings: Settings) -> list[Bank]:
-    source = sorted(Path(editing.__file__).parent.glob("*.py"))
+    source = [Path(editing.__file__).with_name(f"{name}.py") for name in _SHAPE_THE_EDITS.split()]
     version = zlib.crc32(b"".join(path.read_bytes() for path in source))
     banks = []
     for number in _track(numbers, f"Edits by the {settings.editor}"):

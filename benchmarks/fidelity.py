@@ -1,115 +1,193 @@
-"""Edit real portraits by ±1 along each direction, and check the results with dlib alone.
+"""Edit real portraits by ±1 with both editors and the paper's paste, and check with dlib alone.
 
 Contact sheets go to a temporary folder, which the results name.
 """
 
 import tempfile
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import dlib
+import cv2
 import numpy as np
-from rich.console import Console
-from rich.progress import track
+from joblib import Parallel, delayed
 
 from adsee_engine.creatives import decode
+from adsee_engine.editing.choice import actor_for
 from adsee_engine.editing.editor import FaceEditor
+from adsee_engine.editing.generator import face_generator
+from adsee_engine.editing.paste import PasteEditor
 from adsee_engine.errors import EditRefusedError
-from adsee_engine.faces.dlib_measures import dlib_measures, largest_face_shape
 from adsee_engine.faces.find import find_faces
-from adsee_engine.faces.identity import recogniser
-from adsee_engine.faces.measures import MEASURES
+from adsee_engine.faces.names import MEASURES, SHAPE_MEASURES
+from adsee_engine.settings import CHOICES, Settings
 from benchmarks.contact_sheet import save_sheet
+from benchmarks.dlib_reading import Reading
+from benchmarks.hard_faces import hard_faces
 from benchmarks.real_data import data_folder
 
-ASKED = [(name, sign) for name in MEASURES for sign in (-1, 1)]
+METHODS = (*CHOICES["editor"], "paste")
+SIGNS = (-1, 1)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    pixels: np.ndarray
-    applied: float
+    weakened: bool
     identity_distance: float
-    moved: float  # the asked measure, in dlib's own units, signed so that the asked way is up
+    skin_shift: float  # CIELAB distance
+    sharpness_kept: float
+    moved: float  # the asked measure, in standard deviations among the portraits, the asked way
     changed_outside: int  # pixels
+
+
+Row = dict[tuple[str, int], Outcome | None]  # one portrait, by direction and sign; None if refused
 
 
 def run() -> dict[str, Any]:
     paths = sorted(data_folder("faces").glob("portrait_*.jpg"))
-    pictures = [decode(path.read_bytes(), name=path.name).pixels for path in paths]
-    spreads = np.std([dlib_measures(largest_face_shape(p)) for p in pictures], axis=0, ddof=1)
-    outcomes = [_edit_all(p) for p in track(pictures, "Editing", console=Console(stderr=True))]
-
-    results: dict[str, Any] = {}
-    for column, (name, sign) in enumerate(ASKED):
-        done = [outcome for row in outcomes if (outcome := row[column])]
-        moved = np.array([outcome.moved for outcome in done]) / spreads[MEASURES.index(name)]
-        distances = [outcome.identity_distance for outcome in done]
-        results[f"{name}{sign:+d}"] = {
-            "refused": round(1 - len(done) / len(pictures), 3),
-            "weakened": sum(outcome.applied < 1 for outcome in done),
-            "identity_median": round(float(np.median(distances)), 3),
-            "identity_max": round(max(distances), 3),
-            "moved_the_asked_way": round(float(np.mean(moved > 0)), 3),
-            "moved_median_sd": round(float(np.median(moved)), 2),
-            "pixels_changed_outside": sum(outcome.changed_outside for outcome in done),
-        }
-    return {"portraits": len(pictures), "edits": results, "sheets": _sheets(pictures, outcomes)}
-
-
-def _edit_all(pixels: np.ndarray) -> list[Outcome | None]:
-    try:
-        editor = FaceEditor(pixels, find_faces(pixels))
-    except EditRefusedError:
-        return [None] * len(ASKED)
-    shape = largest_face_shape(pixels)
-    identity, before = _identity(pixels, shape), dlib_measures(shape)
-    outside = _outside(pixels, shape)
-    outcomes: list[Outcome | None] = []
-    for name, sign in ASKED:
-        index = MEASURES.index(name)
-        try:
-            edit = editor.edit(sign * np.eye(len(MEASURES))[[index] * len(editor.faces)])
-        except EditRefusedError:
-            outcomes.append(None)
-            continue
-        after = largest_face_shape(edit.pixels)
-        outcomes.append(
-            Outcome(
-                edit.pixels,
-                float(np.abs(edit.coefficients).max()),
-                float(np.linalg.norm(_identity(edit.pixels, after) - identity)),
-                sign * float(dlib_measures(after)[index] - before[index]),
-                int((edit.pixels != pixels)[outside].any(axis=-1).sum()),
-            )
+    sheets = Path(tempfile.mkdtemp(prefix="adsee-fidelity-"))
+    readings = [reading for path in paths if (reading := Reading.of(_pixels(path)))]
+    spreads = np.std([reading.measures for reading in readings], axis=0, ddof=1)
+    angles = np.array([reading.typology_angle for reading in readings])
+    darker = angles < np.median(angles)
+    groups = {"all": darker | ~darker, "lighter": ~darker, "darker": darker}
+    rows: dict[str, list[Row]] = {
+        method: Parallel(n_jobs=-1, verbose=1)(
+            delayed(_edit_all)(path, method, spreads, sheets) for path in paths
         )
-    return outcomes
+        for method in METHODS
+    }
+    # The paste has no gaze or light, so the methods are compared on the directions that all have.
+    compared = {
+        method: {
+            group: _summary(
+                [
+                    o
+                    for i in np.flatnonzero(members)
+                    for (name, _), o in found[i].items()
+                    if name in SHAPE_MEASURES
+                ]
+            )
+            for group, members in groups.items()
+        }
+        for method, found in rows.items()
+    }
+    identity = {method: compared[method]["all"]["identity_median"] for method in METHODS}
+    by_edit = {
+        method: {
+            f"{n}{s:+d}": _summary([row[n, s] for row in rows[method]]) for n, s in rows[method][0]
+        }
+        for method in CHOICES["editor"]
+    }
+    return {
+        "portraits": len(paths),
+        "identity_ratio": round(identity["paste"] / identity["generator"], 2),
+        "mesh_identity_ratio": round(identity["paste"] / identity["mesh"], 2),
+        "methods": compared,
+        "median_typology_angle": {g: round(np.median(angles[m])) for g, m in groups.items()},
+        "edits": by_edit["generator"],
+        "mesh_edits": by_edit["mesh"],
+        "hard_faces": _hard(paths, sheets),
+        "sheets": str(sheets),
+    }
 
 
-def _identity(pixels: np.ndarray, shape: dlib.full_object_detection) -> np.ndarray:
-    return np.array(recogniser().compute_face_descriptor(pixels, shape))
+def _pixels(path: Path) -> np.ndarray:
+    return decode(path.read_bytes(), name=path.name).pixels
 
 
-def _outside(pixels: np.ndarray, shape: Any) -> np.ndarray:
-    """Beyond the box of dlib's points grown by a quarter, and by half above for the forehead."""
-    points = np.array([(point.x, point.y) for point in shape.parts()])
-    low, high = points.min(axis=0), points.max(axis=0)
-    left, top = np.maximum(low - (high - low) * [0.25, 0.5], 0).astype(int)
-    right, bottom = (high + (high - low) * 0.25).astype(int)
-    outside = np.ones(pixels.shape[:2], dtype=bool)
-    outside[top:bottom, left:right] = False
-    return outside
+def _renderer(pixels: np.ndarray, method: str) -> Callable[[str, int], tuple[np.ndarray, bool]]:
+    """A function from a direction and a sign to the picture, and whether it was weakened."""
+    faces, generator = find_faces(pixels), face_generator()
+    if method == "paste":
+        paste = PasteEditor(pixels, faces, generator)
+        return lambda name, sign: (paste.pasted([sign * generator.named_step(name)]), False)
+    editor = FaceEditor(pixels, faces, actor_for(Settings(editor=method)))
+
+    def render(name: str, sign: int) -> tuple[np.ndarray, bool]:
+        asked = sign * np.eye(len(MEASURES))[[MEASURES.index(name)] * len(faces)]
+        edit = editor.edit(asked)
+        return edit.pixels, edit.weaker_than(asked)
+
+    return render
 
 
-def _sheets(pictures: list[np.ndarray], outcomes: list[list[Outcome | None]]) -> str:
-    """Three portraits to a sheet, each as minus, original, plus. A refusal shows as black."""
-    folder = Path(tempfile.mkdtemp(prefix="adsee-fidelity-"))
-    for index, name in enumerate(MEASURES):
-        trios = []
-        for pixels, row in zip(pictures, outcomes, strict=True):
-            minus, plus = (o.pixels if o else pixels * 0 for o in row[2 * index : 2 * index + 2])
-            trios.append([minus, pixels, plus])
-        for start in range(0, len(trios), 3):
-            save_sheet(trios[start : start + 3], folder / f"{name}-{start // 3 + 1:02}.png")
-    return str(folder)
+def _edit_all(path: Path, method: str, spreads: np.ndarray, sheets: Path) -> Row:
+    """The sheet has a column for each direction: minus, original, plus. A refusal shows black."""
+    pixels = _pixels(path)
+    names = SHAPE_MEASURES if method == "paste" else MEASURES
+    row: Row = dict.fromkeys((name, sign) for name in names for sign in SIGNS)
+    shown = dict.fromkeys(row, 0 * pixels)
+    before = Reading.of(pixels)
+    try:
+        render = _renderer(pixels, method)
+    except EditRefusedError:
+        return row
+    for name, sign in row:
+        try:
+            shown[name, sign], weakened = render(name, sign)
+        except EditRefusedError:
+            continue
+        if before and (after := Reading.of(shown[name, sign])):
+            index = MEASURES.index(name)
+            row[name, sign] = Outcome(
+                weakened,
+                float(np.linalg.norm(after.identity - before.identity)),
+                float(np.linalg.norm(after.skin - before.skin)),
+                after.detail / before.detail,
+                sign * float((after.measures - before.measures)[index] / spreads[index]),
+                int((shown[name, sign] != pixels)[before.outside(pixels.shape)].any(axis=-1).sum()),
+            )
+    less, more = ([shown[name, sign] for name in names] for sign in SIGNS)
+    save_sheet([less, [pixels] * len(names), more], sheets / f"{method}-{path.stem}.jpg")
+    return row
+
+
+def _summary(outcomes: Sequence[Outcome | None]) -> dict[str, float]:
+    done = [outcome for outcome in outcomes if outcome]
+    distances, moved = [o.identity_distance for o in done], np.array([o.moved for o in done])
+    figures = {
+        "refused": 1 - len(done) / len(outcomes),
+        "weakened": sum(outcome.weakened for outcome in done),
+        "identity_median": np.median(distances),
+        "identity_max": max(distances),
+        "skin_shift_median": np.median([outcome.skin_shift for outcome in done]),
+        "skin_shift_max": max(outcome.skin_shift for outcome in done),
+        "sharpness_kept": np.median([outcome.sharpness_kept for outcome in done]),
+        "moved_the_asked_way": np.mean(moved > 0),
+        "moved_median_sd": np.median(moved),
+        "pixels_changed_outside": sum(outcome.changed_outside for outcome in done),
+    }
+    return {name: round(float(value), 3) for name, value in figures.items()}
+
+
+def _hard(paths: list[Path], sheets: Path) -> dict[str, Any]:
+    """One mixed edit of each hard face. The sheet shows the original above each editor's."""
+    asked = np.array([[1, 0.5, 0.5, -0.5, 0.4, 0, 0.5, 0]])
+    results: dict[str, Any] = {}
+    for kind, pictures in hard_faces([*map(_pixels, paths)]):
+        rows = [[_shown(pixels) for pixels in pictures]]
+        for method in CHOICES["editor"]:
+            distances, reasons, row = [], Counter[str](), []
+            for pixels in pictures:
+                try:
+                    faces = find_faces(pixels)
+                    editor = FaceEditor(pixels, faces, actor_for(Settings(editor=method)))
+                    edit = editor.edit(asked.repeat(len(faces), axis=0))
+                    distances.append(round(edit.identity_distance, 2))
+                    row.append(_shown(edit.pixels))
+                except EditRefusedError as refusal:
+                    reasons[str(refusal)] += 1
+                    row.append(0 * _shown(pixels))
+            rows.append(row)
+            results.setdefault(kind, {})[method] = {"guard_identity": distances, "refused": reasons}
+        save_sheet(rows, sheets / f"hard-{kind.replace(' ', '-')}.jpg")
+    return results
+
+
+def _shown(pixels: np.ndarray) -> np.ndarray:
+    scale = 500 / len(pixels)
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    return cv2.resize(pixels, (round(pixels.shape[1] * scale), 500), interpolation=method)

@@ -6,7 +6,7 @@ import numpy as np
 
 from adsee_engine.faces.identity import identity_vector
 from adsee_engine.faces.measures import shape_measures
-from adsee_engine.faces.mesh import Face, fit_mesh, mesh_square, settle
+from adsee_engine.faces.mesh import Face, fit_mesh, mesh_square
 from adsee_engine.faces.skin import skin_tone
 
 MOVING = "An animation, a video or a banner cannot be edited."
@@ -42,9 +42,9 @@ def likeness(pixels: np.ndarray, face: Face) -> Likeness:
 
 def drift(original: Likeness, edited: np.ndarray, face: Face) -> Drift:
     """How far the face that was at `face` has moved from who it was."""
-    now = likeness(
-        edited, fit_mesh(edited, settle(edited, mesh_square(face.points), passes=1)[0], rough=True)
-    )
+    # The recogniser aligns the face itself, and another crop would only add noise to the distance.
+    moved = fit_mesh(edited, mesh_square(face.points), rough=True)
+    now = Likeness(identity_vector(edited, face), skin_tone(edited, moved))
     return Drift(
         float(np.linalg.norm(now.identity - original.identity)),
         float(np.linalg.norm(now.skin - original.skin)),

@@ -9,18 +9,16 @@ from PIL import Image, ImageDraw, ImageFont
 from adsee_engine.creatives import decode
 from adsee_engine.editing import guard
 from adsee_engine.editing.canvas import SIZE
-from adsee_engine.editing.editor import FaceEditor
+from adsee_engine.editing.generator import face_generator
 from adsee_engine.editing.paste import PasteEditor
 from adsee_engine.errors import EditRefusedError
-from adsee_engine.faces.dlib_measures import dlib_measures, largest_face_shape
 from adsee_engine.faces.find import find_faces
-from adsee_engine.faces.measures import MEASURES, mouth_gap
+from adsee_engine.faces.measures import mouth_gap
+from adsee_engine.faces.names import MEASURES
+from benchmarks.dlib_reading import Reading
+from tests.editing.asking import changes, editor_for
 
-SMILE = np.array([[1.0, 0, 0, 0, 0]])
-
-
-def editor_for(pixels, **options):
-    return FaceEditor(pixels, find_faces(pixels), **options)
+SMILE = changes(smile=1)
 
 
 @pytest.fixture(scope="module")
@@ -28,22 +26,27 @@ def editor(ad_picture):
     return editor_for(ad_picture(0))
 
 
+@pytest.fixture(scope="module", params=["generator", "mesh"])
+def either(request, ad_picture):
+    return editor_for(ad_picture(0), request.param)
+
+
 @pytest.mark.parametrize("name", MEASURES)
-def test_each_direction_moves_the_face_the_asked_way_and_keeps_the_person(editor, name):
-    index = MEASURES.index(name)
-    less, more = (editor.edit(sign * np.eye(5)[[index]]) for sign in (-1, 1))
+def test_each_direction_moves_the_face_the_asked_way_and_keeps_the_person(either, name):
+    less, more = (either.edit(changes(**{name: sign})) for sign in (-1, 1))
     measured = [
-        dlib_measures(largest_face_shape(pixels))[index]
-        for pixels in (less.pixels, editor.pixels, more.pixels)
+        Reading.of(pixels).measures[MEASURES.index(name)]
+        for pixels in (less.pixels, either.pixels, more.pixels)
     ]
     assert measured[0] < measured[1] < measured[2]
     assert 0 < max(less.identity_distance, more.identity_distance) < 0.25
 
 
 @settings(max_examples=15)
-@given(arrays(float, (1, 5), elements=floats(-3, 3)))
-def test_no_edit_touches_a_pixel_outside_the_face_region(editor, coefficients):
-    canvas = editor.faces[0].canvas
+@given(arrays(float, (1, len(MEASURES)), elements=floats(-3, 3)))
+def test_no_edit_touches_a_pixel_outside_the_face_region(either, coefficients):
+    editor = either
+    canvas = editor.rigs[0].canvas
     region = np.zeros(editor.pixels.shape[:2], dtype=np.uint8)
     outline = cv2.convexHull(canvas.square.to_picture(canvas.outline(), SIZE).astype(np.int32))
     cv2.fillConvexPoly(region, outline, 1)
@@ -55,14 +58,15 @@ def test_no_change_gives_the_same_pixels(editor):
     assert np.array_equal(editor.edit(0 * SMILE).pixels, editor.pixels)
 
 
-def test_closed_lips_stay_closed(ad_picture):
-    editor = editor_for(ad_picture(2))
+@pytest.mark.parametrize("kind", ["generator", "mesh"])
+def test_closed_lips_stay_closed(ad_picture, kind):
+    editor = editor_for(ad_picture(2), kind)
     smiling = find_faces(editor.edit(2 * SMILE).pixels)[0]
-    assert max(mouth_gap(smiling.points), mouth_gap(editor.faces[0].face.points)) < 0.02
+    assert max(mouth_gap(smiling.points), mouth_gap(editor.faces[0].points)) < 0.02
 
 
 def test_too_much_is_weakened_and_far_too_much_is_refused(editor, monkeypatch):
-    edit = editor.edit(np.array([[2.0, 0, 0, 2, 2]]))
+    edit = editor.edit(changes(smile=2, pitch=2, yaw=2))
     assert 0 < edit.coefficients.max() < 2
     assert edit.identity_distance <= guard.MAX_IDENTITY_DISTANCE
     monkeypatch.setattr(guard, "MAX_IDENTITY_DISTANCE", 0.01)
@@ -71,7 +75,7 @@ def test_too_much_is_weakened_and_far_too_much_is_refused(editor, monkeypatch):
 
 
 def test_the_guard_sees_a_change_of_skin_tone(editor):
-    face = editor.faces[0].face
+    face = editor.faces[0]
     darker = (editor.pixels * 0.9).astype(np.uint8)
     drift = guard.drift(guard.likeness(editor.pixels, face), darker, face)
     assert drift.identity_distance < guard.MAX_IDENTITY_DISTANCE
@@ -81,13 +85,13 @@ def test_the_guard_sees_a_change_of_skin_tone(editor):
 def test_each_face_has_its_own_coefficients(ad_picture):
     pair = editor_for(ad_picture(9))
     changed = (pair.edit(np.vstack([0 * SMILE, SMILE])).pixels != pair.pixels).any(axis=-1)
-    boxes = [prepared.face.box for prepared in pair.faces]
+    boxes = [face.box for face in pair.faces]
     assert [changed[y : y + h, x : x + w].any() for x, y, w, h in boxes] == [False, True]
 
 
 def test_a_reduced_copy_renders_the_same_edit(ad_picture):
     large = editor_for(cv2.resize(ad_picture(0), None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC))
-    small = large.reduced(large.faces[0].face.width / 4)
+    small = large.reduced(large.faces[0].width / 4)
     wanted = cv2.resize(
         large.render(SMILE), small.pixels.shape[1::-1], interpolation=cv2.INTER_AREA
     )
@@ -97,7 +101,7 @@ def test_a_reduced_copy_renders_the_same_edit(ad_picture):
 
 @pytest.mark.parametrize("covering", ["text", "a graphic"])
 def test_what_lies_over_the_mouth_is_never_bent(editor, covering):
-    x, y = editor.faces[0].face.points[17, :2]
+    x, y = editor.faces[0].points[17, :2]
     page = Image.fromarray(editor.pixels)
     if covering == "text":
         font = ImageFont.load_default(34)
@@ -108,23 +112,23 @@ def test_what_lies_over_the_mouth_is_never_bent(editor, covering):
     with pytest.raises(EditRefusedError, match=f"would bend {covering}"):
         covered.edit(SMILE)
     overlay = (covered.pixels != editor.pixels).any(axis=-1)
-    edited = covered.edit(np.array([[1.0, 1, 1, 0, 0]])).pixels
+    edited = covered.edit(changes(smile=1, eyes=1, brow=1)).pixels
     assert np.array_equal(edited[overlay], covered.pixels[overlay])
     assert not np.array_equal(edited, covered.pixels)
 
 
 def test_the_straight_edge_of_a_photo_stays_straight(editor):
-    assert np.array_equal(editor.edit(-np.eye(5)[[3]]).pixels[510:], editor.pixels[510:])
-    edge = round(editor.faces[0].face.points[152, 1]) + 10
+    assert np.array_equal(editor.edit(changes(pitch=-1)).pixels[510:], editor.pixels[510:])
+    edge = round(editor.faces[0].points[152, 1]) + 10
     framed = editor.pixels.copy()
     framed[edge:] = (10, 60, 90)
-    assert np.array_equal(editor_for(framed).edit(np.eye(5)[[3]]).pixels[edge:], framed[edge:])
+    assert np.array_equal(editor_for(framed).edit(changes(pitch=1)).pixels[edge:], framed[edge:])
 
 
 def test_transparent_pixels_are_left_alone(editor):
     alpha = np.full(editor.pixels.shape[:2], 255, dtype=np.uint8)
-    alpha[round(editor.faces[0].face.points[152, 1]) :] = 0
-    edited = editor_for(editor.pixels, alpha=alpha).edit(np.eye(5)[[4]]).pixels
+    alpha[round(editor.faces[0].points[152, 1]) :] = 0
+    edited = editor_for(editor.pixels, alpha=alpha).edit(changes(yaw=1)).pixels
     assert np.array_equal(edited[alpha == 0], editor.pixels[alpha == 0])
 
 
@@ -132,7 +136,7 @@ def test_a_hand_over_the_mouth_stops_that_face_alone(shared):
     path = shared / "data" / "faces" / "scene_3-steps-team.jpg"
     group = editor_for(decode(path.read_bytes(), name=path.name).pixels)
     assert group.allowed[:, 0].tolist() == [False, False, True, True]
-    assert "a hand" in group.faces[0].refusals["smile"]
+    assert "a hand" in group.refusals[0]["smile"]
 
 
 def test_pictures_that_cannot_be_edited_say_why(ad_picture):
@@ -144,5 +148,5 @@ def test_pictures_that_cannot_be_edited_say_why(ad_picture):
 
 
 def test_the_papers_paste_breaks_the_identity_limit_even_with_no_edit(editor):
-    paste = PasteEditor(editor.pixels, find_faces(editor.pixels))
+    paste = PasteEditor(editor.pixels, editor.faces, face_generator())
     assert paste.edit(np.zeros((1, 20))).identity_distance > guard.MAX_IDENTITY_DISTANCE

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from adsee_engine.faces.align import ffhq_square
 from adsee_engine.faces.find import find_faces
-from adsee_engine.faces.measures import head_frame, raw_measures
+from adsee_engine.faces.measures import head_frame, shape_measures
 from adsee_engine.faces.square import square_along
 from adsee_engine.simulation.portraits import portrait
 
@@ -28,7 +28,7 @@ def test_a_square_maps_points_there_and_back(angle, side, size):
 @given(angles, angles, angles, st.floats(0.1, 10))
 def test_expression_does_not_depend_on_pose_or_size(face, pitch, yaw, roll, scale):
     turned = Rotation.from_euler("xyz", [pitch, yaw, roll], degrees=True).apply(face.points)
-    assert raw_measures(scale * turned)[:3] == pytest.approx(raw_measures(face.points)[:3])
+    assert shape_measures(scale * turned)[:3] == pytest.approx(shape_measures(face.points)[:3])
 
 
 def test_pose_is_positive_when_the_nose_points_up_or_to_the_right(face):
@@ -36,8 +36,8 @@ def test_pose_is_positive_when_the_nose_points_up_or_to_the_right(face):
     up, right = (Rotation.from_euler(axis, -10, degrees=True).apply(frontal) for axis in "xy")
     assert up[1, 1] < frontal[1, 1]
     assert right[1, 0] > frontal[1, 0]
-    assert raw_measures(up)[3:] == pytest.approx([10, 0], abs=1e-6)
-    assert raw_measures(right)[3:] == pytest.approx([0, 10], abs=1e-6)
+    assert shape_measures(up)[3:] == pytest.approx([10, 0], abs=1e-6)
+    assert shape_measures(right)[3:] == pytest.approx([0, 10], abs=1e-6)
 
 
 def test_a_generated_face_is_already_aligned(face):

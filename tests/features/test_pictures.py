@@ -13,7 +13,9 @@ def parts(ad_picture):
 
 
 def test_every_part_has_its_width(parts):
-    assert {n: v.shape for n, v in parts.items()} == {n: (4, WIDTHS[n]) for n in PICTURE_PARTS}
+    assert {n: v.shape for n, v in parts.items()} == {
+        n: (4, WIDTHS[n]) for n in PICTURE_PARTS if n != "multimedia"
+    }
 
 
 def test_face_parts_are_missing_only_without_a_face(parts):

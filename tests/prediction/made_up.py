@@ -35,4 +35,4 @@ def campaigns(count, number=10):
 
 
 def smiling_more(ad):
-    return replace(ad, measures=ad.measures + np.eye(6, dtype=np.float32)[0])
+    return replace(ad, measures=ad.measures + np.eye(WIDTHS["measures"], dtype=np.float32)[0])

@@ -11,6 +11,8 @@ from adsee_engine.features.record import VERSIONS, AdFeatures
 from adsee_engine.prediction.autoint import FIELDS, Network
 from adsee_engine.prediction.model_file import from_bytes, to_bytes
 from adsee_engine.prediction.training import KINDS, train
+from adsee_engine.search.advisor import as_lift
+from adsee_engine.settings import DEFAULTS, PRESETS
 from tests.prediction import made_up
 
 ADS = made_up.features(500)
@@ -35,7 +37,7 @@ def test_predicted_click_rates_are_right_on_average(trained):
 
 
 def test_the_judges_interval_holds_the_true_lift(trained):
-    lift = trained.predictor.judged_lift(ADS[[0]], made_up.smiling_more(ADS[[0]]))
+    lift = as_lift(trained.predictor.judged_effect(ADS[[0]], made_up.smiling_more(ADS[[0]])))
     assert 0 < lift.low < np.expm1(0.2) < lift.high < 0.35
 
 
@@ -70,19 +72,21 @@ def test_copies_of_a_few_creatives_are_too_few():
 
 def test_a_saved_model_predicts_and_judges_the_same(trained):
     before = replace(trained.predictor, served=trained.predictor.guide)
-    after = from_bytes(to_bytes(before))
+    after = from_bytes(to_bytes(before, DEFAULTS), DEFAULTS)
     edit = (ADS[[0]], made_up.smiling_more(ADS[[0]]))
     assert after.click_rates(ADS) == pytest.approx(before.click_rates(ADS))
-    assert after.judged_lift(*edit) == before.judged_lift(*edit)
+    assert after.judged_effect(*edit) == before.judged_effect(*edit)
 
 
 def test_a_damaged_or_stale_model_says_to_train_again(trained, monkeypatch):
-    data = to_bytes(trained.predictor)
+    data = to_bytes(trained.predictor, DEFAULTS)
     with pytest.raises(ModelUnavailableError, match="adsee train"):
-        from_bytes(data[:1000])
+        from_bytes(data[:1000], DEFAULTS)
+    with pytest.raises(ModelUnavailableError, match="other features"):
+        from_bytes(data, PRESETS["commercial"])
     monkeypatch.setitem(VERSIONS, "image", -1)
     with pytest.raises(ModelUnavailableError, match="other features"):
-        from_bytes(data)
+        from_bytes(data, DEFAULTS)
 
 
 def test_every_field_goes_through_attention():
