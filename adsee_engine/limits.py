@@ -4,7 +4,7 @@ MAX_PIXELS = 80_000_000
 MAX_CREATIVE_BYTES = 500_000_000
 MAX_ZIP_BYTES = 4_000_000_000  # once unpacked
 MAX_ZIP_FILES = 200_000
-MAX_PACKING_RATIO = 200  # of a zip, workbook or gzip file; tables reach about 50
+MAX_PACKING_RATIO = 200  # of a zip, workbook or gzip file
 RATIO_COUNTS_FROM_BYTES = 50_000_000  # once unpacked
 
 MAX_ANIMATION_FRAMES = 10_000

@@ -70,7 +70,7 @@ def landscape(brand: Brand, size: tuple[int, int], *, risen: float = 1) -> Image
 def banner(copy: Copy, size: tuple[int, int], *, risen: float) -> Image.Image:
     """One frame of an animated banner. Its words fade in as the sun rises."""
     scale, backdrop = size[1] / _HEIGHT, landscape(copy.brand, size, risen=risen)
-    words = Image.new("RGBA", _fine(round(size[0] / scale), _HEIGHT), (255, 255, 255, 0))
+    words = Image.new("RGBA", (round(_FINE * size[0] / scale), _FINE * _HEIGHT), (255, 255, 255, 0))
     _write(ImageDraw.Draw(words), copy, 50, "white", button=copy.brand.accent)
     whole = Image.alpha_composite(backdrop.convert("RGBA"), words.resize(size)).convert("RGB")
     return Image.blend(backdrop, whole, min(1, 0.2 + risen))

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.importing.run import store_files
+from adsee_engine.workflows.importing.storing import store_files
 from dashboard import navigation, session
 from dashboard.components import gallery, numbers, pictures, text
 from dashboard.components.job_status import ask_worker

@@ -155,6 +155,7 @@ BATCH = {f"ad-{letter}.png": b"" for letter in "abcd"}
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
+        ({"x.html": page(), "a.zip": b"", "b.zip": b"", "c.mp4": b""}, {"x.html": 1}),
         (BATCH | {"index.html": b'<img src="ad-a.png">'}, {}),
         (BATCH | {"x.html": page('<img src="a b.png">'), "a b.png": b""}, {"x.html": 2}),
         (
@@ -171,7 +172,7 @@ BATCH = {f"ad-{letter}.png": b"" for letter in "abcd"}
             {"x.html": 6},
         ),
     ],
-    ids=["gallery", "among pictures", "shared folder", "preview", "numbered frames"],
+    ids=["among zips", "gallery", "among pictures", "shared folder", "preview", "numbered frames"],
 )
 def test_each_banner_claims_its_own_files_and_no_more(files, expected):
     found = find_banners(map(PurePosixPath, files), lambda name: files[str(name)])

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from adsee_engine.workflows.importing import ImportOptions, import_ads
-from adsee_engine.workflows.importing.run import store_files
+from adsee_engine.workflows.importing.storing import store_files
 from db.queries.library import get_ads
 from tests.creatives.banners import BLUE, GREEN, RED, flat, html5, movie, zipped
 from tests.samples import rows, write

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from adsee_engine.creatives.creative import PAGE_SUFFIXES, PICTURE_SUFFIXES
+from adsee_engine.creatives.creative import KNOWN_SUFFIXES, PAGE_SUFFIXES
 
 Name = PurePosixPath
 Read = Callable[[Name], bytes]
@@ -23,7 +23,7 @@ TEXT_SUFFIXES = (".css", ".js", ".json", ".svg")
 APART = re.compile(r"[\s\"'`()/\\=<>,?#;:&]+")
 # Beside a page, these show that its folder holds more than one banner's own files.
 NEVER_ASSETS = (".csv", ".tsv", ".gz", ".xlsx", ".xls", ".ods", ".parquet", ".swf")
-SPARE_PICTURES = 2
+LEFTOVERS = 2
 
 
 def find_banners(
@@ -115,15 +115,16 @@ def _is_named(name: Name, page: Name, words: set[str]) -> bool:
 
 
 def _has_folder_to_itself(page: Name, around: list[Name], used: list[Name]) -> bool:
-    """Leftovers among its assets do not count against it; a batch of pictures beside it does."""
+    """Leftovers among its assets do not count against it; a batch of ads beside it does."""
     beside = {name for name in around if name.parent == page.parent}
     if any(name.suffix.lower() in NEVER_ASSETS for name in beside):
         return False
     folders = {name.parent for name in used}
-    pictures = {name for name in around if name.suffix.lower() in PICTURE_SUFFIXES}
+    kinds = KNOWN_SUFFIXES.difference(PAGE_SUFFIXES)
+    media = {name for name in around if name.suffix.lower() in kinds}
     strays = [
         name
-        for name in pictures.difference(used)
+        for name in media.difference(used)
         if (name in beside or name.parent not in folders) and not BACKUP.search(name.stem)
     ]
-    return len(strays) <= max(SPARE_PICTURES, len(pictures.intersection(used)))
+    return len(strays) <= max(LEFTOVERS, len(media.intersection(used)))

@@ -2,27 +2,23 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from adsee_engine.creatives import read_file
 from adsee_engine.errors import InputError
 from adsee_engine.tables import ChoiceNeededError, read_table
-from adsee_engine.workflows.creatives import write_creative
 from adsee_engine.workflows.importing.ad_table import NAMING_ROLES, AdTable, ImportOptions, read_ads
 from adsee_engine.workflows.importing.matching import NameIndex, without_suffix
 from adsee_engine.workflows.importing.sources import Sources, open_sources
+from adsee_engine.workflows.importing.storing import write_files
 from adsee_engine.workflows.jobs import Progress
 from db.queries import importing as stored
 from db.queries import pairing
-from db.queries.creatives import StoredCreative, add_creatives
+from db.queries.creatives import add_creatives
 from db.queries.importing import AdDetails
 from db.workspace import Workspace
-
-DECODING_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -54,7 +50,7 @@ def import_ads(
     with open_sources(paths) as sources:
         read = read_ad_tables(sources, options)
         located, missing = _locate_images(sources, read)
-        written = _write_files(workspace, sources, progress)
+        written = write_files(workspace, sources, progress)
     left_out = [*sources.left_out, *(reason for table in read for reason in table.left_out)]
     if not written and not any(table.ads for table in read):
         reasons = " ".join(left_out[:3]) or "There are no images, videos, banners or tables there."
@@ -94,17 +90,6 @@ def import_ads(
     )
 
 
-def store_files(workspace: Workspace, paths: Sequence[Path]) -> tuple[dict[str, str], list[str]]:
-    """Store creatives without making ads of them. Their names by hash, and what was left out."""
-    with open_sources(paths) as sources:
-        written = _write_files(workspace, sources, None)
-    with workspace.write() as connection:
-        add_creatives(connection, written.values())
-    tables = [f"{table.name} is a table. Import it instead." for table in sources.tables]
-    names = {creative.content_hash: sources.files[path] for path, creative in written.items()}
-    return names, [*sources.left_out, *tables]
-
-
 def read_ad_tables(sources: Sources, options: ImportOptions) -> list[AdTable]:
     read = []
     for path in sources.tables:
@@ -138,29 +123,6 @@ def _locate_images(sources: Sources, read: list[AdTable]) -> tuple[dict[str, Pat
                 reason = str(error)
             missing[ad_id] = f"{table.table.where(table.first_rows[ad_id])}: {reason}"
     return located, missing
-
-
-def _write_files(
-    workspace: Workspace, sources: Sources, progress: Progress | None
-) -> dict[Path, StoredCreative]:
-    def write(path: Path) -> StoredCreative:
-        name = sources.files[path]
-        return write_creative(workspace, read_file(path, name=name), name=name)
-
-    written = {}
-    pool = ThreadPoolExecutor(DECODING_THREADS)
-    try:
-        futures = {path: pool.submit(write, path) for path in sources.files}
-        for done, (path, future) in enumerate(futures.items(), start=1):
-            try:
-                written[path] = future.result()
-            except InputError as error:
-                sources.left_out.append(str(error))
-            if progress:
-                progress(done, len(futures))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return written
 
 
 def _table_ads(
