@@ -53,9 +53,9 @@ def store_log(workspace: Workspace, read: ReadLog, *, simulated: bool = False) -
     return file_hash
 
 
-def start_click_training(workspace: Workspace, log_hash: str | None) -> int:
+def start_click_training(workspace: Workspace, log_hash: str | None) -> None:
     """With no log, it learns from the imported counts."""
-    return jobs.enqueue(workspace, "click_model", options={"log": log_hash})
+    jobs.enqueue(workspace, "click_model", options={"log": log_hash})
 
 
 def require_click_model(workspace: Workspace) -> StoredClickModel:
@@ -70,7 +70,10 @@ def known_ads(connection: sa.Connection) -> list[KnownAd]:
     return [
         KnownAd(
             ad.ad_id,
-            *(cell or "" for cell in (ad.creative_hash, ad.advertiser, ad.campaign, ad.category)),
+            picture=ad.creative_hash or "",
+            advertiser=ad.advertiser or "",
+            campaign=ad.campaign or "",
+            category=ad.category or "",
             size=f"{ad.width}x{ad.height}" if ad.width else "",
             format=ad.format or "",
             other_names=tuple(filter(None, (ad.name, ad.asset))),

@@ -48,10 +48,15 @@ def train_click_model(
             source, notes, delivered = DELIVERY, [], stored.delivered_days(connection)
             made_up = {ad.ad_id for ad in stored.library_ads(connection) if ad.simulated}
             simulated = any(row.ad_id in made_up for row in delivered)
-    log = load_log(workspace.files.path(log_hash)) if log_hash else _delivery_log(delivered)
-    log = with_library(log, library)
-    log = replace(log, multimedia=multimedia_of(workspace, log.fields[PICTURE].values, progress))
-    model, found = train(log, seed=seed, progress=progress)
+
+    def joined() -> ClickLog:
+        log = load_log(workspace.files.path(log_hash)) if log_hash else _delivery_log(delivered)
+        log = with_library(log, library)
+        hashes = log.fields[PICTURE].values
+        return replace(log, multimedia=multimedia_of(workspace, hashes, progress))
+
+    # Nothing here holds the log, so that training can free its days before the largest fit.
+    model, found = train(joined(), seed=seed, progress=progress)
     file_hash = workspace.files.put(to_bytes(model, extractor("multimedia")), suffix=".safetensors")
     report = asdict(found) | {
         "source": source,
@@ -76,6 +81,6 @@ def _delivery_log(rows: Sequence[stored.DeliveredDay]) -> ClickLog:
         name: Field.of(name, group, [cell or "" for cell in cells])
         for (name, group), cells in zip(groups.items(), labels, strict=True)
     }
-    day = np.int32([each.toordinal() if each else NO_DAY for each in days])
+    day = np.array([each.toordinal() if each else NO_DAY for each in days], np.int32)
     log = ClickLog(fields, day, np.array(impressions), np.minimum(clicks, impressions))
     return log.summed(by_day=True)

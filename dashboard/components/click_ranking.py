@@ -38,7 +38,7 @@ def show_ranking(model: StoredClickModel) -> None:
         for ad in library.values()
     }
     chosen = known.multiselect(
-        "Ads from the library", list(labels)[:MOST_OFFERED], format_func=labels.get
+        "Ads from the library", list(labels)[:MOST_OFFERED], format_func=labels.__getitem__
     )
     advertiser = known.selectbox(
         "Whose the new ones are", advertisers, None, placeholder="A new advertiser"
@@ -110,7 +110,7 @@ def _bids(entries: list[Entry]) -> list[Bid] | None:
     if not st.toggle("Rank by expected revenue (eCPM), with each one's bid"):
         return None
     column = st.column_config
-    rows = st.data_editor(
+    rows: list[Any] = st.data_editor(
         [{"Creative": each.name, **USUAL_BID} for each in entries],
         column_config={
             "Pricing": column.SelectboxColumn(options=PRICINGS, required=True),

@@ -21,10 +21,10 @@ def show_results(report: Report) -> None:
             "Tested on",
             judged,
             default="new_creative" if "new_creative" in judged else judged[0],
-            format_func=words.SLICES.get,
+            format_func=words.SLICES.__getitem__,
             required=True,
         )
-        _slice(report, name)
+        _slice(report, str(name))
     new_ads, features = st.columns(2, gap="large")
     with new_ads:
         text.heading(
@@ -93,7 +93,7 @@ def _gains(results: Report) -> None:
             hoverinfo="skip",
         )
     figure.add_vline(0, line={"color": palette.GREY, "width": 1})
-    figure.update_xaxes(tickformat="+.1~%", title="Picture features do worse ← → better")
+    figure.update_xaxes(tickformat=".1~%", title="Change in area")
     figure.update_yaxes(range=[len(figure.data) - 0.5, -0.5])
     show_chart(figure.update_layout(showlegend=False))
 
@@ -107,7 +107,7 @@ def _new_ads(new: Report) -> None:
     )
     if len(new["days"]) < 4:  # Plotly would mark the hours
         figure.update_xaxes(type="category")
-    figure.update_yaxes(tickformat=".0%", rangemode="nonnegative")
+    figure.update_yaxes(tickformat=".0%", rangemode="tozero")
     show_chart(figure.update_layout(hovermode="x unified", showlegend=True), height=280)
 
 

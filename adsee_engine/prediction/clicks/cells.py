@@ -124,7 +124,7 @@ def _refuse_impossible_clicks(
             option="impressions",
             choices=[name for name in head.columns if name not in roles.values()],
         )
-    where = head.name if head.cut_short else head.where(head.rows[impossible.argmax()])
+    where = head.name if head.cut_short else head.where(head.rows[int(impossible.argmax())])
     raise InputError(
         f"{where} has more clicks than impressions, as {impossible.mean():.0%} of the rows do. "
         "Check that the columns are not swapped."

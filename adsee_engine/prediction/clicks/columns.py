@@ -110,7 +110,8 @@ def assign_columns(head: Table, options: ReadOptions) -> Columns:
     spare = {
         c: role for role in (*ROLE_GROUPS, "date") if role in roles for c in _candidates(head, role)
     }
-    groups, left_out = {}, {}
+    groups: dict[str, str] = {}
+    left_out = {}
     for column in (name for name in head.columns if name not in roles.values()):
         verdict = chosen[column] if column in chosen else _by_name(column)
         if verdict == UNKNOWN and column in spare:

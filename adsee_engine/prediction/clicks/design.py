@@ -80,7 +80,9 @@ class Design:
                 picture = log.fields[PICTURE].codes[block.examples].astype(np.int32)
                 places = 1 + picture * keys.shape[1] + block.contexts
                 table[:, -1] = np.where(block.contexts < 0, 0, places)
-        widths = np.repeat(np.int32([b.width for b in blocks]), [len(b.examples) for b in blocks])
+        widths = np.repeat(
+            np.array([b.width for b in blocks], np.int32), [len(b.examples) for b in blocks]
+        )
         ones = np.ones(max(rows.size, entries.size), np.float32)
         return cls(
             _sums(rows.ravel(), np.full(len(log), len(blocks), np.int32), len(widths), ones),
@@ -155,7 +157,7 @@ def _blocks(log: ClickLog, terms: PictureTerms | None) -> tuple[np.ndarray, list
         numbers, examples = number_rows([ads, field.codes], len(log))
         if terms:
             places = {key: start + at for at, key in enumerate(terms.conjoined[name].tolist())}
-            contexts = np.int32([places.get(key, -1) for key in field.keys.tolist()])
+            contexts = np.array([places.get(key, -1) for key in field.keys.tolist()], np.int32)
             contexts, start = contexts[field.codes[examples]], start + len(places)
         add(numbers, _Block(examples, list(product([name], of_ad)), contexts))
     return rows[:, : len(blocks)], blocks
@@ -174,8 +176,8 @@ class _Slots:
 
     def __init__(self) -> None:
         self._slot_of = np.zeros(BUCKETS, np.int32)
-        self.buckets = [np.int32([INTERCEPT_BUCKET])]
-        self.kinds = [np.uint8([INTERCEPT])]
+        self.buckets = [np.full(1, INTERCEPT_BUCKET, np.int32)]
+        self.kinds = [np.full(1, INTERCEPT, np.uint8)]
         self.count = 1
 
     def claim(self, keys: np.ndarray, kind: int) -> np.ndarray:

@@ -24,7 +24,7 @@ class Penalties(NamedTuple):
     def of(self, design: Design) -> np.ndarray:
         """A picture's conjunctions are to its bins as other conjunctions are to single features."""
         picture_pair = self.picture * max(self.pair / self.single, 1)
-        return np.float32([0, *self, picture_pair])[design.kinds]
+        return np.array([0, *self, picture_pair], np.float32)[design.kinds]
 
 
 @dataclass(frozen=True)

@@ -31,12 +31,9 @@ def split_by_time(log: ClickLog, *, seed: int) -> Split | None:
     None where the log has neither several days nor enough ads.
     """
     dated = log.day != NO_DAY
-    days = (
-        np.unique(log.day[dated])
-        if 2 * log.impressions[dated].sum() > log.impressions.sum()
-        else []
-    )
-    first = int(days[-max(round(len(days) / _TEST_PARTS), 1)]) if len(days) > 1 else None
+    days = np.unique(log.day[dated])
+    by_time = len(days) > 1 and 2 * log.impressions[dated].sum() > log.impressions.sum()
+    first = int(days[-max(round(len(days) / _TEST_PARTS), 1)]) if by_time else None
     late = np.zeros(len(log), bool) if first is None else log.day >= first
     creative = log.fields[CREATIVE]
     new = creative[late].present & ~creative[~late].present

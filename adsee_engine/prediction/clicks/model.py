@@ -118,7 +118,10 @@ class ClickModel:
         ]
         batches = (slice(at, at + _BATCH_ADS) for at in range(0, len(ads), _BATCH_ADS))
         return np.concatenate(
-            [self._rates([c | settings for c in cells[b]], multimedia[b], traffic) for b in batches]
+            [
+                self._rates([{**c, **settings} for c in cells[b]], multimedia[b], traffic)
+                for b in batches
+            ]
         )
 
     def _rates(

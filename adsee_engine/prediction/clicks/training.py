@@ -114,7 +114,8 @@ def evaluate(log: ClickLog, *, seed: int, step: Callable[[], object] = lambda: N
     tuned = tune(learned, terms, seed=seed, step=step)
     sample = thinned(learned, _MOST_TRIAL_ROWS, seed=seed)
     weights: dict[str, Weights] = {}
-    scores, selected = {}, []
+    scores: dict[str, np.ndarray] = {}
+    selected = []
     for variant, each in tuned.items():
         own = variant_terms(variant, learned, terms, seed=seed)
         if variant == SELECTED and own:

@@ -52,7 +52,7 @@ def tune(
     best = _tried(warm, Penalties())
     for kind in ("pair", "single") if log.names_in(*CONTEXT) else ("single",):
         best = _walk(warm, best, kind)
-    tuned = {}
+    tuned: dict[str, Tuned] = {}
     for variant in VARIANTS if terms else (BASELINE,):
         # Features are selected within each fold, or its held-out clicks would flatter them.
         own = [variant_terms(variant, fold.learned, terms, seed=seed) for fold in folds]
