@@ -28,6 +28,7 @@ def train(seed: int, folder: Path, as_json: bool) -> None:
     click.echo(
         f"Model {report['model_id']} learned from the {clicks} of {report['ad_count']:,} ads."
     )
+    click.echo(f"Device: {report['device']}.")
     click.echo(f"Quality on held-out ads, with no {apart} on both sides:\n")
     print_table(
         HEADER,

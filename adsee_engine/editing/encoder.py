@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from adsee_engine.faces.align import aligned_crop, ffhq_square
 from adsee_engine.faces.mesh import Face
+from adsee_engine.weights.batches import batched
 from adsee_engine.weights.networks import imagenet_input, resnet
 
 CODE_SIZE = 200
@@ -51,8 +52,13 @@ def crop_inputs(faces: Sequence[tuple[np.ndarray, Face]]) -> torch.Tensor:
 @torch.inference_mode()
 def looks(faces: Sequence[tuple[np.ndarray, Face]]) -> np.ndarray:
     """What each (picture, face) looks like: coarse colours, and features from three depths."""
-    inputs = crop_inputs(faces)
-    stages = resnet()(inputs, output_hidden_states=True).hidden_states
-    maps = [(inputs, 8), (stages[2], 1), (stages[3], 2), (stages[4], 1)]
-    pooled = [functional.adaptive_avg_pool2d(values, side).flatten(1) for values, side in maps]
-    return torch.cat(pooled, dim=1).cpu().numpy()
+    network = resnet()
+
+    def look(batch: Sequence[tuple[np.ndarray, Face]]) -> torch.Tensor:
+        inputs = crop_inputs(batch)
+        stages = network(inputs, output_hidden_states=True).hidden_states
+        maps = [(inputs, 8), (stages[2], 1), (stages[3], 2), (stages[4], 1)]
+        pooled = [functional.adaptive_avg_pool2d(values, side).flatten(1) for values, side in maps]
+        return torch.cat(pooled, dim=1)
+
+    return batched(look, faces, on_cpu=16).cpu().numpy()

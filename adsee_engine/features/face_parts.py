@@ -12,6 +12,7 @@ from adsee_engine.faces.mesh import Face
 from adsee_engine.features.persons import isolated
 from adsee_engine.features.record import CONCATENATED_FACES, widths
 from adsee_engine.settings import Settings
+from adsee_engine.weights.batches import batched
 from adsee_engine.weights.networks import resnet
 
 Parts = dict[str, np.ndarray]  # fields of AdFeatures, each with one row for each picture
@@ -52,5 +53,7 @@ def pooled(codes: np.ndarray, pooling: str) -> np.ndarray:
 @torch.inference_mode()
 def _latents(faces: Sequence[Pictured], settings: Settings) -> np.ndarray:
     if settings.commercial:
-        return resnet()(crop_inputs(faces)).pooler_output.flatten(1).cpu().numpy()
+        network = resnet()
+        found = batched(lambda batch: network(crop_inputs(batch)).pooler_output.flatten(1), faces)
+        return found.cpu().numpy()
     return face_generator(settings.generator).latents(faces)

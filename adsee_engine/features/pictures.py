@@ -1,6 +1,7 @@
 """Everything that the predictor sees of a picture. Ads and their edits take this same path."""
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -28,9 +29,13 @@ def creative_features(
     settings: Settings = DEFAULTS,
     parts: Collection[str] = PICTURE_PARTS,
 ) -> PictureFeatures:
-    found = picture_features([creative.pixels for creative in creatives], settings, parts)
-    if "multimedia" in parts:
-        found.parts["multimedia"] = np.stack([multimedia_features(each) for each in creatives])
+    measured = creatives if "multimedia" in parts else []
+    # The multimedia features share no network with the rest, so they are measured meanwhile.
+    with ThreadPoolExecutor(1) as beside:
+        rows = beside.map(multimedia_features, measured)
+        found = picture_features([creative.pixels for creative in creatives], settings, parts)
+        if measured:
+            found.parts["multimedia"] = np.stack(list(rows))
     return found
 
 

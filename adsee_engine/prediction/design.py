@@ -41,7 +41,9 @@ class Design:
 
     def blocks(self, features: AdFeatures) -> dict[str, np.ndarray]:
         """A missing part counts as average, and the face count says which parts are missing."""
-        category = features.category[:, None] == np.array(self.categories, dtype=object)
+        places = {name: place for place, name in enumerate(self.categories)}
+        numbers = np.array([places.get(name, -1) for name in features.category], dtype=int)
+        category = numbers[:, None] == np.arange(len(places))
         count = features.face_count
         present = [
             np.minimum(count, 6) == np.arange(7),
@@ -52,10 +54,12 @@ class Design:
         if "image" in self.means:
             blocks["objects"] = np.nan_to_num(features.objects)
         for name, mean in self.means.items():
-            standard = np.nan_to_num((_values(features, name) - mean) / self.spreads[name])
-            blocks[name] = standard.clip(-_MAX_SD, _MAX_SD) / np.float32(np.sqrt(len(mean)))
-            if name in self.components:
-                blocks[name] = blocks[name] @ self.components[name]
+            standard = _values(features, name) - mean  # the only copy
+            standard /= self.spreads[name]
+            standard[np.isnan(standard)] = 0
+            standard.clip(-_MAX_SD, _MAX_SD, out=standard)
+            standard /= np.float32(np.sqrt(len(mean)))
+            blocks[name] = standard @ self.components[name] if name in self.components else standard
         if "face_latents" in self.means:
             measures = np.nan_to_num(features.measures).clip(-_MAX_SD, _MAX_SD)
             named = measures[:, : len(MEASURES)]
@@ -66,7 +70,7 @@ class Design:
                 "measure_curves": curves,
                 "category_tastes": tastes.reshape(len(features), -1),
             }
-        return {name: values.astype(np.float32) for name, values in blocks.items()}
+        return {name: values.astype(np.float32, copy=False) for name, values in blocks.items()}
 
 
 def _values(features: AdFeatures, name: str) -> np.ndarray:

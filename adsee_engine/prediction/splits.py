@@ -1,12 +1,13 @@
 """Divide ads so that nothing learned on one side gives away the other."""
 
+import heapq
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from sklearn.neighbors import radius_neighbors_graph
 
 from adsee_engine.features.record import AdFeatures
 
@@ -14,6 +15,7 @@ FOLDS = 5
 _LEAST_SEEN = 0.3  # share of the ads that each fold must have to learn from
 _NEAR_FINGERPRINT = 0.45  # distance between unit vectors
 _NEAR_EMBEDDING = 0.9  # cosine
+_LEAF, _TREES, _SKETCH = 1024, 12, 64
 
 
 def copy_groups(features: AdFeatures) -> np.ndarray:
@@ -27,15 +29,49 @@ def copy_groups(features: AdFeatures) -> np.ndarray:
     rows = np.flatnonzero(pictured)[np.unique(exact[pictured], return_index=True)[1]]
     near = np.arange(len(features))
     if len(rows):
-        pairs = radius_neighbors_graph(features.fingerprint[rows], _NEAR_FINGERPRINT).tocoo()
-        # Ads from one template share a fingerprint; the embedding tells their photos apart.
-        unit = features.image[rows] / np.linalg.norm(features.image[rows], axis=1, keepdims=True)
-        blocks = np.array_split(np.arange(pairs.nnz), pairs.nnz // 10_000 + 1)
-        cosines = [np.einsum("ij,ij->i", unit[pairs.row[b]], unit[pairs.col[b]]) for b in blocks]
-        pairs.data = np.concatenate(cosines) > _NEAR_EMBEDDING
-        pairs.eliminate_zeros()
-        near[rows] = len(features) + connected_components(pairs, directed=False)[1]
+        near[rows] = len(features) + _near_groups(features.fingerprint[rows], features.image[rows])
     return joined(exact, near)
+
+
+def _near_groups(fingerprints: np.ndarray, images: np.ndarray) -> np.ndarray:
+    """Many pictures have too many pairs, so only those in one leaf of a random tree are tried.
+
+    A pair that one tree parts is kept together by another.
+    """
+    images = images / np.linalg.norm(images, axis=1, keepdims=True)
+    random = np.random.default_rng(0)
+    squeeze = random.standard_normal((images.shape[1], _SKETCH), np.float32) / _SKETCH**0.5
+    sketches = np.hstack([fingerprints, images @ squeeze])
+    groups = everyone = np.arange(len(images))
+    for _ in range(_TREES if len(images) > _LEAF else 1):
+        found = everyone.copy()
+        for leaf in _leaves(sketches, everyone, random):
+            close = _squared_distances(fingerprints[leaf]) <= _NEAR_FINGERPRINT**2
+            close &= groups[leaf][:, None] != groups[leaf]
+            if len(some := np.flatnonzero(close.any(axis=0))):
+                # Ads from one template share a fingerprint; the embedding tells their photos apart.
+                rows, unit = leaf[some], images[leaf[some]]
+                copies = close[some][:, some] & (unit @ unit.T > _NEAR_EMBEDDING)
+                labels = connected_components(sparse.csr_array(copies), directed=False)[1]
+                found[rows] = rows[labels]
+        groups = joined(groups, found)
+    return groups
+
+
+def _squared_distances(points: np.ndarray) -> np.ndarray:
+    sizes = np.square(points).sum(axis=1)
+    return (-2 * points) @ points.T + sizes + sizes[:, None]
+
+
+def _leaves(
+    points: np.ndarray, rows: np.ndarray, random: np.random.Generator
+) -> Iterator[np.ndarray]:
+    if len(rows) <= _LEAF:
+        yield rows
+        return
+    along = points[rows] @ random.standard_normal(points.shape[1], np.float32)
+    for half in np.array_split(rows[along.argsort()], 2):
+        yield from _leaves(points, half, random)
 
 
 def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -82,8 +118,10 @@ def deal(groups: np.ndarray, parts: int, *, seed: int) -> np.ndarray:
     numbers = pd.factorize(groups)[0]
     sizes = np.bincount(numbers)
     shuffled = np.random.default_rng(seed).permutation(len(sizes))
-    part_of, filled = np.zeros(len(sizes), dtype=int), np.zeros(parts, dtype=int)
-    for group in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
-        part_of[group] = filled.argmin()
-        filled[part_of[group]] += sizes[group]
+    order = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+    part_of, filled = np.zeros(len(sizes), dtype=int), [(0, part) for part in range(parts)]
+    for group, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
+        ads, part = filled[0]
+        part_of[group] = part
+        heapq.heapreplace(filled, (ads + size, part))
     return part_of[numbers]

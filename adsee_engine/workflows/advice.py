@@ -1,5 +1,7 @@
 """Gather what the workspace knows about an ad that is to be edited."""
 
+import functools
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from adsee_engine.creatives import Creative
@@ -9,7 +11,7 @@ from adsee_engine.search.advisor import Advisor
 from adsee_engine.search.original import Original
 from adsee_engine.search.request import Request
 from adsee_engine.settings import Settings
-from adsee_engine.workflows.creatives import load_creative
+from adsee_engine.workflows.cluster.files import TaskFile
 from adsee_engine.workflows.features import features_of
 from adsee_engine.workflows.lessons import tested_pairs
 from adsee_engine.workflows.predictors import load_predictor
@@ -17,6 +19,8 @@ from db.queries.features import AdContent, ad_contents, category_key
 from db.queries.models import ActiveModel, active_model
 from db.queries.settings import read_settings
 from db.workspace import Workspace
+
+GONE = "This ad is no longer in the workspace."
 
 
 @dataclass(frozen=True)
@@ -31,29 +35,53 @@ class Briefing:
     def simulated(self) -> bool:
         return self.model.simulated if self.model else self.ad.simulated
 
-    def creative(self) -> Creative:
+    @property
+    def refusal(self) -> str | None:
+        """Why its picture is not even opened."""
         if not self.ad.creative_hash:
-            raise EditRefusedError("The ad has no picture.")
-        if self.ad.never_edit:
-            raise EditRefusedError("The ad is marked as never to be edited.")
-        return load_creative(self.workspace, self.ad.creative_hash)
+            return "The ad has no picture."
+        return "The ad is marked as never to be edited." if self.ad.never_edit else None
+
+    @property
+    def picture(self) -> TaskFile:
+        if self.refusal:
+            raise EditRefusedError(self.refusal)
+        return TaskFile(str(self.ad.creative_hash), self.workspace.files)
+
+    def creative(self) -> Creative:
+        return self.picture.creative()
+
+    def unchanging(self) -> AdFeatures:
+        """Only the paper's model needs what an edit cannot change, so only it waits for that."""
+        if self.settings.training != "best":
+            return features_of(self.workspace, [self.ad])
+        return AdFeatures.of([category_key(self.ad.category)], self.settings)
 
     def original(self, creative: Creative) -> Original:
-        """Only the paper's model needs what an edit cannot change, so only it waits for that."""
-        known = AdFeatures.of([category_key(self.ad.category)], self.settings)
-        if self.settings.training != "best":
-            known = features_of(self.workspace, [self.ad])
-        return Original.read(creative.pixels, known, self.settings)
+        return Original.read(creative.pixels, self.unchanging(), self.settings)
 
 
 def briefing(workspace: Workspace, ad_id: str, request: Request) -> Briefing:
+    if found := briefings(workspace, [ad_id], request):
+        return found[0]
+    raise InputError(GONE)
+
+
+def briefings(workspace: Workspace, ad_ids: Sequence[str], request: Request) -> list[Briefing]:
+    """For those of the ads that exist, in the order asked for."""
     with workspace.read() as connection:
-        found, model = ad_contents(connection, [ad_id]), active_model(connection)
+        ads = {ad.ad_id: ad for ad in ad_contents(connection, ad_ids)}
+        model = active_model(connection)
         settings, pairs = request.applied_to(read_settings(connection)), tested_pairs(connection)
-    if not found:
-        raise InputError("This ad is no longer in the workspace.")
     predictor = load_predictor(workspace, model) if model else None
     if predictor and not predictor.steers and settings.procedure == "fast":
         predictor = None
-    steering, judging = (half.slopes(category_key(found[0].category)) for half in pairs.halves())
-    return Briefing(workspace, found[0], settings, model, Advisor(predictor, steering, judging))
+
+    @functools.cache
+    def advisor(category: str) -> Advisor:
+        return Advisor(predictor, *(half.slopes(category) for half in pairs.halves()))
+
+    found = (ads[ad_id] for ad_id in ad_ids if ad_id in ads)
+    return [
+        Briefing(workspace, ad, settings, model, advisor(category_key(ad.category))) for ad in found
+    ]

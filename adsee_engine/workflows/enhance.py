@@ -1,27 +1,32 @@
 """Enhance stored ads, and keep each one's verdict and edit."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from adsee_engine.creatives import Creative, encode
-from adsee_engine.editing.choice import editor_for
-from adsee_engine.errors import EditRefusedError, InputError
-from adsee_engine.search.enhance import Enhancement, enhance
+from adsee_engine.creatives import Creative
+from adsee_engine.errors import AdseeError, InputError
+from adsee_engine.search.enhance import Enhancement
 from adsee_engine.search.request import Request
 from adsee_engine.workflows import jobs
-from adsee_engine.workflows.advice import Briefing, briefing
+from adsee_engine.workflows.advice import GONE, Briefing, briefings
+from adsee_engine.workflows.cluster.files import TaskFile
+from adsee_engine.workflows.cluster.sharing import SharedWork
 from adsee_engine.workflows.creatives import write_creative
 from adsee_engine.workflows.job_kinds import Options, Save
 from adsee_engine.workflows.learning import model_for_enhancing
+from adsee_engine.workflows.proposals import Proposal, Search, Searcher
 from db.queries.creatives import add_creatives
-from db.queries.edits import NewEdit, add_edit, newest_edits
+from db.queries.edits import add_edit, newest_edits
 from db.queries.features import ad_contents
 from db.queries.jobs import items_of
 from db.queries.settings import read_settings
 from db.workspace import Workspace
+
+_SEARCHING: SharedWork[Search] = SharedWork("enhance", chunk=1, ahead=64)
 
 
 @dataclass(frozen=True)
@@ -80,17 +85,46 @@ def enhance_ads(
 
 
 def handle(workspace: Workspace, ad_ids: Sequence[str], options: Options) -> Save:
-    """The `enhance` job, one ad at a time."""
+    """The `enhance` job."""
     request = Request(**options)
-    known, creative = briefing(workspace, ad_ids[0], request), None
-    try:
-        creative = known.creative()
-        original = known.original(creative)
-        editor = editor_for(creative, known.settings, original.faces)
-        result = enhance(editor, original, known.advisor, request)
-    except EditRefusedError as refusal:
-        result = Enhancement("not_editable", str(refusal))
-    return store_enhancement(known, creative, result, seed=request.seed)
+    request = replace(request, directions=tuple(request.directions))
+    batch = briefings(workspace, ad_ids, request)
+    if len(batch) < len(ad_ids):
+        raise InputError(GONE)
+    model, settings = batch[0].model, batch[0].settings
+
+    def searches_of(others: Sequence[str]) -> list[Search]:
+        """An ad that cannot be made ready is left to fail in its own batch."""
+        ready = []
+        for known in briefings(workspace, others, request):
+            if (known.model, known.settings) == (model, settings):
+                with suppress(AdseeError):
+                    ready.append(_search(known, request))
+        return ready
+
+    model_file = TaskFile(model.file_hash, workspace.files) if model else None
+    searcher = Searcher(batch[0].advisor.predictor, model_file, settings)
+    searches = [_search(known, request) for known in batch if not known.refusal]
+    found, device = _SEARCHING.results(workspace, ad_ids, searcher, searches, searches_of)
+    proposals, saves = iter(found), []
+    for known in batch:
+        refused = known.refusal and Enhancement("not_editable", known.refusal)
+        proposal = Proposal.of(known.ad, None, refused) if refused else next(proposals)
+        saves.append(_store(known, proposal, seed=request.seed, origin="search"))
+
+    def save(connection: sa.Connection) -> dict[str, str]:
+        for each in saves:
+            each(connection)
+        return {"device": device}
+
+    return save
+
+
+def _search(known: Briefing, request: Request) -> Search:
+    lessons = replace(known.advisor, predictor=None)
+    return Search(
+        known.ad, known.picture, known.settings, request, known.model, known.unchanging(), lessons
+    )
 
 
 def store_enhancement(
@@ -102,30 +136,16 @@ def store_enhancement(
     origin: str = "search",
 ) -> Save:
     """Write the edited picture, and return the function that records it and gives its id."""
-    workspace, ad = known.workspace, known.ad
-    edit = NewEdit(
-        ad.ad_id,
-        ad.creative_hash,
-        result.verdict,
-        result.reason,
-        model_id=known.model.id if known.model else None,
-        editor=result.editor,
-        seed=seed,
-        origin=origin,
-    )
-    pictures = []
-    if result.edit and creative:
-        data = encode(creative, result.edit.pixels)
-        pictures.append(write_creative(workspace, data, name=f"The edit of {ad.ad_id}"))
-        edit = replace(
-            edit,
-            creative_hash=pictures[0].content_hash,
-            directions=result.directions,
-            coefficients=result.edit.coefficients.tolist(),
-            identity_distance=result.edit.identity_distance,
-        )
-    if lift := result.lift:
-        edit = replace(edit, predicted_lift=lift.lift, low=lift.low, high=lift.high)
+    return _store(known, Proposal.of(known.ad, creative, result), seed=seed, origin=origin)
+
+
+def _store(known: Briefing, proposal: Proposal, *, seed: int | None, origin: str) -> Save:
+    model_id = known.model.id if known.model else None
+    edit, pictures = replace(proposal.edit, model_id=model_id, seed=seed, origin=origin), []
+    if proposal.picture:
+        name = f"The edit of {known.ad.ad_id}"
+        pictures.append(write_creative(known.workspace, proposal.picture, name=name))
+        edit = replace(edit, creative_hash=pictures[0].content_hash)
 
     def save(connection: sa.Connection) -> int:
         add_creatives(connection, pictures)

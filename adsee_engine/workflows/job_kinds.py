@@ -17,6 +17,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from adsee_engine.workflows import cluster
 from db.workspace import Workspace
 
 Options = Mapping[str, Any]
@@ -39,12 +40,15 @@ def _interactive(handler: str, label: str) -> JobKind:
     return JobKind(f"adsee_engine.workflows.{handler}", label, lane="interactive")
 
 
+# A cluster finishes items faster than the database could commit them a few at a time.
+_READ_AT_ONCE, _ENHANCED_AT_ONCE = (128, 16) if cluster.address() else (16, 1)
+
 KINDS: dict[str, JobKind] = {
     "demo": JobKind("adsee_engine.workflows.demo:make_ads", "Making demo ads", batch_size=12),
     "demo_test": JobKind("adsee_engine.workflows.demo:make_test", "Simulating an A/B test"),
-    "features": JobKind("adsee_engine.workflows.features:handle", "Reading ads", batch_size=8),
+    "features": JobKind("adsee_engine.workflows.features:handle", "Reading ads", _READ_AT_ONCE),
     "train": JobKind("adsee_engine.workflows.train:handle", "Training"),
-    "enhance": JobKind("adsee_engine.workflows.enhance:handle", "Enhancing"),
+    "enhance": JobKind("adsee_engine.workflows.enhance:handle", "Enhancing", _ENHANCED_AT_ONCE),
     "click_model": JobKind("adsee_engine.workflows.click_training:handle", "Training on the log"),
     "compare": JobKind("adsee_engine.workflows.compare:handle", "Comparing models"),
     "trials": JobKind("adsee_engine.workflows.trials:handle", "Trying each direction"),

@@ -1,6 +1,5 @@
 """Start feature extraction and training, without loading a model into this process."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -8,12 +7,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from adsee_engine.errors import AdseeError, InputError, ModelUnavailableError
-from adsee_engine.features.record import WIDTHS, extractor
+from adsee_engine.features.record import PICTURE_PARTS, extractor
 from adsee_engine.limits import MIN_TRAINING_ADS
-from adsee_engine.workflows import jobs
+from adsee_engine.workflows import cluster, jobs
 from db.files import content_hash
-from db.queries.features import AdContent, ad_contents, hashes_lacking
-from db.queries.models import ActiveModel, active_model, delivery_totals, unscored_ads
+from db.queries.features import AdContent, ad_contents, extractors_lacking
+from db.queries.models import ActiveModel, active_model, count_delivered_ads, unscored_ads
 from db.queries.settings import read_settings
 from db.workspace import Workspace
 
@@ -26,12 +25,12 @@ def lacking_features(connection: sa.Connection, ads: Sequence[AdContent]) -> dic
     """The parts that have not been read yet, by the hash of these ads' pictures and titles."""
     pictures = {ad.creative_hash for ad in ads if ad.creative_hash}
     titles = {digest for ad in ads if (digest := title_hash(ad.title))}
-    settings, lacking = read_settings(connection), defaultdict(set)
-    for part in WIDTHS:
-        hashes = titles if part == "text" else pictures
-        for digest in hashes_lacking(connection, hashes, [extractor(part, settings)]):
-            lacking[digest].add(part)
-    return dict(lacking)
+    settings, lacking = read_settings(connection), {}
+    for hashes, parts in ((pictures, PICTURE_PARTS), (titles, ("text",))):
+        by_extractor = {extractor(part, settings): part for part in parts}
+        found = extractors_lacking(connection, hashes, list(by_extractor)) if hashes else {}
+        lacking |= {digest: {by_extractor[n] for n in names} for digest, names in found.items()}
+    return lacking
 
 
 def unread_ads(connection: sa.Connection) -> list[str]:
@@ -47,12 +46,8 @@ def unread_ads(connection: sa.Connection) -> list[str]:
     ]
 
 
-def _ads_with_counts(connection: sa.Connection) -> int:
-    return len({row.ad_id for row in delivery_totals(connection)})
-
-
 def require_enough_ads(connection: sa.Connection) -> None:
-    if (count := _ads_with_counts(connection)) < MIN_TRAINING_ADS:
+    if (count := count_delivered_ads(connection)) < MIN_TRAINING_ADS:
         raise InputError(
             f"Training needs at least {MIN_TRAINING_ADS} ads with impressions and clicks, and "
             f"this workspace has {count}. Import more with `adsee import`."
@@ -68,7 +63,7 @@ def require_model(connection: sa.Connection) -> ActiveModel:
 
 def model_for_enhancing(connection: sa.Connection) -> ActiveModel | None:
     """With too little history to train on, there is none, and edits make up a first experiment."""
-    if active_model(connection) is None and _ads_with_counts(connection) < MIN_TRAINING_ADS:
+    if active_model(connection) is None and count_delivered_ads(connection) < MIN_TRAINING_ADS:
         return None
     return require_model(connection)
 
@@ -95,6 +90,8 @@ def train_here(
         require_enough_ads(connection)
         ad_ids = unread_ads(connection)
     if ad_ids:
+        if cluster.address():
+            cluster.connected()  # or training would quietly read every ad here
         with suppress(AdseeError):  # training meets the same fault again, if it matters there
             jobs.run_here(workspace, "features", ad_ids, progress=progress)
     return jobs.run_here(workspace, "train", options={"seed": seed}).result

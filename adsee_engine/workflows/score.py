@@ -7,8 +7,8 @@ from pathlib import Path
 from adsee_engine.creatives import decode, read_file
 from adsee_engine.errors import InputError
 from adsee_engine.features.embeddings import embed_texts
-from adsee_engine.features.pictures import creative_features
 from adsee_engine.features.record import AdFeatures
+from adsee_engine.features.streaming import feature_batches
 from adsee_engine.workflows.jobs import Progress
 from adsee_engine.workflows.predictors import predictor_in_use
 from adsee_engine.workflows.settings import settings_of
@@ -48,11 +48,14 @@ def score_files(
             f"{', '.join(known[:20]) or 'none'}."
         )
     text = {"text": embed_texts([title], settings)} if title else {}
-    scores = []
-    for path in paths:
-        parts = creative_features([decode(read_file(path), name=str(path))], settings).parts
-        features = AdFeatures.of([category_key(category)], settings, **parts, **text)
-        scores.append(Score(path, float(predictor.click_rates(features)[0])))
+    scores: list[Score] = []
+    creatives = (decode(read_file(path), name=str(path)) for path in paths)
+    for batch, found in feature_batches(creatives, settings):
+        titles = {name: rows.repeat(len(batch), axis=0) for name, rows in text.items()}
+        categories = [category_key(category)] * len(batch)
+        features = AdFeatures.of(categories, settings, **found.parts, **titles)
+        named = paths[len(scores) : len(scores) + len(batch)]
+        scores += map(Score, named, predictor.click_rates(features).tolist())
         if progress:
             progress(len(scores), len(paths))
     return Scores(scores, model.id, model.simulated, predictor.informative)

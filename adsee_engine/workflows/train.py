@@ -14,6 +14,7 @@ from adsee_engine.prediction.model_file import to_bytes
 from adsee_engine.prediction.outcomes import Outcomes
 from adsee_engine.prediction.paper_predictor import train_paper_predictor
 from adsee_engine.prediction.training import train
+from adsee_engine.weights.device import device_name
 from adsee_engine.workflows.features import features_of
 from adsee_engine.workflows.job_kinds import Options, Save
 from adsee_engine.workflows.learning import lacking_features, require_enough_ads
@@ -22,6 +23,8 @@ from db.queries.features import AdContent, ad_contents
 from db.queries.models import add_model, add_predictions, delivery_totals
 from db.queries.settings import read_settings
 from db.workspace import Workspace
+
+_SCORED_AT_ONCE = 25_000
 
 
 def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Save:
@@ -45,8 +48,12 @@ def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Sav
     else:
         trained = train_paper_predictor(features, outcomes, settings.training, seed=seed)
 
+    del features
     file_hash = workspace.files.put(to_bytes(trained.predictor, settings), suffix=".safetensors")
-    rates = trained.predictor.click_rates(features_of(workspace, ads))
+    rates: list[float] = []
+    for start in range(0, len(ads), _SCORED_AT_ONCE):
+        some = features_of(workspace, ads[start : start + _SCORED_AT_ONCE])
+        rates += trained.predictor.click_rates(some).tolist()
     known = zip(related[:delivered], trained.held_out_click_rates.tolist(), strict=False)
     held_out = {ad_id: rate for ad_id, rate in known if not np.isnan(rate)}
     report = asdict(replace(trained.report, ad_count=min(delivered, trained.report.ad_count)))
@@ -57,8 +64,8 @@ def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Sav
         if extractors(read_settings(connection)) != extractors(settings):
             raise InputError("The settings changed while this model was trained. Train again.")
         model_id = add_model(connection, file_hash, report, simulated=simulated)
-        add_predictions(connection, model_id, [ad.ad_id for ad in ads], rates.tolist(), held_out)
-        return {"model_id": model_id, "simulated": simulated, **report}
+        add_predictions(connection, model_id, [ad.ad_id for ad in ads], rates, held_out)
+        return {"model_id": model_id, "simulated": simulated, "device": device_name(), **report}
 
     return save
 

@@ -51,6 +51,8 @@ def _header(job: Job) -> None:
             facts.append(f"{job.done:,} of {job.total:,} done")
         if job.finished and job.seconds:
             facts.append(f"took {numbers.duration(job.seconds)}")
+        if isinstance(job.result, dict) and (device := job.result.get("device")):
+            facts.append(f"on {device}")
         text.heading(KINDS[job.kind].label, " · ".join(facts))
     with state:
         failed: list[text.Badge] = [(f"{job.failed:,} failed", "red")]

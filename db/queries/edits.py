@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from db.queries.features import staged_texts
 from db.schema.edits import edits
 
 
@@ -46,6 +47,7 @@ def add_edit(connection: sa.Connection, edit: NewEdit) -> int:
 
 def newest_edits(connection: sa.Connection, ad_ids: Collection[str]) -> list[sa.Row]:
     """Each named ad's newest edit, in the order of their ids."""
-    newest = sa.select(sa.func.max(edits.c.id)).group_by(edits.c.ad_id)
-    query = sa.select(edits).where(edits.c.id.in_(newest)).order_by(edits.c.ad_id)
-    return [row for row in connection.execute(query) if row.ad_id in ad_ids]
+    with staged_texts(connection, ad_ids) as wanted:
+        newest = sa.select(sa.func.max(edits.c.id)).where(edits.c.ad_id.in_(wanted))
+        query = sa.select(edits).where(edits.c.id.in_(newest.group_by(edits.c.ad_id)))
+        return list(connection.execute(query.order_by(edits.c.ad_id)).all())

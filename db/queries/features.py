@@ -1,7 +1,8 @@
 """Stored features and faces, and the ads that they describe."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,8 @@ import sqlalchemy as sa
 from db.bulk import insert_rows, staged
 from db.schema.ads import ads, creatives
 from db.schema.learning import faces, features
+
+_ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
@@ -51,24 +54,34 @@ def category_key(category: str | None) -> str:
 def ad_contents(connection: sa.Connection, ad_ids: Sequence[str] | None = None) -> list[AdContent]:
     """Those of the named ads that exist, or every ad, in the order of their ids."""
     query = sa.select(*(ads.c[name] for name in AdContent.__dataclass_fields__)).order_by("ad_id")
-    if ad_ids is not None:
-        query = query.where(ads.c.ad_id.in_(ad_ids))
-    return [AdContent(*row) for row in connection.execute(query).all()]
+    if ad_ids is None:
+        return [AdContent(*row) for row in connection.execute(query).all()]
+    with staged_texts(connection, ad_ids) as wanted:
+        rows = connection.execute(query.where(ads.c.ad_id.in_(wanted))).all()
+    return [AdContent(*row) for row in rows]
 
 
-def hashes_lacking(
+@contextmanager
+def staged_texts(connection: sa.Connection, texts: Collection[str]) -> Iterator[sa.Select]:
+    """For `in_`, where a list of any length would otherwise become that many parameters."""
+    with staged(connection, pa.table({"text": pa.array(list(texts), pa.string())})) as table:
+        yield sa.select(table.c.text)
+
+
+def extractors_lacking(
     connection: sa.Connection, hashes: Collection[str], extractors: Sequence[str]
-) -> set[str]:
-    """The content for which any of the extractors has stored nothing."""
-    with staged(connection, pa.table({"hash": pa.array(hashes, pa.string())})) as wanted:
-        complete = (
-            sa.select(features.c.content_hash)
-            .where(features.c.extractor.in_(extractors))
-            .where(features.c.content_hash.in_(sa.select(wanted.c.hash)))
-            .group_by(features.c.content_hash)
-            .having(sa.func.count() == len(extractors))
+) -> dict[str, set[str]]:
+    """For each piece of content that lacks any, the extractors that have stored nothing."""
+    with staged_texts(connection, hashes) as wanted:
+        named = wanted.subquery()
+        stored = (features.c.content_hash == named.c.text) & features.c.extractor.in_(extractors)
+        query = (
+            sa.select(named.c.text, sa.func.array_agg(features.c.extractor))
+            .outerjoin_from(named, features, stored)
+            .group_by(named.c.text)
+            .having(sa.func.count(features.c.extractor) < len(extractors))
         )
-        return set(hashes) - set(connection.scalars(complete))
+        return {digest: set(extractors) - set(had) for digest, had in connection.execute(query)}
 
 
 def read_vectors(
@@ -83,8 +96,9 @@ def read_vectors(
             .join_from(wanted, features, features.c.content_hash == wanted.c.hash)
             .where(features.c.extractor == extractor)
         )
-        for row, vector in connection.execute(query):
-            vectors[row] = np.frombuffer(vector, np.float32)
+        for found in connection.execute(query).partitions(_ROWS_AT_ONCE):
+            places, blobs = zip(*found, strict=True)
+            vectors[list(places)] = np.frombuffer(b"".join(blobs), np.float32).reshape(-1, width)
     return vectors
 
 
@@ -101,11 +115,11 @@ def set_faces(connection: sa.Connection, found: Mapping[str, Sequence[StoredFace
     """Replace what is known of these creatives' faces."""
     if not found:
         return
-    connection.execute(faces.delete().where(faces.c.creative_hash.in_(found)))
-    insert_rows(connection, faces, [asdict(face) for each in found.values() for face in each])
-    count = sa.case(
-        {digest: len(each) for digest, each in found.items()}, value=creatives.c.content_hash
-    )
-    connection.execute(
-        creatives.update().where(creatives.c.content_hash.in_(found)).values(face_count=count)
-    )
+    counts = [{"hash": digest, "count": len(each)} for digest, each in found.items()]
+    with staged(connection, counts) as counted:
+        connection.execute(
+            faces.delete().where(faces.c.creative_hash.in_(sa.select(counted.c.hash)))
+        )
+        of_these = creatives.update().where(creatives.c.content_hash == counted.c.hash)
+        connection.execute(of_these.values(face_count=counted.c["count"]))
+    insert_rows(connection, faces, [vars(face) for each in found.values() for face in each])

@@ -36,6 +36,11 @@ def delivery_totals(connection: sa.Connection) -> list[Delivered]:
     return [Delivered._make(row) for row in connection.execute(query).all()]
 
 
+def count_delivered_ads(connection: sa.Connection) -> int:
+    query = sa.select(sa.func.count(delivery.c.ad_id.distinct())).where(delivery.c.impressions > 0)
+    return connection.execute(query).scalar_one()
+
+
 def active_model(connection: sa.Connection) -> ActiveModel | None:
     query = sa.select(*models.c["id", "file_hash", "simulated"]).where(models.c.active)
     row = connection.execute(query).first()

@@ -1,0 +1,137 @@
+"""Time reading real web ads, beside the same networks called the usual way through transformers.
+
+Both sides go from files to the ResNet-18, DINOv2 and DETR features, with their models warm. The
+usual way takes one ad at a time, in float32, through each model's own image processor. Faces and
+multimedia features have no usual way, so `whole_speedup` gives both sides ours.
+
+The usual way's features of all the ads are kept in AdSEE's cache folder, and extraction resumes.
+"""
+
+import functools
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from PIL import Image
+from scipy import stats
+
+from adsee_engine.creatives import decode
+from adsee_engine.features.multimedia.extract import multimedia_features
+from adsee_engine.features.objects import CLASSES, SURE
+from adsee_engine.features.pictures import Parts, picture_features
+from adsee_engine.features.record import FACE_PARTS, PICTURE_PARTS, AdFeatures
+from adsee_engine.features.streaming import feature_batches
+from adsee_engine.prediction.design import Design
+from adsee_engine.prediction.ridge import fit_ridge
+from adsee_engine.prediction.splits import FOLDS, deal
+from adsee_engine.weights.catalogue import DETR, DINO, RESNET
+from adsee_engine.weights.device import device, device_name
+from benchmarks.feature_cache import _cached
+from benchmarks.prediction import DataSet, web_ads
+from benchmarks.real_data import data_folder
+
+BY_NETWORKS = ("image", "objects")
+TIMED_ADS, ROUNDS = 32, 2  # the sides take turns, so that a busy machine slows both
+SPLITS = 10
+
+
+def run() -> dict[str, Any]:
+    names = pd.read_csv(data_folder("web-ads") / "ratings.csv").image
+    files = names.map(data_folder("web-ads").joinpath)
+    usual = _cached("web-ads-usual-way", BY_NETWORKS, files, usual_way, batch=8)
+
+    sides: dict[str, Callable[[Sequence[Path]], object]] = {
+        "ours": functools.partial(our_way, parts=BY_NETWORKS),
+        "usual": usual_way,
+        "ours_whole": functools.partial(our_way, parts=PICTURE_PARTS),
+        "the_rest": _the_rest,
+    }
+    sample = files.sample(TIMED_ADS + 2, random_state=0).tolist()
+    seconds = dict.fromkeys(sides, 0.0)
+    for side in sides.values():
+        side(sample[TIMED_ADS:])
+    for turn in range(ROUNDS):
+        for name, side in sides.items():
+            started = time.perf_counter()
+            side(sample[turn:TIMED_ADS:ROUNDS])
+            seconds[name] += (time.perf_counter() - started) / TIMED_ADS
+
+    data = web_ads()
+    ours, theirs = (_spearmans(data, f) for f in (data.features, replace(data.features, **usual)))
+    usual_whole = seconds["usual"] + seconds["the_rest"]
+    return {
+        "speedup": round(seconds["usual"] / seconds["ours"], 2),
+        "seconds": round(seconds["ours"], 3),
+        "usual_seconds": round(seconds["usual"], 3),
+        "whole_speedup": round(usual_whole / seconds["ours_whole"], 2),
+        "whole_seconds": round(seconds["ours_whole"], 3),
+        "spearman": round(ours.mean(), 4),
+        "usual_spearman": round(theirs.mean(), 4),
+        "spearman_loss": round((theirs - ours).mean(), 4),
+        "spearman_loss_sd_over_splits": round((theirs - ours).std(ddof=1), 4),
+        "ads": len(files),
+        "timed_ads": TIMED_ADS,
+        "device": device_name(),
+    }
+
+
+def our_way(files: Sequence[Path], *, parts: Sequence[str]) -> None:
+    creatives = (decode(file.read_bytes(), name=file.name) for file in files)
+    list(feature_batches(creatives, parts=parts))
+
+
+@torch.inference_mode()
+def usual_way(files: Any, _lacking: Sequence[str] = BY_NETWORKS) -> Parts:
+    image, objects = [], []
+    for file in files:
+        picture = Image.open(file).convert("RGB")
+        *embedded, detected = (
+            network(**processor(picture, return_tensors="pt").to(device()))
+            for processor, network in _usual_models()
+        )
+        image.append(torch.cat([each.pooler_output.flatten() for each in embedded]))
+        objects.append(detected.logits[0].softmax(-1).amax(dim=0)[CLASSES] > SURE)
+    found = {"image": image, "objects": objects}
+    return {name: torch.stack(rows).float().cpu().numpy() for name, rows in found.items()}
+
+
+@functools.cache
+def _usual_models() -> list[tuple[Any, Any]]:
+    from transformers import AutoImageProcessor, AutoModel, AutoModelForObjectDetection
+
+    def load(kind: Any, source: Any) -> Any:
+        return kind.from_pretrained(source.repository, revision=source.revision)
+
+    return [
+        (load(AutoImageProcessor, model.source), load(kind, model.source).to(device()))
+        for model, kind in {
+            RESNET: AutoModel,
+            DINO: AutoModel,
+            DETR: AutoModelForObjectDetection,
+        }.items()
+    ]
+
+
+def _the_rest(files: Sequence[Path]) -> None:
+    for file in files:
+        creative = decode(file.read_bytes(), name=file.name)
+        picture_features([creative.pixels], parts=(*FACE_PARTS, "fingerprint"))
+        multimedia_features(creative)
+
+
+def _spearmans(data: DataSet, features: AdFeatures) -> np.ndarray:
+    """Of AdSEE's ridge on every feature, out of fold, for each of several ways to split."""
+    target, found = data.outcomes.target, []
+    for seed in range(SPLITS):
+        folds, predicted = deal(data.groups, FOLDS, seed=seed), np.zeros(len(target))
+        for held in folds == np.arange(FOLDS)[:, None]:
+            design, known = Design.fit(features[~held]), data.outcomes[~held]
+            ridge = fit_ridge(design.blocks(features[~held]), known.target, known.weights()).ridge
+            predicted[held] = ridge.predict(design.blocks(features[held]))
+        found.append(stats.spearmanr(target, predicted).statistic)
+    return np.array(found)
