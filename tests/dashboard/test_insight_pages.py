@@ -57,7 +57,9 @@ def test_from_an_empty_page_to_a_finding_and_an_ads_scorecard(serve_dashboard, v
     expect(page.get_by_text("Too few pictures to group")).to_be_visible()
 
     page.get_by_role("tab", name="Features").click()
-    page.locator(".bin").first.get_by_role("link", name=TITLE).first.click()
+    assert not page.locator(".bin b", has_text="bold").count()
+    page.locator(".bin a").first.click()
+    expect(page.get_by_role("heading", name=TITLE)).to_be_visible()
     page.get_by_role("tab", name="Look and scorecard").click()
     expect(page.get_by_text("Beside your best 12 ads")).to_be_visible()
     expect(page.locator(".scorecard tr").nth(1)).to_contain_text("Average brightness")
