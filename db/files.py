@@ -1,13 +1,41 @@
 """Files named by their content, so that nothing stored is ever changed or stored twice."""
 
+import errno
 import hashlib
 import os
 import re
+import time
 import uuid
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from adsee_engine.errors import WorkspaceError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_REPLACE_PAUSES = (0.01, 0.1, 0.5, 1)  # seconds
+
+
+class DiskFullError(WorkspaceError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"There is no room to write {path}. What was saved before is safe. "
+            "Free some disk space, and try again."
+        )
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """DuckDB passes on the system's words for a fault, but not its number."""
+    if isinstance(error, OSError):
+        return error.errno in _NO_ROOM
+    return any(words in str(error) for words in (*map(os.strerror, _NO_ROOM), "not enough space"))
+
+
+def write_fault(path: Path, error: OSError) -> WorkspaceError:
+    if is_disk_full(error):
+        return DiskFullError(path)
+    return WorkspaceError(f"{path} could not be written: {error.strerror}.")
 
 
 def content_hash(data: bytes) -> str:
@@ -23,11 +51,21 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        replace_file(partial, path)
     except OSError as error:
-        if partial.is_file():
+        with suppress(OSError):
             partial.unlink()
-        raise WorkspaceError(f"{path} could not be written: {error.strerror}.") from error
+        raise write_fault(path, error) from error
+
+
+def replace_file(new: Path, path: Path) -> None:
+    """Windows refuses while anything has either file open, as its virus scanner briefly does."""
+    for pause in _REPLACE_PAUSES:
+        with suppress(PermissionError):
+            new.replace(path)
+            return
+        time.sleep(pause)
+    new.replace(path)
 
 
 @dataclass(frozen=True)
@@ -35,10 +73,14 @@ class FileStore:
     folder: Path
 
     def put(self, data: bytes, *, suffix: str = "") -> str:
-        """Store `data` and return its hash. The suffix is for people who open the file."""
+        """Store `data`, over any damaged copy, and return its hash. The suffix is for people."""
         digest = content_hash(data)
-        if self.find(digest) is None:
-            write_atomically(self._shard(digest) / f"{digest}{suffix}", data)
+        if found := self.find(digest):
+            with suppress(OSError):
+                if found.read_bytes() == data:
+                    found.touch()  # or it might be swept as a stray before its row is committed
+                    return digest
+        write_atomically(found or self._shard(digest) / f"{digest}{suffix}", data)
         return digest
 
     def find(self, digest: str) -> Path | None:
@@ -57,6 +99,11 @@ class FileStore:
 
     def read(self, digest: str) -> bytes:
         return self.path(digest).read_bytes()
+
+    def every_file(self) -> Iterator[Path]:
+        """With thumbnails and half-written files. A stored file's name starts with its hash."""
+        for parent, _, names in os.walk(self.folder):
+            yield from (Path(parent, name) for name in names)
 
     def thumbnail_path(self, digest: str) -> Path:
         return self._shard(digest) / "thumbnails" / f"{digest}.jpg"

@@ -7,7 +7,7 @@ file lock. Keep transactions short: compute first, then write.
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -16,17 +16,11 @@ from filelock import FileLock, Timeout
 
 from adsee_engine.errors import WorkspaceError
 from db import migrations
-from db.files import FileStore
+from db.copying import SETTINGS, copy_database, make_database, rewrite_database
+from db.files import DiskFullError, FileStore, is_disk_full, write_fault
 
 DATABASE_NAME = "adsee.duckdb"
 LOCK_TIMEOUT_SECONDS = 120
-
-# No query, and no view inside a workspace from elsewhere, can reach another file or the network.
-SETTINGS = {
-    "enable_external_access": False,
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-}
 
 
 class Workspace:
@@ -56,6 +50,10 @@ class Workspace:
                 f"There is no workspace in {self.folder}. Make one with `adsee import`, "
                 "or name another with --workspace."
             )
+        if self.database.exists() and not self._stamp.parent.exists():
+            # Nothing has used this copy, and one that is too new must not even gain lock files.
+            with suppress(sa.exc.DBAPIError), self._engines[True].connect() as connection:
+                migrations.is_current(connection)  # other faults come again below, explained
         try:
             self._stamp.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -63,6 +61,8 @@ class Workspace:
                 f"{self.folder} cannot be used as a workspace: {error.strerror}."
             ) from error
         if not self._is_current():
+            with self._explained(), self._turn():
+                make_database(self.database)
             with self.write() as connection:
                 migrations.upgrade(connection)
 
@@ -90,6 +90,23 @@ class Workspace:
             self.folder / "locks" / f"{name}.lock", LOCK_TIMEOUT_SECONDS, poll_interval=0.005
         )
 
+    def is_held(self, name: str) -> bool:
+        try:
+            with self.lock(name).acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def snapshot(self, target: Path) -> None:
+        """Copy the database as it stands between two transactions."""
+        with self._explained(target), self._turn():
+            copy_database(self.database, target)
+
+    def compact(self) -> None:
+        """Write the database afresh. Until then, deleted rows linger in its free blocks."""
+        with self._explained(), self._turn():
+            rewrite_database(self.database)
+
     def _is_current(self) -> bool:
         if not self.database.exists():
             return False
@@ -101,19 +118,28 @@ class Workspace:
         if outer := getattr(self._open, "connection", None):
             yield outer
             return
+        with self._explained(), self._turn(), self._engines[read_only].begin() as connection:
+            self._open.connection = connection
+            try:
+                yield connection
+            finally:
+                self._open.connection = None
+            if not read_only:
+                self._restamp()
+
+    @contextmanager
+    def _explained(self, written: Path | None = None) -> Iterator[None]:
         try:
-            with self._turn(), self._engines[read_only].begin() as connection:
-                self._open.connection = connection
-                try:
-                    yield connection
-                finally:
-                    self._open.connection = None
-                if not read_only:
-                    self._restamp()
-        except sa.exc.DBAPIError as error:
-            raise WorkspaceError(self._explain(error.orig)) from error
-        except duckdb.Error as error:
-            raise WorkspaceError(self._explain(error)) from error
+            yield
+        except (sa.exc.DBAPIError, duckdb.Error) as error:
+            cause = getattr(error, "orig", error)
+            if is_disk_full(cause):
+                raise DiskFullError(written or self.database) from error
+            raise WorkspaceError(self._explain(cause)) from error
+        except OSError as error:
+            if is_disk_full(error) or str(error.filename).startswith(str(self._stamp.parent)):
+                raise write_fault(self.folder, error) from error
+            raise
 
     def _restamp(self) -> None:
         """In place, so that a reader never finds it empty."""
@@ -146,4 +172,6 @@ class Workspace:
                 f"Another program has {self.database} open. Close it there and try again; "
                 f"`adsee sql` runs queries without getting in the way. ({error})"
             )
+        if "database file with version number" in str(error):
+            return f"{self.database} was written by a newer AdSEE. Upgrade AdSEE to open it."
         return f"The workspace database {self.database} reported: {error}"

@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from adsee_engine.errors import AdseeError
@@ -20,7 +22,9 @@ KEPT_FOR = timedelta(minutes=1)
 def ask(workspace: Workspace, kind: str, options: Options, *, waiting: Callable[[], object]) -> Any:
     """The job's result. `waiting` is called often, and may raise to withdraw the question."""
     with workspace.write() as connection:
-        delete_finished(connection, kinds_in("interactive"), older_than=KEPT_FOR)
+        for old in delete_finished(connection, kinds_in("interactive"), older_than=KEPT_FOR):
+            with suppress(OSError):  # its id is never used again
+                Path(workspace.lock(f"job-{old}").lock_file).unlink()
         job_id = jobs.enqueue(workspace, kind, options=options)
     seen, deadline = None, time.monotonic() + PATIENCE_SECONDS
     try:

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 from adsee_engine.errors import AdseeError, InputError, ModelUnavailableError
 from adsee_engine.workflows.job_kinds import KINDS, Handler, Options
+from db.files import DiskFullError, is_disk_full
 from db.queries import jobs as queue
 from db.queries.jobs import Job, JobItem
 from db.workspace import Workspace
@@ -115,12 +116,14 @@ def _run_batch(workspace: Workspace, job: Job, batch: list[JobItem]) -> tuple[Jo
             queue.record_batch(connection, job.id, batch, seconds=seconds, result=result)
             return _claim_batch(workspace, job.id)
     except Exception as error:
+        if isinstance(error, OSError) and is_disk_full(error):
+            error = DiskFullError(error.filename or workspace.folder)
         reason = str(error)
         if not isinstance(error, AdseeError):
             logger.exception("Job %s failed on %s", job.id, batch[0].item)
             reason = f"Unexpected {type(error).__name__}: {error}"
         with workspace.write() as connection:
-            if isinstance(error, ModelUnavailableError):  # every other item would fail too
+            if isinstance(error, ModelUnavailableError | DiskFullError):  # the rest would fail too
                 queue.set_status(connection, job.id, "failed", reason)
             elif len(batch) == 1:
                 seconds = time.monotonic() - started

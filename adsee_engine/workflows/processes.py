@@ -15,7 +15,7 @@ def start_module(
     # -P keeps the current folder off the import path, where a user's own db/ could shadow ours.
     command = [sys.executable, "-P", "-m", module, *arguments]
     environment = {**(defaults or {}), **os.environ}
-    # In its own session, Ctrl-C reaches the parent alone, which then stops the child quietly.
+    # In its own session, or group on Windows, the child gets no Ctrl-C. Its parent stops it.
     return subprocess.Popen(
         command,
         stdin=subprocess.PIPE,
@@ -23,14 +23,19 @@ def start_module(
         stderr=log,
         env=environment,
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
 
 
 def exit_with_parent() -> None:
     """For the child to call. Its standard input is a pipe, which closes when the parent is gone."""
+    # On Windows, a read that waits on standard input blocks whatever else touches that handle,
+    # such as a library as it loads. So the pipe is moved out of the way.
+    pipe = os.dup(sys.stdin.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
 
     def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(pipe, 1)
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()

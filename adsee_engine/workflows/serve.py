@@ -1,14 +1,16 @@
 """Start the dashboard, with its workers."""
 
 import socket
-import sys
 import time
 import webbrowser
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import Popen
+
+import platformdirs
+from filelock import FileLock
 
 from adsee_engine.errors import AdseeError, InputError
 from adsee_engine.workflows.processes import start_module
@@ -19,6 +21,7 @@ from db.workspace import Workspace
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8501
 START_SECONDS = 120
+STANDARD_ERROR = 2  # in a notebook, sys.stderr is not a file
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,10 @@ class Dashboard:
         if open_browser:
             webbrowser.open(self.url)
         with suppress(KeyboardInterrupt):
-            if self.process.wait() > 0:
-                raise AdseeError("The dashboard stopped. Its own message is above.")
+            while self.process.poll() is None:  # on Windows, Ctrl-C cannot break into wait()
+                time.sleep(0.2)
+            if code := self.process.returncode:
+                raise AdseeError(f"The dashboard stopped with code {code}. See any message above.")
 
 
 @contextmanager
@@ -53,15 +58,19 @@ def serve(
             "Add --sign-in FILE, as docs/dashboard.md describes."
         )
     shared_url = read_sign_in(sign_in).url if sign_in else None
-    port = _free_port(host, port)
-    arguments = [str(workspace.folder), host, str(port), *([str(sign_in)] if sign_in else [])]
-    with start_module("dashboard", *arguments, log=sys.stderr.fileno()) as process:
-        try:
-            with workers(workspace):
-                _wait_until_listening(process, LOOPBACK if host == "0.0.0.0" else host, port)
-                yield Dashboard(shared_url or f"http://{LOOPBACK}:{port}", process)
-        finally:
-            process.kill()
+    with ExitStack() as running, ExitStack() as choosing:
+        if port != 0:  # two that start together would find the same port free
+            with suppress(OSError):
+                lock = FileLock(platformdirs.user_cache_path("adsee") / "port.lock", START_SECONDS)
+                choosing.enter_context(lock)
+        port = _free_port(host, port)
+        arguments = [str(workspace.folder), host, str(port), *([str(sign_in)] if sign_in else [])]
+        process = running.enter_context(start_module("dashboard", *arguments, log=STANDARD_ERROR))
+        running.callback(process.kill)
+        running.enter_context(workers(workspace))
+        _wait_until_listening(process, LOOPBACK if host == "0.0.0.0" else host, port)
+        choosing.close()
+        yield Dashboard(shared_url or f"http://{LOOPBACK}:{port}", process)
 
 
 def _free_port(host: str, wanted: int | None) -> int:

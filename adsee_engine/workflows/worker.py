@@ -61,11 +61,7 @@ def work(workspace: Workspace, lane: str) -> None:
 
 
 def worker_is_up(workspace: Workspace, lane: str) -> bool:
-    try:
-        with workspace.lock(f"worker-{lane}").acquire(blocking=False):
-            return False
-    except Timeout:
-        return True
+    return workspace.is_held(f"worker-{lane}")
 
 
 @contextmanager
@@ -88,15 +84,21 @@ def workers(workspace: Workspace) -> Iterator[None]:
 
 def _keep_alive(workspace: Workspace, lane: str, stop: threading.Event) -> None:
     while not stop.is_set():
-        with (
-            (workspace.folder / "worker.log").open("ab") as log,
-            start_module(
-                __name__, str(workspace.folder), lane, log=log, defaults=THREADS
-            ) as process,
-        ):
-            while not stop.wait(RESTART_SECONDS) and process.poll() is None:
-                pass
-            process.kill()
+        try:
+            _run_worker(workspace, lane, stop)
+        except OSError as error:  # no room for its log, or no memory for a process
+            logger.warning("The %s worker could not be started: %s", lane, error)
+            stop.wait(RECHECK_SECONDS)
+
+
+def _run_worker(workspace: Workspace, lane: str, stop: threading.Event) -> None:
+    with (
+        (workspace.folder / "worker.log").open("ab") as log,
+        start_module(__name__, str(workspace.folder), lane, log=log, defaults=THREADS) as process,
+    ):
+        while not stop.wait(RESTART_SECONDS) and process.poll() is None:
+            pass
+        process.kill()
 
 
 if __name__ == "__main__":

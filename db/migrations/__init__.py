@@ -9,9 +9,14 @@ from adsee_engine.errors import WorkspaceError
 FOLDER = Path(__file__).parent
 
 
+def revisions() -> list[str]:
+    """Oldest first."""
+    return sorted(path.name.split("_")[0] for path in FOLDER.glob("versions/[0-9]*.py"))
+
+
 def is_current(connection: sa.Connection) -> bool:
     """Answers without importing Alembic, which would slow every command's start."""
-    known = sorted(path.name.split("_")[0] for path in FOLDER.glob("versions/[0-9]*.py"))
+    known = revisions()
     versioned = "SELECT count(*) FROM duckdb_tables() WHERE table_name = 'alembic_version'"
     if not connection.scalar(sa.text(versioned)):
         return False

@@ -148,12 +148,27 @@ def requeue(connection: sa.Connection, job_id: int) -> None:
 
 def delete_finished(
     connection: sa.Connection, kinds: Collection[str], *, older_than: timedelta
-) -> None:
+) -> Sequence[int]:
+    """Returns their ids."""
     before = datetime.now(UTC).replace(tzinfo=None) - older_than
     old = sa.select(jobs.c.id).where(jobs.c.kind.in_(kinds), jobs.c.finished_at < before)
-    if ids := connection.scalars(old).all():
+    delete_jobs(connection, ids := connection.scalars(old).all())
+    return ids
+
+
+def delete_jobs(connection: sa.Connection, ids: Sequence[int]) -> None:
+    if ids:
         connection.execute(job_items.delete().where(job_items.c.job_id.in_(ids)))
         connection.execute(jobs.delete().where(jobs.c.id.in_(ids)))
+
+
+def claimed_items(connection: sa.Connection) -> Sequence[sa.Row[Any]]:
+    """What has been started and not ended, whether or not its process still lives."""
+    query = sa.select(jobs.c.id, jobs.c.kind, job_items.c.item).join_from(
+        jobs, job_items, job_items.c.job_id == jobs.c.id
+    )
+    started = (job_items.c.status == "waiting", job_items.c.attempts > 0)
+    return connection.execute(query.where(*started)).all()
 
 
 def _update(job_id: int, batch: Sequence[JobItem]) -> sa.Update:
