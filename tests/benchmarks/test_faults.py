@@ -1,0 +1,47 @@
+import os
+import random
+import sys
+
+import pytest
+import sqlalchemy as sa
+
+from adsee_engine.workflows import jobs
+from benchmarks import faults
+from benchmarks.faulting import rounds
+from benchmarks.faulting.ledger import Ledger
+from benchmarks.faulting.victims import can_mount
+from db.files import content_hash
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the faults are POSIX's")
+SLOW = ("ad crashes the worker", "two dashboards and a command")
+
+
+@pytest.mark.parametrize("kind", faults.KINDS)
+def test_a_fault_strikes_and_nothing_is_lost_or_doubled(kind, tmp_path):
+    if kind == "disk full" and not can_mount():
+        pytest.skip("a small disk needs a mount namespace, which cannot be made here")
+    result = faults.play([kind] * (1 if kind in SLOW else 2), tmp_path, seed=1)
+    assert result["losses"] == []
+    assert result["kinds"][kind]["struck"]
+
+
+def test_a_job_that_does_not_resume_counts_as_lost(tmp_path, monkeypatch):
+    monkeypatch.setattr(jobs, "retry", lambda *_: None)
+    result = faults.play(["file removed"], tmp_path, seed=0)
+    assert result["lost"] == 2  # the edit, and the job's count of it
+
+
+def test_the_audit_sees_a_lost_row_a_doubled_row_a_cut_file_and_half_an_import(tmp_path):
+    ledger = Ledger(tmp_path, random.Random(0))
+    rounds.remove_file(ledger)
+    ledger.audit()
+    assert not ledger.losses
+    with ledger.workspace.write() as connection:
+        of_day = "FROM delivery WHERE date = '2026-01-13' AND ad_id ="
+        connection.execute(sa.text(f"DELETE {of_day} 'ad-0'"))
+        connection.execute(sa.text(f"INSERT INTO delivery {of_day} 'ad-1'"))
+    os.truncate(ledger.workspace.files.path(content_hash(ledger.pictures["ad-2"])), 10)
+    stored = next(fact for fact in ledger.expected if fact[1] == "ad-3")
+    ledger.audit(in_doubt=[stored, ("counts", "ad-4")])
+    named = [(loss.split()[0], loss.split("'")[3]) for loss in sorted(ledger.losses)]
+    assert named == [("Doubled,", "ad-1"), ("Lost:", "ad-0"), ("Lost:", "ad-4"), ("Lost:", "ad-2")]
