@@ -1,0 +1,177 @@
+"""The loop, on one workspace. Each method calls the workflow that its command calls."""
+
+import getpass
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import db.workspace
+from adsee.frames import Source, as_paths, existing, frame_of, lift_frame
+from adsee_engine.cli.output import progress
+from adsee_engine.errors import InputError
+from adsee_engine.experiments.log_columns import LogOptions
+from adsee_engine.experiments.logs import read_log
+from adsee_engine.experiments.planning import Plan
+from adsee_engine.search.request import USUAL_DIRECTIONS, Request
+from adsee_engine.settings import PRESETS, Settings
+from adsee_engine.workflows import experiments, export, importing, learning, review, settings, sql
+from adsee_engine.workflows.experiment_results import experiment_results
+from db.files import write_atomically
+from db.queries.experiments import list_experiments
+from db.queries.reviews import Edit, review_queue
+
+
+class Workspace:
+    """The workspace in `folder`, which is made if need be. A dashboard may use it meanwhile."""
+
+    def __init__(self, folder: str | Path, *, reviewer: str | None = None) -> None:
+        self._stored = db.workspace.Workspace(Path(folder).expanduser(), create=True)
+        self._reviewer = reviewer
+        self.folder = self._stored.folder
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.folder)!r})"
+
+    def settings(self, preset: str | None = None, **changes: str) -> Settings:
+        """The settings, after any changes. The presets are standard, commercial and paper."""
+        if preset is not None and preset not in PRESETS:
+            raise InputError(f'There is no preset "{preset}". Choose among {", ".join(PRESETS)}.')
+        chosen = (PRESETS[preset] if preset else settings.settings_of(self._stored)).changed(
+            changes
+        )
+        if (preset or changes) and settings.choose_settings(self._stored, chosen):
+            _warn(["The model was trained on other features. Train again."])
+        return chosen
+
+    def import_ads(self, *sources: Source, **options: Any) -> importing.ImportReport:
+        """Import tables, folders, zips or a DataFrame, whose pictures' folder is given with it.
+
+        The options are `columns`, as in {"clicks": "Link clicks"}, `sheet`, `date_order`,
+        `decimal_mark`, `simulated` and `replace_counts`.
+        """
+        chosen = importing.ImportOptions(**options)
+        with as_paths(sources) as paths, progress("Importing") as update:
+            report = importing.import_ads(self._stored, paths, chosen, progress=update)
+        _warn(report.left_out)
+        return report
+
+    def train(self, *, seed: int = 0) -> pd.DataFrame:
+        """Train, and return each kind of model's quality on held-out ads."""
+        with progress("Reading ads, then training") as update:
+            report = learning.train_here(self._stored, seed=seed, progress=update)
+        frame = pd.DataFrame.from_dict(report["held_out"], orient="index")
+        return frame.assign(in_use=frame.index == report["kind"], simulated=report["simulated"])
+
+    def score(
+        self, *files: str | Path, title: str | None = None, category: str | None = None
+    ) -> pd.DataFrame:
+        """Predict the click rate of creatives that have not run."""
+        from adsee_engine.workflows.score import Score, score_files
+
+        paths = [existing(file) for file in files]
+        with progress("Scoring") as update:
+            found = score_files(
+                self._stored, paths, title=title, category=category, progress=update
+            )
+        labels = {"informative": found.informative, "simulated": found.simulated}
+        return frame_of(found.scores, Score).assign(**labels)
+
+    def enhance(
+        self,
+        *ad_ids: str,
+        directions: Sequence[str] = USUAL_DIRECTIONS,
+        strength: float = 1.0,
+        editor: str | None = None,
+        seed: int = 0,
+    ) -> pd.DataFrame:
+        """A verdict for each of these ads, or for all. Its lift is predicted, not measured."""
+        from adsee_engine.workflows.enhance import Enhanced, enhance_ads
+
+        request = Request(tuple(directions), strength, seed=seed, editor=editor)
+        with progress("Enhancing") as update:
+            batch = enhance_ads(self._stored, list(map(str, ad_ids)), request, progress=update)
+        _warn([f'Ad "{ad_id}": {reason}' for ad_id, reason in batch.failed.items()])
+        return frame_of(batch.edits, Enhanced).assign(simulated=batch.simulated)
+
+    def pending(self) -> pd.DataFrame:
+        """The edits that wait for review, with the paths of both pictures."""
+        with self._stored.read() as connection:
+            frame = frame_of(review_queue(connection), Edit)
+        find = self._stored.files.find
+        frame = frame.assign(
+            edit_id=frame.id,
+            original=frame.source_hash.map(find),
+            image=frame.creative_hash.map(find),
+        )
+        figures = ["predicted_lift", "low", "high", "simulated"]
+        return frame[["edit_id", "ad_id", "title", "verdict", *figures, "original", "image"]]
+
+    def approve(self, edit_id: int, *, rights_held: bool) -> None:
+        """`rights_held` confirms that you may alter the picture, with its people's consent."""
+        review.approve(self._stored, int(edit_id), reviewer=self._name(), rights_held=rights_held)
+
+    def reject(self, edit_id: int, reason: str) -> None:
+        review.reject(self._stored, int(edit_id), reviewer=self._name(), reason=reason)
+
+    def export(
+        self, output: str | Path, *, only_new: bool = False, max_bytes: int | None = None
+    ) -> pd.DataFrame:
+        """Write the approved edits and their controls to a new zip, and return its manifest."""
+        if (path := Path(output).expanduser()).exists():
+            raise InputError(f"{output} already exists. Name a new file.")
+        with progress("Exporting") as update:
+            bundle = export.export_approved(
+                self._stored, only_new=only_new, max_bytes=max_bytes, progress=update
+            )
+        write_atomically(path, bundle.path.read_bytes())
+        _warn(bundle.left_out)
+        return frame_of(bundle.files, export.ExportedFile)
+
+    def experiment(
+        self,
+        name: str,
+        *logs: Source,
+        columns: Mapping[str, str] | None = None,
+        simulated: bool = False,
+        **plan: Any,
+    ) -> pd.DataFrame:
+        """As `adsee.lift`, but the logs add to a stored experiment, which enhancing learns from."""
+        stored, log = self._stored, None
+        with stored.read() as connection:
+            found = next((e for e in list_experiments(connection) if e.name == name.strip()), None)
+        if logs:
+            earlier = experiments.last_answers(stored, found) if found else {}
+            with as_paths(logs) as paths:
+                log = read_log(paths, LogOptions(columns or {}, remembered=earlier))
+        with stored.write():
+            if log and not found:
+                experiments.create_experiment(stored, name, Plan(), simulated=simulated)
+            found = experiments.find_experiment(stored, name)
+            experiments.change_plan(stored, found, replace(experiments.plan_of(found), **plan))
+            notes = [experiments.load_log(stored, found, log).summary, *log.notes] if log else []
+        results = experiment_results(stored, experiments.find_experiment(stored, name))
+        return lift_frame(results.analysis, notes).assign(simulated=found.simulated)
+
+    def sql(self, query: str) -> pd.DataFrame:
+        """One read-only query, in DuckDB's SQL. "SHOW TABLES" lists the tables."""
+        result = sql.run_query(self._stored, query)
+        return pd.DataFrame(result.rows, columns=result.columns)
+
+    def table(self, name: str) -> pd.DataFrame:
+        if name not in (names := self.sql("SHOW TABLES").name.tolist()):
+            raise InputError(f'There is no table "{name}". Choose among {", ".join(names)}.')
+        return self.sql(f'FROM "{name}"')
+
+    def _name(self) -> str:
+        return self._reviewer or getpass.getuser()
+
+
+def _warn(faults: Sequence[str]) -> None:
+    """A cell's result is easily ignored, so what was left out is also said."""
+    if faults:
+        more = f"\nAnd {len(faults) - 5:,} more." * (len(faults) > 5)
+        warnings.warn("\n".join(faults[:5]) + more, stacklevel=3)
