@@ -4,6 +4,7 @@ DuckDB lets one process at a time open its file, so each transaction opens it br
 file lock. Keep transactions short: compute first, then write.
 """
 
+import re
 import threading
 import uuid
 from collections.abc import Iterator
@@ -172,6 +173,6 @@ class Workspace:
                 f"Another program has {self.database} open. Close it there and try again; "
                 f"`adsee sql` runs queries without getting in the way. ({error})"
             )
-        if "database file with version number" in str(error):
+        if re.search("file with version number|storage version greater", str(error)):
             return f"{self.database} was written by a newer AdSEE. Upgrade AdSEE to open it."
         return f"The workspace database {self.database} reported: {error}"

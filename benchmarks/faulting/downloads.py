@@ -25,12 +25,14 @@ class Site:
     cut_at: int | None = None
     states_length: bool = True  # without it, a client takes the drop for the file's end
     url: str = ""
+    requests: int = 0
 
 
 @contextmanager
 def serving(site: Site) -> Iterator[Site]:
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self) -> None:
+            site.requests += 1
             self.send_response(200)
             self.send_header("X-Repo-Commit", COMMIT)
             self.send_header("ETag", hashlib.sha256(site.content).hexdigest())

@@ -1,9 +1,12 @@
 import importlib
 import pkgutil
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import numpy as np
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
@@ -11,6 +14,8 @@ from alembic.migration import MigrationContext
 
 import db.schema
 from adsee_engine.errors import WorkspaceError
+from benchmarks.faulting.victims import commands
+from db.files import write_atomically
 from db.schema.ads import ads
 from db.workspace import Workspace
 from tests.samples import add_ad, rows
@@ -52,13 +57,47 @@ def test_a_folder_may_have_any_name_without_a_question_mark(tmp_path):
     assert rows(Workspace(workspace.folder), "SELECT ad_id FROM ads") == [("a",)]
 
 
-def test_a_workspace_from_a_newer_version_is_refused_untouched(workspace):
+def newer_tables(workspace):
     with workspace.write() as connection:
         connection.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
-    before = workspace.database.read_bytes()
-    with pytest.raises(WorkspaceError, match="newer AdSEE"):
-        Workspace(workspace.folder)
-    assert workspace.database.read_bytes() == before
+
+
+def newer_tables_and_no_locks(workspace):
+    newer_tables(workspace)
+    shutil.rmtree(workspace.folder / "locks")
+
+
+def newer_duckdb(workspace):
+    """The header starts with its checksum, "DUCK" and the format's number."""
+    with workspace.database.open("r+b") as file:
+        header = bytearray(file.read(4096))
+        header[12:16] = (900).to_bytes(4, "little")
+        words = np.frombuffer(header, "<u8")
+        words[0] = np.bitwise_xor.reduce(words[1:] * np.uint64(0xBF58476D1CE4E5B9), initial=5381)
+        file.seek(0)
+        file.write(header)
+
+
+@pytest.mark.parametrize("make_newer", [newer_tables, newer_tables_and_no_locks, newer_duckdb])
+def test_a_workspace_from_a_newer_version_is_refused_untouched(workspace, make_newer):
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in workspace.folder.rglob("*")}
+
+    add_ad(workspace, "a")
+    make_newer(workspace)
+    before = contents()
+    for create in (False, True):
+        with pytest.raises(WorkspaceError, match="newer AdSEE"):
+            Workspace(workspace.folder, create=create)
+    assert contents() == before
+
+
+def test_a_workspace_whose_making_was_cut_short_can_be_made_again(tmp_path):
+    pytest.importorskip("resource")
+    line = ["experiment", "create", "a", "--workspace", tmp_path]
+    cut = subprocess.run(commands(line, largest_file=5000), capture_output=True, text=True)
+    assert cut.stderr.startswith("Error: There is no room")
+    assert rows(Workspace(tmp_path, create=True), "FROM experiments") == []
 
 
 def test_a_failed_transaction_leaves_nothing_even_of_those_inside_it(workspace):
@@ -106,6 +145,26 @@ def test_files_are_stored_once_and_found_by_content(workspace):
     assert workspace.files.put(b"pixels", suffix=".jpg") == first
     assert workspace.files.read(first) == b"pixels"
     assert [path.suffix for path in workspace.files.folder.rglob("*.*")] == [".png"]
+
+
+def test_storing_a_file_again_mends_a_damaged_copy(workspace):
+    digest = workspace.files.put(b"pixels", suffix=".png")
+    workspace.files.path(digest).write_bytes(b"pixe1s")
+    workspace.files.put(b"pixels")
+    assert [path.read_bytes() for path in workspace.files.every_file()] == [b"pixels"]
+
+
+def test_a_file_that_is_briefly_held_open_as_on_windows_is_still_replaced(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError(), PermissionError()], Path.replace
+
+    def held(path, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    write_atomically(tmp_path / "a", b"new")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"new"]
 
 
 @pytest.mark.parametrize(("name", "message"), [("0" * 64, "missing"), ("../x", "not the hash")])

@@ -1,14 +1,21 @@
 import bz2
 import hashlib
+import os
+import subprocess
+import sys
 import threading
+from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import numpy as np
 import pytest
+from safetensors.numpy import save
 
 from adsee_engine.errors import ModelUnavailableError
 from adsee_engine.weights import fetch
 from adsee_engine.weights.catalogue import DlibModels, PretrainedModel
+from benchmarks.faulting.downloads import Site, serving
 
 CONTENT = b"some weights"
 
@@ -58,3 +65,51 @@ def test_the_users_folder_comes_first_and_is_checked_too(served, tmp_path, monke
     (own / "tiny.dat").write_bytes(b"damaged")
     with pytest.raises(ModelUnavailableError, match="SHA-256"):
         fetch.model_folder(served[0])
+
+
+def test_what_a_killed_download_left_is_cleared_away(served, tmp_path):
+    model, site = served
+    (site / "tiny.dat.bz2").write_bytes(bz2.compress(CONTENT))
+    (scratch := tmp_path / "cache" / "tiny" / "partial").mkdir(parents=True)
+    (scratch / "tiny.dat").write_bytes(CONTENT[:4])
+    assert fetch.find_model(model) is None
+    assert (fetch.model_folder(model) / "tiny.dat").read_bytes() == CONTENT
+    assert not scratch.exists()
+
+
+def test_weights_with_no_checksum_are_refused_when_cut_short(served, tmp_path, monkeypatch):
+    monkeypatch.setenv("ADSEE_MODELS", str(tmp_path))
+    model, whole = replace(served[0], files={"a.safetensors": ""}), save({"a": np.ones(9)})
+    (tmp_path / "a.safetensors").write_bytes(whole)
+    assert fetch.find_model(model) == tmp_path
+    (tmp_path / "a.safetensors").write_bytes(whole[:-1])
+    with pytest.raises(ModelUnavailableError, match="Remove it"):
+        fetch.find_model(model)
+
+
+FROM_A_HUB = """
+import time
+from adsee_engine.weights.catalogue import Hub, PretrainedModel
+from adsee_engine.weights.fetch import ModelUnavailableError, model_folder
+time.sleep = lambda seconds: None  # between the client's retries
+model = PretrainedModel("tiny", "", Hub("maker/tiny", "main"), {"inner/a.pt": ""}, "", True)
+try:
+    print((model_folder(model) / "a.pt").read_text())
+except ModelUnavailableError as error:
+    print(error)
+"""
+
+
+def test_a_cut_download_from_a_hub_is_explained_and_a_whole_one_needs_no_hub(tmp_path):
+    with serving(Site(CONTENT, cut_at=5)) as site:
+        others = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+        environment = others | {"HF_ENDPOINT": site.url, "HF_HOME": str(tmp_path)}
+
+        def fetched():
+            return subprocess.check_output([sys.executable, "-c", FROM_A_HUB], env=environment)
+
+        assert b"tiny could not be downloaded" in fetched()
+        site.cut_at = None
+        assert fetched().strip() == CONTENT
+        site.requests = 0
+        assert (fetched().strip(), site.requests) == (CONTENT, 0)

@@ -1,5 +1,6 @@
 """A kind of job for the tests: each item becomes a delivery row, so repeats would show."""
 
+import errno
 import os
 import sys
 from pathlib import Path
@@ -20,6 +21,8 @@ def handle(workspace, items, options):
         raise InputError("This one is bad.")
     if "bug" in items:
         raise KeyError("smile")
+    if "no room" in items and not mended:
+        raise OSError(errno.ENOSPC, "No space left on device")
     if "no model" in items:
         raise ModelUnavailableError("Train a model first.")
 

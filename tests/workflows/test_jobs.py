@@ -55,6 +55,17 @@ def test_a_missing_model_stops_the_whole_job_with_one_reason(workspace):
     assert saved_items(workspace) == []
 
 
+def test_a_full_disk_stops_the_job_without_blaming_an_item_and_retry_resumes_it(workspace):
+    items = ["a", "b", "c", "d", "no room", "z"]
+    with pytest.raises(AdseeError, match="Free some disk space"):
+        jobs.run_here(workspace, "count", items)
+    assert (state(workspace, 1), saved_items(workspace)) == (("failed", {}), list("abc"))
+    (workspace.folder / "mended").touch()
+    jobs.retry(workspace, 1)
+    worker.run_next(workspace, "batch")
+    assert saved_items(workspace) == items
+
+
 def test_cancelling_keeps_the_batch_in_hand_and_retry_does_the_rest(workspace):
     job = jobs.run_here(workspace, "count", "abcde", progress=lambda *_: jobs.cancel(workspace, 1))
     assert (job.status, saved_items(workspace)) == ("cancelled", list("abc"))

@@ -107,7 +107,8 @@ def _check_model(workspace: Workspace) -> Finding:
     try:
         load_predictor(workspace, model)
     except AdseeError as error:
-        return Finding(subject, "fault", f"Model {model.id} does not load.", str(error))
+        mend = str(error) if "adsee train" in str(error) else f"{error} Or run `adsee train`."
+        return Finding(subject, "fault", f"Model {model.id} does not load.", mend)
     learned = f"Model {model.id} learned from {summary.ad_count:,} ads"
     if counted != summary.ad_count:
         return Finding(subject, "note", f"{learned}, and {counted:,} now have counts.", retrain)

@@ -1,0 +1,77 @@
+"""Workspaces that earlier versions wrote. Every later migration must keep these passing."""
+
+import zipfile
+
+import duckdb
+import pytest
+
+from adsee_engine.errors import ModelUnavailableError
+from adsee_engine.features.record import extractors
+from adsee_engine.prediction.clicks.library import KnownAd
+from adsee_engine.prediction.clicks.log_file import load_log
+from adsee_engine.workflows import jobs
+from adsee_engine.workflows.click_scores import score_creatives
+from adsee_engine.workflows.doctor.storage import check_files
+from adsee_engine.workflows.experiment_results import experiment_results
+from adsee_engine.workflows.experiments import find_experiment
+from adsee_engine.workflows.export import bundle_bytes, export_approved
+from adsee_engine.workflows.features import read_features
+from adsee_engine.workflows.predictors import predictor_in_use
+from adsee_engine.workflows.settings import settings_of
+from db.migrations import revisions
+from db.queries.clicks import find_log
+from db.queries.features import ad_contents
+from db.queries.jobs import unfinished_jobs
+from db.queries.reviews import approved_edits
+from tests.db.stored_workspace import ADS, EDITED_AD, KEPT, TITLE, restored
+from tests.samples import rows
+
+pytestmark = pytest.mark.parametrize("revision", sorted(path.stem for path in KEPT.glob("*.zip")))
+
+
+def test_every_table_has_rows_and_opening_keeps_every_value(revision, tmp_path):
+    assert (KEPT / f"{revisions()[-1]}.zip").exists(), "Run python -m tests.db.stored_workspace"
+    workspace = restored(tmp_path / "opened", revision)
+    with zipfile.ZipFile(KEPT / f"{revision}.zip") as archive:
+        as_written = archive.extract("adsee.duckdb", tmp_path)
+    with duckdb.connect(as_written, read_only=True) as old, workspace.read():
+        for (table,) in old.sql("SHOW TABLES").fetchall():
+            columns = ", ".join(f'"{name}"' for name in old.table(table).columns)
+            query = f"SELECT {columns} FROM {table} ORDER BY ALL"
+            assert old.sql(query).fetchall(), f"{table} is empty"
+            if table != "alembic_version":
+                assert rows(workspace, query) == old.sql(query).fetchall()
+    assert [finding.level for finding in check_files(workspace)] == ["ok"]
+
+
+def test_its_reviews_experiment_log_and_queue_carry_on(revision, tmp_path):
+    workspace = restored(tmp_path, revision)
+    with workspace.read() as connection:
+        [edit], log = approved_edits(connection), find_log(connection)
+        [waiting] = unfinished_jobs(connection, ["features"])
+    assert (edit.ad_id, edit.title, edit.coefficients) == (EDITED_AD, TITLE, [[0.8, -0.3]])
+    assert settings_of(workspace).editor == "mesh"
+    assert load_log(workspace.files.path(log.file_hash)).impressions.sum() == ADS * 8000
+    results = experiment_results(workspace, find_experiment(workspace, "Spring"))
+    assert results.analysis.comparisons[0].pooled_lift == pytest.approx(0.25)
+    assert results.pictures[EDITED_AD, "edited"].creative_hash == edit.creative_hash
+    assert bundle_bytes(workspace, 1).startswith(b"PK")
+    assert export_approved(workspace).id == 2
+    assert jobs.enqueue(workspace, "train") == waiting.id + 1
+
+
+def test_its_models_predict_as_they_did_unless_their_features_have_changed(revision, tmp_path):
+    workspace = restored(tmp_path, revision)
+    read_by = {name for (name,) in rows(workspace, "SELECT extractor FROM features")}
+    if read_by != set(extractors(settings_of(workspace))):
+        with pytest.raises(ModelUnavailableError, match="other features"):
+            predictor_in_use(workspace)
+        return
+    with workspace.read() as connection:
+        features = read_features(connection, ad_contents(connection))
+    then = [
+        rate for (rate,) in rows(workspace, "SELECT click_rate FROM predictions ORDER BY ad_id")
+    ]
+    assert predictor_in_use(workspace)[1].click_rates(features) == pytest.approx(then, rel=1e-5)
+    ranked = score_creatives(workspace, ["ad-00", "ad-01"], wanted={}, owner=KnownAd("")).scores
+    assert [s.predicted_click_rate for s in ranked] == pytest.approx([0.06, 0.02], abs=0.008)
