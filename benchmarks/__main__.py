@@ -1,12 +1,10 @@
 """Run one benchmark, or list them. A benchmark is a module here with a `run()` function."""
 
+import argparse
 import ast
 import importlib
 import json
 from pathlib import Path
-
-import click
-from rich import print_json
 
 from adsee_engine.errors import AdseeError
 
@@ -21,23 +19,21 @@ def summaries() -> dict[str, str]:
     return found
 
 
-@click.command()
-@click.argument("name", required=False, type=click.Choice(list(summaries())))
-@click.option("--json", "as_json", is_flag=True, help="Print the results as one line of JSON.")
-def main(name: str | None, as_json: bool) -> None:
-    """Run the benchmark NAME, or list the benchmarks."""
-    if name is None:
+def main() -> None:
+    """The standard library alone serves here, so that `gpu` runs on a bare machine."""
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("name", nargs="?", choices=list(summaries()))
+    parser.add_argument("--json", action="store_true", help="print the results as one line")
+    asked = parser.parse_args()
+    if asked.name is None:
         for benchmark, summary in summaries().items():
-            click.echo(f"{benchmark:<14}{summary}")
+            print(f"{benchmark:<14}{summary}")
         return
     try:
-        results = importlib.import_module(f"benchmarks.{name.replace('-', '_')}").run()
+        results = importlib.import_module(f"benchmarks.{asked.name.replace('-', '_')}").run()
     except AdseeError as error:
-        raise click.ClickException(str(error)) from error
-    if as_json:
-        click.echo(json.dumps(results))
-    else:
-        print_json(data=results)
+        raise SystemExit(f"Error: {error}") from error
+    print(json.dumps(results, indent=None if asked.json else 2))
 
 
 if __name__ == "__main__":

@@ -4,11 +4,14 @@ Both sides go from files to the ResNet-18, DINOv2 and DETR features, with their 
 usual way takes one ad at a time, in float32, through each model's own image processor. Faces and
 multimedia features have no usual way, so `whole_speedup` gives both sides ours.
 
-The usual way's features of all the ads are kept in AdSEE's cache folder, and extraction resumes.
+The Spearman comparison needs the usual way's features of every ad. To get them in a third of the
+time, DETR there takes the usual processor's input at AdSEE's precision; `quick_objects_changed`
+counts what that changes in the timed ads. They are kept in AdSEE's cache folder.
 """
 
 import functools
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -29,38 +32,43 @@ from adsee_engine.features.streaming import feature_batches
 from adsee_engine.prediction.design import Design
 from adsee_engine.prediction.ridge import fit_ridge
 from adsee_engine.prediction.splits import FOLDS, deal
+from adsee_engine.weights.batches import COARSE, batched
 from adsee_engine.weights.catalogue import DETR, DINO, RESNET
 from adsee_engine.weights.device import device, device_name
+from adsee_engine.weights.networks import load_network, streamlined
 from benchmarks.feature_cache import _cached
 from benchmarks.prediction import DataSet, web_ads
 from benchmarks.real_data import data_folder
 
 BY_NETWORKS = ("image", "objects")
-TIMED_ADS, ROUNDS = 32, 2  # the sides take turns, so that a busy machine slows both
+TIMED_ADS, TURN = 32, 16  # the sides take turns, so that a busy machine slows both
 SPLITS = 10
 
 
 def run() -> dict[str, Any]:
     names = pd.read_csv(data_folder("web-ads") / "ratings.csv").image
     files = names.map(data_folder("web-ads").joinpath)
-    usual = _cached("web-ads-usual-way", BY_NETWORKS, files, usual_way, batch=8)
+    usual = _cached("web-ads-usual-way", BY_NETWORKS, files, quick_usual_way, batch=8)
 
-    sides: dict[str, Callable[[Sequence[Path]], object]] = {
+    sides: dict[str, Callable[[Sequence[Path]], Any]] = {
         "ours": functools.partial(our_way, parts=BY_NETWORKS),
         "usual": usual_way,
         "ours_whole": functools.partial(our_way, parts=PICTURE_PARTS),
         "the_rest": _the_rest,
     }
-    sample = files.sample(TIMED_ADS + 2, random_state=0).tolist()
-    seconds = dict.fromkeys(sides, 0.0)
+    sample = files.sample(TIMED_ADS + 2, random_state=0)
+    timed = sample[:TIMED_ADS]
+    seconds, answers = dict.fromkeys(sides, 0.0), defaultdict(list)
     for side in sides.values():
-        side(sample[TIMED_ADS:])
-    for turn in range(ROUNDS):
+        side(sample[TIMED_ADS:].tolist())
+    for start in range(0, TIMED_ADS, TURN):
+        turn = timed[start : start + TURN].tolist()
         for name, side in sides.items():
             started = time.perf_counter()
-            side(sample[turn:TIMED_ADS:ROUNDS])
+            answers[name].append(side(turn))
             seconds[name] += (time.perf_counter() - started) / TIMED_ADS
 
+    exact = np.vstack([each["objects"] for each in answers["usual"]])
     data = web_ads()
     ours, theirs = (_spearmans(data, f) for f in (data.features, replace(data.features, **usual)))
     usual_whole = seconds["usual"] + seconds["the_rest"]
@@ -74,6 +82,8 @@ def run() -> dict[str, Any]:
         "usual_spearman": round(theirs.mean(), 4),
         "spearman_loss": round((theirs - ours).mean(), 4),
         "spearman_loss_sd_over_splits": round((theirs - ours).std(ddof=1), 4),
+        "objects_found": int(exact.sum()),
+        "quick_objects_changed": int((exact != usual["objects"][timed.index]).sum()),
         "ads": len(files),
         "timed_ads": TIMED_ADS,
         "device": device_name(),
@@ -85,17 +95,33 @@ def our_way(files: Sequence[Path], *, parts: Sequence[str]) -> None:
     list(feature_batches(creatives, parts=parts))
 
 
+def quick_usual_way(files: Any, _lacking: Sequence[str]) -> Parts:
+    def logits(inputs: Any) -> torch.Tensor:
+        pixels = inputs.pixel_values.contiguous(memory_format=torch.channels_last)
+        return batched(lambda batch: _quick_detector()(batch).logits, pixels, precision=COARSE)
+
+    return usual_way(files, logits)
+
+
+@functools.cache
+def _quick_detector() -> Any:
+    return streamlined(load_network(DETR, auto_class="AutoModelForObjectDetection"), COARSE.dtype)
+
+
 @torch.inference_mode()
-def usual_way(files: Any, _lacking: Sequence[str] = BY_NETWORKS) -> Parts:
+def usual_way(files: Any, detect: Callable[[Any], torch.Tensor] | None = None) -> Parts:
+    *backbones, (for_detr, detr) = _usual_models()
     image, objects = [], []
     for file in files:
         picture = Image.open(file).convert("RGB")
-        *embedded, detected = (
+        outputs = [
             network(**processor(picture, return_tensors="pt").to(device()))
-            for processor, network in _usual_models()
-        )
-        image.append(torch.cat([each.pooler_output.flatten() for each in embedded]))
-        objects.append(detected.logits[0].softmax(-1).amax(dim=0)[CLASSES] > SURE)
+            for processor, network in backbones
+        ]
+        image.append(torch.cat([each.pooler_output.flatten() for each in outputs]))
+        inputs = for_detr(picture, return_tensors="pt").to(device())
+        logits = detect(inputs) if detect else detr(**inputs).logits
+        objects.append(logits[0].softmax(-1).amax(dim=0)[CLASSES] > SURE)
     found = {"image": image, "objects": objects}
     return {name: torch.stack(rows).float().cpu().numpy() for name, rows in found.items()}
 

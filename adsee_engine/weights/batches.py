@@ -24,10 +24,10 @@ class Precision:
         return wanted if wanted != torch.float32 and has_in_hardware(wanted) else torch.float32
 
 
-# A search compares an edit's features with its original's, and float16 has three more digits in
-# binary than bfloat16.
+# A search compares an edit with its original, and float16 keeps three more bits than bfloat16.
 FINE = Precision(torch.float16)
-# float16 ends at 65,504, which the generators' activations pass. bfloat16 has float32's range.
+# float16 ends at 65,504. StyleGAN2 squares its styles before it scales them back, and an overflow
+# there gives a finite but wrong picture. bfloat16 has float32's range.
 WIDE = Precision(torch.bfloat16)
 # For answers that are only yes or no.
 COARSE = Precision(torch.bfloat16, on_cpu=torch.bfloat16)

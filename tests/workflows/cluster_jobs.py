@@ -1,0 +1,82 @@
+"""What the cluster tests do, on a Ray cluster of their own. It is run as a module.
+
+It must have its own network and process namespaces: see `test_cluster.py`.
+"""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+
+from adsee_engine.prediction.clicks.design import Design
+from adsee_engine.search.request import Request
+from adsee_engine.workflows import features, jobs
+from adsee_engine.workflows.cluster import gradient
+from adsee_engine.workflows.job_kinds import KINDS
+from db.queries.features import ad_contents
+from db.workspace import Workspace
+from tests.prediction.clicks.test_fitting import random_log, some_terms
+
+ADDRESS = "127.0.0.1:6379"
+
+
+def run_jobs(workspace, during=lambda kind, done: None):
+    with workspace.read() as connection:
+        ads = [ad.ad_id for ad in ad_contents(connection)]
+    for kind, options in (("features", {}), ("enhance", asdict(Request(("smile",))))):
+        jobs.run_here(workspace, kind, ads, options, progress=lambda n, _, k=kind: during(k, n))
+
+
+def click_problem():
+    log = random_log(["ad", "publisher", "user"], rows=3000)
+    design = Design.of(log, some_terms(log))
+    return design, np.random.default_rng(0).normal(0, 0.1, len(design.buckets)).astype(np.float32)
+
+
+def kill_one(title):
+    """Kill a worker of this cluster, which is all that this namespace can see."""
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            if title in path.read_bytes():
+                os.kill(int(path.parent.name), signal.SIGKILL)
+                return True
+    return False
+
+
+def main(folder):
+    assert [name for _, name in socket.if_nameindex() if name != "lo"] == []
+    assert (Path.home() / "ray_bootstrap_config.yaml").exists()
+    options = "--head --node-ip-address=127.0.0.1 --port=6379 --include-dashboard=false"
+    sizes = "--num-cpus=2 --num-gpus=0 --memory=5000000000 --object-store-memory=300000000"
+    ray = [Path(sys.executable).with_name("ray"), "start", *options.split(), *sizes.split()]
+    subprocess.run([*ray, "--disable-usage-stats"], check=True)
+    os.environ["ADSEE_RAY_ADDRESS"] = ADDRESS
+    for kind in ("features", "enhance"):
+        KINDS[kind] = replace(KINDS[kind], batch_size=2)
+    features._READING.chunk = 2
+    killed = {}
+
+    def kill_once_begun(kind, done):
+        if done and not killed.get(kind):
+            killed[kind] = kill_one(b"(_Actor)).submit")  # in the middle of a chunk
+
+    run_jobs(Workspace(folder / "shared"), kill_once_begun)
+
+    gradient.ROWS_A_SHARD = 1000
+    design, weights = click_problem()
+    objective = gradient.summed_on_cluster(design)
+    before = objective(weights)
+    killed["gradient"] = kill_one(b"ray::_Shard")
+    np.save(folder / "sums.npy", [np.append(*sums) for sums in (before, objective(weights))])
+    (folder / "killed.json").write_text(json.dumps(killed))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
