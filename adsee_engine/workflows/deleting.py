@@ -31,10 +31,12 @@ class Deleted:
     kept_for: list[str]  # other ads that have one of the pictures, which therefore stays
 
     def summary(self) -> str:
-        counts = f"ads {len(self.ads):,}, pictures {self.pictures:,}, exports {self.exports:,}"
+        counts = {"ad": len(self.ads), "picture": self.pictures, "export": self.exports}
+        gone = [f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
         names = ", ".join(f'"{ad_id}"' for ad_id in self.kept_for[:5])
         more = f" and {len(self.kept_for) - 5:,} more" * (len(self.kept_for) > 5)
-        return f"Deleted: {counts}." + f" A picture stays, in use by {names}{more}." * bool(names)
+        kept = f" A picture stays, in use by {names}{more}." * bool(names)
+        return f"Deleted {', '.join(gone) or 'nothing'}.{kept}"
 
 
 class _InHandError(InputError):

@@ -41,7 +41,8 @@ def _check_model(model: PretrainedModel, needed: bool, fetch: bool) -> Finding:
     if folder is None and needed:
         mend = "It is downloaded on first use, or now by `adsee doctor --fetch`."
         return Finding(subject, "note", "Absent, and needed.", mend)
-    return Finding(subject, "ok", f"{'Present' if folder else 'Absent'}, and {use}.")
+    found = f"Present, and {use}. It is in {folder}" if folder else f"Absent, and {use}."
+    return Finding(subject, "ok", found)
 
 
 def check_device() -> Finding:
@@ -49,15 +50,14 @@ def check_device() -> Finding:
         import torch
     except (ImportError, OSError) as error:
         return Finding("device", "fault", f"PyTorch does not load: {error}", "Install it again.")
-    from adsee_engine.weights.device import device
+    from adsee_engine.weights.device import device, device_name
 
     try:
         torch.ones(2, device=device()).sum().item()
-    except (AdseeError, RuntimeError, AssertionError) as error:  # a CPU build asserts
+    except (AdseeError, RuntimeError, AssertionError) as error:  # a build that lacks it asserts
         found = f"It cannot compute: {str(error).splitlines()[0]}"
         return Finding("device", "fault", found, "Set ADSEE_DEVICE to cpu, or mend the GPU driver.")
-    name = torch.cuda.get_device_name(device()) if device().type == "cuda" else str(device())
-    return Finding("device", "ok", f"{name}, with PyTorch {torch.__version__}.")
+    return Finding("device", "ok", f"{device_name()}, with PyTorch {torch.__version__}.")
 
 
 def check_disk(folder: Path) -> Finding:
