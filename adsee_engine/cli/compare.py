@@ -49,5 +49,5 @@ def compare(seeds: int, folder: Path, as_json: bool) -> None:
 
 def _cells(row: Standing) -> list[str]:
     first, *others = (format(row.measures[name].mean, m.form) for name, m in MEASURES.items())
-    span = "{0.low:z.2f} to {0.high:z.2f}".format(row.measures["spearman"])
-    return [row.label, first, span, *others, PLACES[row.place]]
+    span = row.measures["spearman"]
+    return [row.label, first, f"{span.low:z.2f} to {span.high:z.2f}", *others, PLACES[row.place]]

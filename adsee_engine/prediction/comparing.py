@@ -74,7 +74,8 @@ def score(
             if held.sum() < 2:  # one ad has no order
                 continue
             design = Design.fit(features[seen])
-            known, new = (design.blocks(features[rows]) for rows in (seen, held))
+            known: Blocks = design.blocks(features[seen])
+            new: Blocks = design.blocks(features[held])
             if contender.model != "ridge":  # which also sees the measures' squares, as when served
                 known, new = chosen(known, contender.features), chosen(new, contender.features)
             model = _fit(

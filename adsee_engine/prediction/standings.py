@@ -11,6 +11,12 @@ from adsee_engine.prediction.contenders import CONTENDERS, REFERENCES, Question
 SplitScores = Mapping[str, Sequence[Mapping[str, float]]]  # by contender, split and measure
 Place = Literal["best", "level", "behind", "ahead"]
 _HELD_OVER_SEEN = 1 / 4
+_REFERENCES = {"ridge": "ridge regression", "category_mean": "the category mean"}
+_RELATIONS = {  # of the best contender to a reference in that place
+    "ahead": ("clearly loses to", " and "),
+    "level": ("cannot be told apart from", " or "),
+    "behind": ("clearly beats", " and "),
+}
 
 
 @dataclass(frozen=True)
@@ -109,11 +115,9 @@ def _verdict(rows: list[Standing], measure: str) -> str:
         first = f"{leads}, but {level} of the other {len(others)} cannot be told apart from it."
     else:
         first = f"{leads}, and is clearly ahead of the rest."
-    relations = {
-        "behind": "clearly beats",
-        "ahead": "clearly loses to",
-        "level": "cannot be told apart from",
-    }
-    names = {"ridge": "ridge regression", "category_mean": "the category mean"}
-    against = [f"{relations[r.place]} {names[r.contender]}" for r in rows if r.reference]
+    against = [
+        f"{relation} {joiner.join(names)}"
+        for place, (relation, joiner) in _RELATIONS.items()
+        if (names := [_REFERENCES[r.contender] for r in rows if r.reference and r.place == place])
+    ]
     return f"{first} It {', and '.join(against)}." if against else first

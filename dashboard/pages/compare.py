@@ -40,15 +40,13 @@ def show() -> None:
     heading, choice, action = st.columns([4, 0.9, 1.2], vertical_alignment="bottom")
     with heading:
         text.title("Compare models", "Which models and features rank ads that they never saw?")
-    seeds = choice.number_input("Seeds", 1, comparisons.MAX_SEEDS, comparisons.SEEDS)
+    choice.number_input("Seeds", 1, comparisons.MAX_SEEDS, comparisons.SEEDS, key="seeds")
     action.button(
         "Compare again" if shown else "Compare",
         type="secondary" if shown else "primary",
         width="stretch",
         disabled=running or with_counts < MIN_TRAINING_ADS,
-        on_click=comparisons.start_comparison,
-        args=(session.workspace(),),
-        kwargs={"seeds": seeds},
+        on_click=_start,
     )
     with st.container():
         if last:
@@ -67,6 +65,10 @@ def show() -> None:
     redraw_as_work_lands()
 
 
+def _start() -> None:
+    comparisons.start_comparison(session.workspace(), seeds=st.session_state["seeds"])
+
+
 def _job_state(job: Job) -> None:
     arguments = (session.workspace(), job.id)
     if job.status == "failed":
@@ -75,10 +77,10 @@ def _job_state(job: Job) -> None:
         state, action = st.columns([4.9, 1.2], vertical_alignment="center")
         with state:
             if job.finished:
-                text.notice(f"The last comparison was stopped at {job.done} of {job.total}.")
+                text.notice(f"The last comparison was cancelled at {job.done} of {job.total}.")
             else:
                 progress_bar(job)
-        label, act = ("Resume", jobs.retry) if job.finished else ("Stop", jobs.cancel)
+        label, act = ("Resume", jobs.retry) if job.finished else ("Cancel", jobs.cancel)
         action.button(label, on_click=act, args=arguments, width="stretch")
 
 
@@ -153,8 +155,8 @@ def _chart(rows: list[Standing], by: str, comparison: Comparison) -> go.Figure:
     if references := sum(row.reference for row in rows):
         band = (len(rows) - references - 0.5, len(rows) - 0.5)
         figure.add_hrect(*band, fillcolor=palette.GREY, opacity=0.12, line_width=0)
-        corner = {"xref": "paper", "x": 1, "xanchor": "right", "y": band[1], "yanchor": "bottom"}
-        figure.add_annotation(text="For reference", showarrow=False, opacity=0.7, **corner)
+        edge = {"xref": "paper", "x": 1, "xanchor": "right", "y": sum(band) / 2}
+        figure.add_annotation(text="For reference", showarrow=False, opacity=0.7, **edge)
     source = " on simulated clicks" * comparison.simulated
     better = "higher" if measure.higher_is_better else "lower"
     figure.update_xaxes(

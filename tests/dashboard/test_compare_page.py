@@ -22,7 +22,7 @@ def test_an_analyst_starts_a_comparison_and_reads_it_as_it_lands(workspace, serv
         page.reload()
         expect(page.get_by_text("on your 40 ads")).to_be_visible()
         button(page, "Compare", exact=True).click()
-        expect(button(page, "Stop")).to_be_visible()
+        expect(button(page, "Cancel")).to_be_visible()
 
         splits = {key: [dict.fromkeys(MEASURES, v) for v in each] for key, each in SCORES.items()}
         result = {"ad_count": 40, "simulated": True, "split_by_campaign": False, "scores": splits}
@@ -37,7 +37,7 @@ def test_an_analyst_starts_a_comparison_and_reads_it_as_it_lands(workspace, serv
 
         page.get_by_role("radio", name="MAE").click()
         expect(page.get_by_text("“WDL” has the best mean MAE")).to_be_visible()
-        button(page, "Stop").click()
-        expect(page.get_by_text("was stopped at 3 of 30")).to_be_visible()
+        button(page, "Cancel").click()
+        expect(page.get_by_text("was cancelled at 3 of 30")).to_be_visible()
         page.get_by_role("tab", name="One feature at a time").click()
         expect(page.get_by_text("These ads do not differ in DINOv2")).to_be_visible()

@@ -63,11 +63,15 @@ def test_the_test_rows_teach_it_nothing():
 
 
 def test_the_validation_ads_choose_the_stop():
-    watched = np.arange(500) < 100
-    contrary = made_up.outcomes(np.where(watched, -1, 1) * ADS.image[:, 0], OUTCOMES.campaign)
+    """They are the training ads again with mirrored click rates, so each epoch does them harm."""
+    twice, watched = np.tile(np.arange(500), 2), np.arange(1000) < 500
+    blocks, outcomes = {name: values[twice] for name, values in BLOCKS.items()}, OUTCOMES[twice]
+    rates = outcomes.rates.sum(axis=1)
+    mirrored = np.where(watched, 2 * rates.mean() - rates, rates)
+    contrary = replace(outcomes, rates=(outcomes.shares * mirrored[:, None]).tocsr())
     early, late = (
         paper_training.fit_as_paper(
-            BLOCKS, contrary, watched=watched, seed=0, settings=replace(QQ_AD, epochs=epochs)
+            blocks, contrary, watched=watched, seed=0, settings=replace(QQ_AD, epochs=epochs)
         )
         for epochs in (1, 5)
     )
