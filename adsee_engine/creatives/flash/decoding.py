@@ -16,6 +16,7 @@ from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_FLASH_STEPS
 
 MOMENTS = 12
+ENOUGH_PARTS = 8
 IN_MOTION = 0.6  # the worth of a moment at which something moves, beside one at rest
 BITMAPS = (*tags.JPEGS, *tags.LOSSLESS)
 
@@ -65,7 +66,8 @@ def _best_moment(movie: Movie, painter: Painter, ticks: int) -> Image.Image:
                 painter.paint(scene)
                 picture = painter.picture()
                 # By detail alone, a bare texture would beat the scene that is set on it.
-                worth = cover.detail(picture) ** 0.5 * len({shown.character for shown in scene})
+                parts = min(len({shown.character for shown in scene}), ENOUGH_PARTS)
+                worth = cover.detail(picture) ** 0.5 * parts
                 if (worth := worth * (1 if scene == before else IN_MOTION)) > most:
                     best, most = picture, worth
     return best or painter.picture()
