@@ -1,5 +1,6 @@
 """Turn a log's cells into counts, and find the columns that give the clicks away."""
 
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -10,7 +11,7 @@ from adsee_engine import tables
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.log_rows import EVENTS, FLAGS, MOST_IMPOSSIBLE_SHARE
 from adsee_engine.prediction.clicks.columns import ReadOptions
-from adsee_engine.prediction.clicks.log import AD, NO_DAY, ClickLog, Field
+from adsee_engine.prediction.clicks.log import AD, AD_ID, NO_DAY, ClickLog, Field
 from adsee_engine.tables import ChoiceNeededError, Row, Table
 from adsee_engine.tables.coded import CodedTable
 from adsee_engine.tables.totals import has_total_label
@@ -31,7 +32,10 @@ def counted_rows(
     fields = {}
     for name, (column, group) in features.items():
         cells = coded.columns[column]
-        fields[name] = Field.of(name, group, cells.read(tables.id_reader), cells.codes)
+        values = cells.read(tables.id_reader)
+        if group != AD_ID:
+            values = _commonest_spellings(values, np.bincount(cells.codes, coded.repeats))
+        fields[name] = Field.of(name, group, values, cells.codes)
     impressions, clicks = _counts(coded, roles, options)
     _refuse_impossible_clicks(impressions, clicks, coded, head, roles)
     log = ClickLog(
@@ -50,6 +54,13 @@ def counted_rows(
     if not log.impressions.all():
         log = log[log.impressions > 0]
     return log, [f"{head.name}: {note}." for note in notes]
+
+
+def _commonest_spellings(values: list[str], rows: np.ndarray) -> list[str]:
+    """FEED and Feed are one placement."""
+    plain = [unicodedata.normalize("NFKC", value).casefold() for value in values]
+    usual = {plain[at]: values[at] for at in np.argsort(rows, kind="stable").tolist()}
+    return [usual[each] for each in plain]
 
 
 def _counts(

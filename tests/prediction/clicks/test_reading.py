@@ -34,6 +34,9 @@ FORMS = {
     "yes or no": lambda path: EVENTS.assign(clicked=EVENTS.clicked.map({0: "No", 1: "Yes"})).to_csv(
         path, index=False, sep="\t", encoding="utf-16"
     ),
+    "mixed case": lambda path: EVENTS.assign(
+        site=EVENTS.site.where(EVENTS.index % 9 > 0, EVENTS.site.str.upper())
+    ).to_csv(path, index=False),
     "event rows": lambda path: (
         pd.concat(
             [EVENTS.assign(event="impression"), EVENTS[EVENTS.clicked > 0].assign(event="click")]
