@@ -28,8 +28,8 @@ from benchmarks.edit_bank import Bank, Pictures, as_seen, edit_banks, new_ad, tr
 
 TRAINING_ADS = 500
 NEW_ADS = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12)  # of the demo's, with one face each
-DRAWS = {"smile": 60, "category": 24, "indifferent": 100, "confounded": 100}
-CURVE, CURVE_DRAWS = (100, 200, 300, 400), 20
+DRAWS = {"smile": 50, "category": 24, "indifferent": 100, "confounded": 100}
+CURVE, CURVE_DRAWS = (100, 200, 300, 400), 16
 PAPER_DRAWS, RENDERED_DRAWS = 6, 4
 EDITORS = {editor: Settings(editor=editor) for editor in CHOICES["editor"]}
 

@@ -10,7 +10,7 @@ from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json, progress
 from adsee_engine.creatives.signing import Credentials
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.export import NON_COMMERCIAL, PLATFORM_LIMITS, export_approved
+from adsee_engine.workflows.export import PLATFORM_LIMITS, export_approved
 from db.workspace import Workspace
 
 PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -66,8 +66,8 @@ def export(
     click.echo(f"Wrote {output}. Ads: {len(bundle.files) // 2:,}, each as a control and an edit.")
     for reason in bundle.left_out:
         click.echo(f"Left out: {reason}")
-    for model in NON_COMMERCIAL:
-        click.echo(f"Non-commercial model used: {model.name}. {model.licence}.")
+    for line in bundle.licences:
+        click.echo(line)
 
 
 def _check_unused(output: Path) -> None:

@@ -36,7 +36,7 @@ def column_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--pair",
     "pairs",
-    type=(str, click.Path(exists=True, dir_okay=False, path_type=Path)),
+    type=(str, click.Path(exists=True, path_type=Path)),
     multiple=True,
     metavar="NAME FILE",
     help="Give FILE to the ads with this asset name or id, now and in later imports.",

@@ -73,6 +73,7 @@ def fit_network(
 
     learn, check = (torch.from_numpy(np.flatnonzero(rows)) for rows in (~watched, watched))
     optimiser = torch.optim.AdamW(network.parameters(), lr=2e-3, weight_decay=0.1, fused=True)
+    batch = int(np.clip(len(learn) // 8, 64, 256))
     check_every = max(_CHECK_EVERY, len(learn) // 512)
     best, best_step, state = np.inf, 0, network.arrays()
     with torch.random.fork_rng():
@@ -87,6 +88,6 @@ def fit_network(
                 if step - best_step >= _PATIENCE * check_every:
                     break
             optimiser.zero_grad()
-            loss(learn[torch.randint(len(learn), (min(256, len(learn)),))]).backward()
+            loss(learn[torch.randint(len(learn), (batch,))]).backward()
             optimiser.step()
     return Fitted(network.holding(state), mean, spread)

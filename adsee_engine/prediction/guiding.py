@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from adsee_engine.faces.names import MEASURES
-from adsee_engine.features.record import CHANGEABLE_PARTS
+from adsee_engine.features.record import CHANGEABLE_PARTS, FACE_MEASURES
 from adsee_engine.prediction.autoint import AutoInt, fit_autoint
 from adsee_engine.prediction.lessons import WIDE_SD
 from adsee_engine.prediction.outcomes import Outcomes, WithinStrata
@@ -17,7 +17,15 @@ from adsee_engine.prediction.ridge import Blocks, Posterior, fit_ridge
 from adsee_engine.prediction.splits import deal
 
 _GUIDE_NETWORKS = 3
-_CLEAR_SLOPE = 2.73  # standard errors: one in twenty by chance, among all the directions
+# Each measure must earn its own slope, curve and tastes, against a firm doubt, since one of many
+# is often large by chance. A search then leaves the idle directions alone.
+_BY_MEASURE = {
+    "measures": len(FACE_MEASURES),
+    "measure_curves": len(MEASURES),
+    "category_tastes": 2 * len(MEASURES),
+}
+_DOUBT = 1.0
+_CLEAR = 2.95  # standard errors: one time in twenty, among every direction's slope and curve
 
 
 def fit_judge(blocks: Blocks, outcomes: Outcomes) -> Posterior:
@@ -26,19 +34,19 @@ def fit_judge(blocks: Blocks, outcomes: Outcomes) -> Posterior:
 
 
 def faces_matter(blocks: Blocks, outcomes: Outcomes) -> bool:
-    """A clear slope along one direction can show long before a model wins overall."""
+    """A clear slope or peak along one direction can show long before a model wins overall."""
     if "measures" not in blocks:
         return False
-    fitted = fit_judge(blocks, outcomes)
-    clarity = np.abs(fitted.ridge.coefficients["measures"]) / fitted.errors("measures")
-    return bool(clarity[: len(MEASURES)].max() > _CLEAR_SLOPE)
+    wide = dict.fromkeys(("measures", "measure_curves"), WIDE_SD)
+    fitted = _fit_within(blocks, outcomes, prior_sd=wide)
+    clarity = [np.abs(fitted.ridge.coefficients[name]) / fitted.errors(name) for name in wide]
+    return bool(max(each[: len(MEASURES)].max() for each in clarity) > _CLEAR)
 
 
 def fit_guide(
     blocks: Blocks, outcomes: Outcomes, copies: np.ndarray, *, with_networks: bool, seed: int
 ) -> Ensemble:
-    """Each measure must earn its own weight, so that a search leaves the others alone."""
-    ridge = _fit_within(blocks, outcomes, one_by_one=("measures",)).ridge
+    ridge = _fit_within(blocks, outcomes).ridge
     if not with_networks:
         return Ensemble([ridge], [])
     # The networks see only what an edit changes. The ridge takes the rest out of their target.
@@ -65,4 +73,12 @@ def _fit_within(blocks: Blocks, outcomes: Outcomes, **options: Any) -> Posterior
     within = WithinStrata.of(outcomes)
     centred = {name: within.centre(values).astype(np.float32) for name, values in blocks.items()}
     target, weights = within.target(outcomes), outcomes.weights()
-    return fit_ridge(centred, target, weights, used_up=within.used_up, **options)
+    return fit_ridge(
+        centred,
+        target,
+        weights,
+        used_up=within.used_up,
+        groups=_BY_MEASURE,
+        doubt=_DOUBT,
+        **options,
+    )

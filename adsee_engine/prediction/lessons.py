@@ -1,6 +1,5 @@
 """What A/B tests have measured about each direction, pooled over experiments and categories."""
 
-import zlib
 from dataclasses import dataclass, fields
 from typing import Self
 
@@ -45,22 +44,16 @@ UNTESTED = Slopes(0 * _EYE, np.zeros(len(MEASURES)))
 class Pairs:
     """One row for each edit that ran beside its original in an experiment."""
 
-    ad_id: np.ndarray
     category: np.ndarray
     coefficients: np.ndarray  # (pairs, directions), the mean over the ad's faces
     impressions: np.ndarray  # (pairs, 2), the original's first
     clicks: np.ndarray
 
     def __len__(self) -> int:
-        return len(self.ad_id)
+        return len(self.category)
 
     def __getitem__(self, rows: np.ndarray) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    def halves(self) -> tuple[Self, Self]:
-        """One to steer a search, and one to judge it. An ad always falls in the same half."""
-        first = np.array([zlib.crc32(ad_id.encode()) % 2 == 0 for ad_id in self.ad_id], dtype=bool)
-        return self[first], self[~first]
 
     def slopes(self, category: str | None = None) -> Slopes:
         """For one category, which borrows from the others, or with None for all together."""

@@ -11,10 +11,6 @@ from adsee_engine.prediction.design import Design
 from adsee_engine.prediction.paper_training import PaperAutoInt
 from adsee_engine.prediction.ridge import Blocks, Posterior, Ridge
 
-# An assumption: what differences between ads show holds for one ad's edit only to within about
-# this share, however many ads there are.
-_CARRY_OVER_SD = 0.2
-
 
 @dataclass(frozen=True)
 class Ensemble:
@@ -44,8 +40,8 @@ class Predictor:
     served: Ensemble  # trained on every ad
     level: float  # added to its log click rate, to make a typical rate an average one
     informative: bool  # whether it beat the category mean on held-out ads
-    guide: Ensemble  # trained on half of the ads, within campaign, audience and placement
-    judge: Posterior  # the same, on the other half
+    guide: Ensemble  # learns within campaign, audience and placement, and only what is clear
+    judge: Posterior  # the same, with every direction left open, to give an interval
     steers: bool  # whether anything shows that a search is better than chance
 
     def click_rates(self, features: AdFeatures) -> np.ndarray:
@@ -57,11 +53,10 @@ class Predictor:
         return self.guide.predict(self.design.blocks(features))
 
     def judged_effect(self, original: AdFeatures, edited: AdFeatures) -> Effect:
-        """Of one ad's edit, by a model that neither guided the search nor saw its ads."""
         before, after = self.design.blocks(original), self.design.blocks(edited)
         change = np.concatenate([(after[n] - before[n])[0] for n in self.judge.ridge.coefficients])
         effect = float(self.judge.ridge.predict(after)[0] - self.judge.ridge.predict(before)[0])
-        variance = change @ self.judge.covariance @ change + (_CARRY_OVER_SD * effect) ** 2
+        variance = change @ self.judge.covariance @ change
         return Effect(effect, float(variance), self.judge.degrees_of_freedom)
 
     def contributions(self, ad: AdFeatures, library: AdFeatures) -> dict[str, float]:

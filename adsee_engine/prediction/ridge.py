@@ -4,7 +4,7 @@ A few named measures would drown among 1,500 embedding columns under a single pe
 posterior also gives an interval for any difference between two ads.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,9 +14,6 @@ from torch import Tensor
 
 Blocks = Mapping[str, np.ndarray]
 _ROUNDS = 12
-# Both lean an undecided penalty towards having no effect. A lone column is leant on harder, since
-# one of many is often large by chance.
-_DOUBT, _DOUBT_ALONE = 0.1, 0.6
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,9 @@ class Ridge:
 @dataclass(frozen=True)
 class Posterior:
     ridge: Ridge
-    covariance: np.ndarray  # of the coefficients, with the blocks in order
+    covariance: (
+        np.ndarray
+    )  # of the coefficients, with the blocks in order; empty unless a prior is fixed
     degrees_of_freedom: float
 
     def errors(self, block: str) -> np.ndarray:
@@ -75,7 +74,7 @@ class _ByRows:
 
     def __init__(self, table: Tensor, group: Tensor) -> None:
         self.group, self.x, self.y = group, table[:, :-1].double(), table[:, -1].double()
-        parts = self.x.split(torch.bincount(group).tolist(), dim=1)
+        parts = (self.x[:, group == number] for number in group.unique())
         self.kernels = torch.stack([part @ part.T for part in parts])
 
     def solve(self, ratios: Tensor) -> _Solution:
@@ -105,26 +104,26 @@ def fit_ridge(
     *,
     used_up: float = 1.0,
     prior_sd: Mapping[str, float] | None = None,
-    one_by_one: Collection[str] = (),
+    groups: Mapping[str, int] | None = None,
+    doubt: float = 0.1,
 ) -> Posterior:
     """`used_up` is the degrees of freedom already spent on centring.
 
     `prior_sd` fixes the prior standard deviation of some blocks' coefficients, in place of
-    learning it. In the blocks named by `one_by_one`, each column has a penalty of its own.
+    learning it. `groups` deals some blocks' columns in turn into so many groups, each with a
+    penalty of its own. `doubt` leans an undecided penalty towards having no effect.
     """
     widths = {name: values.shape[1] for name, values in blocks.items()}
-    groups = [
-        (n, size) for n, w in widths.items() for size in ([1] * w if n in one_by_one else [w])
-    ]
-    group = torch.arange(len(groups)).repeat_interleave(torch.tensor([size for _, size in groups]))
+    counts = {name: (groups or {}).get(name, 1) for name in blocks}
+    owners = [name for name, count in counts.items() for _ in range(count)]
+    group = torch.cat([owners.index(n) + torch.arange(w) % counts[n] for n, w in widths.items()])
     table = np.hstack([*blocks.values(), target[:, None].astype(np.float32)])
     centre = np.average(table, axis=0, weights=weights)
     table -= centre.astype(np.float32)
     rooted = torch.from_numpy(table * np.sqrt(weights, dtype=np.float32)[:, None])
     system = (_ByRows if len(target) < len(group) else _ByColumns)(rooted, group)
 
-    fixed = torch.tensor([(prior_sd or {}).get(name, np.nan) ** 2 for name, _ in groups]).double()
-    doubt = torch.tensor([_DOUBT_ALONE if name in one_by_one else _DOUBT for name, _ in groups])
+    fixed = torch.tensor([(prior_sd or {}).get(name, np.nan) ** 2 for name in owners]).double()
     noise = float(rooted[:, -1].square().sum()) / max(len(target) - used_up, 1) + 1e-9
     variances = torch.where(fixed.isnan(), 0.05 * noise, fixed)
     for _ in range(_ROUNDS):
@@ -139,5 +138,5 @@ def fit_ridge(
     values = found.coefficients.numpy()
     parts = np.split(values.astype(np.float32), np.cumsum(list(widths.values()))[:-1])
     ridge = Ridge(dict(zip(blocks, parts, strict=True)), float(centre[-1] - centre[:-1] @ values))
-    covariance = noise * system.covariance(ratios, found.inverse)
+    covariance = noise * system.covariance(ratios, found.inverse) if prior_sd else torch.empty(0)
     return Posterior(ridge, covariance.float().numpy(), freedom)

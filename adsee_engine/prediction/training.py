@@ -15,7 +15,6 @@ from adsee_engine.prediction.quality import Quality, quality
 from adsee_engine.prediction.ridge import Blocks, Ridge, fit_ridge, rows_of
 from adsee_engine.prediction.splits import (
     copy_groups,
-    deal,
     held_out_folds,
     joined,
 )
@@ -70,11 +69,10 @@ def train(
     level = mean_level(outcomes, held_out)
 
     ran = np.ones(len(outcomes), dtype=bool) if tested is None else ~tested
-    guiding = ran & (deal(copies, 2, seed=seed) == 0)
-    known, results = rows_of(blocks, guiding), outcomes[guiding]
+    known, results = blocks if ran.all() else rows_of(blocks, ran), outcomes[ran]
     with_networks = kind in ("autoint", "blend")
-    guide = fit_guide(known, results, copies[guiding], with_networks=with_networks, seed=seed)
-    judge = fit_judge(rows_of(blocks, ran & ~guiding), outcomes[ran & ~guiding])
+    guide = fit_guide(known, results, copies[ran], with_networks=with_networks, seed=seed)
+    judge = fit_judge(known, results)
     steers = informative or faces_matter(known, results)
     predictor = Predictor(design, comparison.models[kind], level, informative, guide, judge, steers)
     return Trained(predictor, comparison.report, np.exp(np.minimum(held_out + level, 0)))

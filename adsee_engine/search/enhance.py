@@ -8,7 +8,7 @@ import numpy as np
 
 from adsee_engine.editing.editor import Edit, FaceEditor
 from adsee_engine.errors import EditRefusedError, ModelUnavailableError
-from adsee_engine.search.advisor import Advisor, Lift, as_lift
+from adsee_engine.search.advisor import Advisor, Lift, pasted_lift
 from adsee_engine.search.candidates import Candidate, search_as_paper, search_surface
 from adsee_engine.search.genetic import PAPER, PAPER_LIGHT
 from adsee_engine.search.original import Original
@@ -51,7 +51,9 @@ def judge(best: Candidate, value: float, original: Original, advisor: Advisor) -
     if value <= 0 or lift.lift < _LEAST_LIFT:
         return Enhancement("keep_original", _NO_HELP)
     if lift.low > 0:
-        reason = "Ads that the search never saw also point to a lift. Confirm it with a test."
+        reason = (
+            "Your data shows a lift, by more than a search finds by chance. Test to confirm it."
+        )
         return Enhancement("recommended", reason, best.edit, lift)
     reason = "This is the best edit found, but your data cannot yet confirm that it helps."
     return Enhancement("worth_testing", reason, best.edit, lift)
@@ -105,6 +107,6 @@ def _as_paper(
     schedule = PAPER if original.settings.procedure == "paper" else PAPER_LIGHT
     free = editor.allowed & (wanted if wanted.any() else True)
     best = search_as_paper(editor, schedule, free, original, advisor, seed=request.seed)
-    lift = as_lift(advisor.predictor.judged_effect(original.features, best.features))
+    lift = pasted_lift(advisor.predictor, original.features, best.features)
     known = advisor.predictor.steers
     return Enhancement("worth_testing", editor.warning, best.edit, lift if known else None)

@@ -79,7 +79,7 @@ def briefings(workspace: Workspace, ad_ids: Sequence[str], request: Request) -> 
 
     @functools.cache
     def advisor(category: str) -> Advisor:
-        return Advisor(predictor, *(half.slopes(category) for half in pairs.halves()))
+        return Advisor(predictor, pairs.slopes(category))
 
     found = (ads[ad_id] for ad_id in ad_ids if ad_id in ads)
     return [

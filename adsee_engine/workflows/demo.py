@@ -10,8 +10,10 @@ import sqlalchemy as sa
 
 from adsee_engine.simulation.ads import made_up_ad, write_ads
 from adsee_engine.simulation.audience import Audience
+from adsee_engine.simulation.banners import write_banners
 from adsee_engine.workflows import jobs
 from adsee_engine.workflows.creatives import load_creative
+from adsee_engine.workflows.demo_clicks import add_demo_click_model
 from adsee_engine.workflows.demo_experiment import add_demo_experiment
 from adsee_engine.workflows.importing import ImportOptions, import_ads
 from adsee_engine.workflows.job_kinds import Options, Save
@@ -23,17 +25,21 @@ from db.workspace import Workspace
 
 def make_ads(workspace: Workspace, numbers: Sequence[str], options: Options) -> Save:
     """Importing twice changes nothing, so a batch that is cut short can simply run again."""
+    is_last, last_day = str(options["ads"] - 1) in numbers, date.fromisoformat(options["last_day"])
     with tempfile.TemporaryDirectory() as folder:
         ads = (made_up_ad(int(number)) for number in numbers)
-        table = write_ads(ads, Path(folder), last_day=date.fromisoformat(options["last_day"]))
-        import_ads(workspace, [table], ImportOptions(simulated=True))
+        table = write_ads(ads, Path(folder), last_day=last_day)
+        tables = [table, write_banners(Path(folder), last_day=last_day)] if is_last else [table]
+        for each in tables:
+            import_ads(workspace, [each], ImportOptions(simulated=True))
 
     def save(connection: sa.Connection) -> None:
-        if str(options["ads"] - 1) in numbers:
+        if is_last:
             start_training(workspace)
             first = [ad.ad_id for ad in ad_contents(connection)[: options["enhanced"]]]
             jobs.enqueue(workspace, "enhance", first)
             jobs.enqueue(workspace, "demo_test")
+            add_demo_click_model(workspace)
 
     return save
 

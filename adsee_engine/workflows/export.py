@@ -12,20 +12,21 @@ from adsee_engine.creatives.creative import SUFFIXES
 from adsee_engine.creatives.signing import Credentials, make_local_credentials
 from adsee_engine.errors import AdseeError, InputError
 from adsee_engine.experiments.ad_names import EDITED, ORIGINAL, ad_name
-from adsee_engine.weights.catalogue import CATALOGUE, DLIB_68_POINTS
+from adsee_engine.weights.catalogue import PretrainedModel
 from adsee_engine.workflows.creatives import load_creative
 from adsee_engine.workflows.downloads import csv_bytes
 from adsee_engine.workflows.edit_words import describe_changes
 from adsee_engine.workflows.jobs import Progress
+from adsee_engine.workflows.licences import licence_lines, non_commercial_models
 from db.files import content_hash
 from db.queries.exports import add_export, exported_edit_ids, recent_exports
 from db.queries.reviews import Edit, approved_edits
+from db.queries.settings import read_settings
 from db.workspace import Workspace
 
 # A kilobyte is taken as 1,000 bytes, which also fits where a platform means 1,024.
 PLATFORM_LIMITS = {"google-display": 150_000}
 LONGEST_FILE_NAME = 150  # bytes
-NON_COMMERCIAL = [m for m in CATALOGUE if not m.commercial and m is not DLIB_68_POINTS]
 
 READ_ME = """\
 Each ad is here twice: the original, which is the control, and the approved edit. Both went through
@@ -70,6 +71,7 @@ class Bundle:
     path: Path  # the zip, in the workspace
     files: list[ExportedFile]
     left_out: list[str]
+    licences: list[str]  # a line for each non-commercial model that had a part
 
 
 def export_approved(
@@ -83,13 +85,21 @@ def export_approved(
 ) -> Bundle:
     """Export every approved edit, or those of `ad_ids`. One that cannot fit is left out."""
     edits = _chosen_edits(workspace, ad_ids, only_new)
+    with workspace.read() as connection:
+        used, settings = non_commercial_models(connection, edits), read_settings(connection)
     credentials = credentials or workspace_credentials(workspace)
     credentials.signer().close()  # a bad certificate is one message, not one for each ad
     data, files, exported, left_out = io.BytesIO(), [], [], []
     with zipfile.ZipFile(data, "w") as bundle:
         for done, edit in enumerate(edits, start=1):
             try:
-                for row, content in _files_for(workspace, edit, credentials, max_bytes):
+                if settings.commercial and used[edit.id]:
+                    raise InputError(
+                        f"It was made with {used[edit.id][0].name}, which the commercial profile "
+                        "rules out. Enhance it again."
+                    )
+                pair = _files_for(workspace, edit, used[edit.id], credentials, max_bytes)
+                for row, content in pair:
                     bundle.writestr(row.file, content)
                     files.append(row)
                 exported.append(edit.id)
@@ -99,10 +109,8 @@ def export_approved(
                 progress(done, len(edits))
         header = [field.name for field in fields(ExportedFile)]
         bundle.writestr("manifest.csv", csv_bytes(header, map(astuple, files)))
-        licences = [
-            f"\nNon-commercial model used: {m.name}. {m.licence}.\n" for m in NON_COMMERCIAL
-        ]
-        bundle.writestr("README.txt", READ_ME + "".join(licences))
+        licences = licence_lines(used[edit_id] for edit_id in exported)
+        bundle.writestr("README.txt", "\n".join([READ_ME, *licences]))
     if not exported:
         raise InputError(f"Nothing could be exported. {' '.join(left_out[:3])}")
     file_hash = workspace.files.put(data.getvalue(), suffix=".zip")
@@ -110,7 +118,7 @@ def export_approved(
         if not set(exported) <= {edit.id for edit in approved_edits(connection)}:
             raise InputError("An approval was taken back during the export. Export again.")
         export_id = add_export(connection, file_hash, exported, max_bytes)
-    return Bundle(export_id, workspace.files.path(file_hash), files, left_out)
+    return Bundle(export_id, workspace.files.path(file_hash), files, left_out, licences)
 
 
 def bundle_bytes(workspace: Workspace, export_id: int) -> bytes:
@@ -161,7 +169,11 @@ def _chosen_edits(workspace: Workspace, ad_ids: Collection[str], only_new: bool)
 
 
 def _files_for(
-    workspace: Workspace, edit: Edit, credentials: Credentials, max_bytes: int | None
+    workspace: Workspace,
+    edit: Edit,
+    used: list[PretrainedModel],
+    credentials: Credentials,
+    max_bytes: int | None,
 ) -> list[tuple[ExportedFile, bytes]]:
     source_hash, edited_hash = str(edit.source_hash), str(edit.creative_hash)
     if content_hash(workspace.files.read(edited_hash)) != edited_hash:
@@ -195,6 +207,6 @@ def _files_for(
         predicted_high=edit.high,
         approved_by=edit.reviewer,
         approved_at_utc=f"{edit.decided_at:%Y-%m-%d %H:%M:%S}",
-        non_commercial_models="; ".join(model.name for model in NON_COMMERCIAL),
+        non_commercial_models="; ".join(model.name for model in used),
     )
     return [(row(ORIGINAL, source_hash, arms.control), arms.control), (edited, arms.edited)]

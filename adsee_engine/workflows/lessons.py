@@ -30,7 +30,6 @@ def tested_pairs(connection: sa.Connection) -> Pairs:
     changes = [mean_changes(row.directions, row.coefficients) for row in rows]
     moved = np.array([[each.get(name, 0) for name in MEASURES] for each in changes], dtype=float)
     pairs = Pairs(
-        np.array([row.ad_id for row in rows], dtype=object),
         np.array([category_key(row.category) for row in rows], dtype=object),
         moved.reshape(-1, len(MEASURES)),
         np.array([row.impressions for row in rows]).reshape(-1, 2),

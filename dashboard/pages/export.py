@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from adsee_engine.workflows import export
+from adsee_engine.workflows.licences import approved_licence_lines
 from dashboard import navigation, session
 from dashboard.components import numbers, pictures, text
 from db.queries.exports import Export, recent_exports
@@ -52,12 +53,8 @@ def _form(approved: int) -> None:
             max_bytes = 1000 * st.number_input("Kilobytes", 20, 100_000, 200, step=10)
         only_new = st.checkbox("Leave out edits that were exported before")
         pressed = st.button("Make the bundle", type="primary")
-    for model in export.NON_COMMERCIAL:
-        text.notice(
-            f"These edits were made with a non-commercial model, {model.name}: {model.licence}. "
-            "The bundle says so.",
-            kind="warning",
-        )
+    for line in session.query(approved_licence_lines):
+        text.notice(line, kind="warning")
     if pressed:
         _export(max_bytes, only_new)
 

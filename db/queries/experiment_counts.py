@@ -50,7 +50,6 @@ class MeasuredEdit(NamedTuple):
 
 @dataclass(frozen=True)
 class TestedEdit:
-    ad_id: str
     category: str | None
     directions: list[str]
     coefficients: list[list[float]]
@@ -92,7 +91,7 @@ def tested_edits(connection: sa.Connection) -> list[TestedEdit]:
                 sum(impressions)::BIGINT AS impressions, sum(clicks)::BIGINT AS clicks
             FROM ties GROUP BY ALL HAVING sum(impressions) > 0
         )
-        SELECT t.ad_id, ads.category, edits.directions, edits.coefficients,
+        SELECT ads.category, edits.directions, edits.coefficients,
             [o.impressions, t.impressions], [o.clicks, t.clicks]
         FROM totals t JOIN edits ON edits.id = t.edit_id JOIN ads ON ads.ad_id = t.ad_id
         JOIN totals o ON (o.experiment_id, o.ad_id, o.creative_hash)
@@ -102,8 +101,8 @@ def tested_edits(connection: sa.Connection) -> list[TestedEdit]:
     if not connection.scalar(sa.select(sa.exists(experiment_counts.select()))):
         return []  # the usual case for each ad of a batch, without reading every ad's picture
     return [
-        TestedEdit(ad_id, category, json.loads(names or "[]"), json.loads(sizes or "[]"), *totals)
-        for ad_id, category, names, sizes, *totals in connection.execute(
+        TestedEdit(category, json.loads(names or "[]"), json.loads(sizes or "[]"), *totals)
+        for category, names, sizes, *totals in connection.execute(
             sa.text(query), {"experiment_id": None}
         )
     ]

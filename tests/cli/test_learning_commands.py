@@ -42,6 +42,8 @@ def test_edit_changes_the_chosen_face_and_little_else(photo, tmp_path):
         (["--set", "smile=1", "-o", "out.txt"], "must end in"),
         (["--set", "smile=1", "-o", "ad.png"], "never overwritten"),
         (["--set", "smile=1", "--face", "3", "-o", "out.png"], "no face 3"),
+        (["-o", "out.png"], "what should change"),
+        (["--look", "left", "-o", "out.png"], "should be camera"),
     ],
 )
 def test_a_bad_edit_gives_one_message_and_writes_nothing(photo, monkeypatch, options, message):
@@ -53,9 +55,36 @@ def test_a_bad_edit_gives_one_message_and_writes_nothing(photo, monkeypatch, opt
     assert [(path, path.read_bytes()) for path in photo.parent.iterdir()] == [(photo, before)]
 
 
+def test_a_strip_shows_one_face_at_seven_steps(photo, tmp_path):
+    result = answer(
+        "strip", photo, "--direction", "Smile", "--editor", "mesh", "-o", tmp_path / "s.png"
+    )
+    frames = np.hsplit(np.array(Image.open(result["image"]))[:256].astype(int), 7)
+    away = [np.abs(frame - frames[3]).mean() for frame in frames]
+    assert result["steps"] == [-5, -2.5, -1, 0, 1, 2.5, 5]
+    assert away[0] > away[1] > away[2] > 0 < away[4] < away[5] < away[6]
+
+
+def test_settings_are_kept_and_the_commercial_profile_holds_for_every_command(workspace, photo):
+    assert (
+        answer("settings", "--set", "pooling=average", workspace=workspace)["pooling"] == "average"
+    )
+    assert answer("settings", "--preset", "paper", workspace=workspace)["generator"] == "stylegan2"
+    answer("settings", "--preset", "commercial", workspace=workspace)
+    assert answer("settings", workspace=workspace)["editor"] == "mesh"
+    out = ("-o", photo.with_name("out.png"))
+    for arguments in (
+        ("settings", "--set", "editor=generator"),
+        ("enhance", "--procedure", "paper"),
+        ("edit", photo, "--set", "smile=1", "--editor", "generator", *out),
+        ("strip", photo, "--direction", "sefa1", *out),
+    ):
+        assert "commercial profile" in adsee(*arguments, workspace=workspace).stderr
+    assert "no setting" in adsee("settings", "--set", "colour=red", workspace=workspace).stderr
+
+
 def test_too_few_ads_and_no_model_are_explained(workspace, photo):
     assert "at least 30 ads" in adsee("train", workspace=workspace).stderr
-    assert "adsee train" in adsee("enhance", workspace=workspace).stderr
     assert "adsee train" in adsee("score", photo, workspace=workspace).stderr
 
 

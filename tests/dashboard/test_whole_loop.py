@@ -90,7 +90,7 @@ def test_the_whole_loop(workspace, serve_dashboard, visit):
     appears("Smiles more (+0.4)")
     expect(page.locator(".big").last).to_have_text(previewed)
     page.get_by_role("tab", name="What drives its score").click()
-    appears("Expression, pose and face size")
+    appears("Expression, pose, gaze and light")
 
     open_page(page, "Jobs")
     appears("3 of 3 done")
@@ -120,6 +120,13 @@ def test_the_whole_loop(workspace, serve_dashboard, visit):
     drop(page, {"report.csv": platform_report(manifest)})
     button(page, "Load and see the result").click()
     appears(re.compile(r"\+50(\.0)?%"))
+
+    open_page(page, "What edits do")
+    appears("Predicted from simulated clicks")
+    page.get_by_role("tab", name="Measured in tests").click()
+    appears("Lift for one unit along each direction")
+    page.get_by_role("tab", name="See a direction").click()
+    appears("the guard would refuse the ends")
 
     open_page(page, "Model")
     button(page, "Train again").click()

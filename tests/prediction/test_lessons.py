@@ -20,10 +20,7 @@ def tested(count, seed, *, extra_for_hats=0.0):
     logs = random.normal(0, 0.5, (count, 1)) + random.normal(0, 0.06, (count, 2))
     logs[:, 1] += change
     impressions = np.ceil(random.lognormal(np.log(20_000), 1, (count, 2))).astype(int)
-    ids = np.array([f"ad-{number}" for number in range(count)], dtype=object)
-    return Pairs(
-        ids, category, moved, impressions, random.binomial(impressions, 0.02 * np.exp(logs))
-    )
+    return Pairs(category, moved, impressions, random.binomial(impressions, 0.02 * np.exp(logs)))
 
 
 tested.__test__ = False
@@ -43,9 +40,7 @@ def test_a_category_follows_its_own_tests_and_an_untested_one_borrows():
 
 
 @given(integers(0, 40), integers(0, 1000))
-def test_an_untried_direction_stays_unknown_and_no_ad_is_in_both_halves(count, seed):
+def test_an_untried_direction_stays_unknown(count, seed):
     pairs = tested(count, seed)
     mean, spread = pairs.slopes("hats").posterior()
     assert (mean[-1], spread[-1, -1]) == pytest.approx((0, WIDE_SD**2))
-    steering, judging = pairs.halves()
-    assert sorted([*steering.ad_id, *judging.ad_id]) == sorted(pairs.ad_id)

@@ -31,10 +31,8 @@ def test_columns_taken_one_by_one_keep_the_real_slope_and_lose_most_idle_ones():
     values = random.normal(size=(250, 9)).astype(np.float32)
     target = 0.1 * values[:, 0] + random.normal(0, 0.3, 250)
     together, apart = (
-        ridge.fit_ridge({"m": values}, target, np.ones(250), one_by_one=names).ridge.coefficients[
-            "m"
-        ]
-        for names in ((), ("m",))
+        ridge.fit_ridge({"m": values}, target, np.ones(250), **options).ridge.coefficients["m"]
+        for options in ({}, {"groups": {"m": 9}, "doubt": 0.6})
     )
     assert apart[0] > together[0] > 0.04
     assert np.abs(apart[1:]).sum() < 0.6 * np.abs(together[1:]).sum()

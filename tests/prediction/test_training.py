@@ -11,7 +11,7 @@ from adsee_engine.features.record import VERSIONS, AdFeatures
 from adsee_engine.prediction.autoint import FIELDS, Network
 from adsee_engine.prediction.model_file import from_bytes, to_bytes
 from adsee_engine.prediction.training import KINDS, train
-from adsee_engine.search.advisor import as_lift
+from adsee_engine.search.advisor import Advisor
 from adsee_engine.settings import DEFAULTS, PRESETS
 from tests.prediction import made_up
 
@@ -37,7 +37,7 @@ def test_predicted_click_rates_are_right_on_average(trained):
 
 
 def test_the_judges_interval_holds_the_true_lift(trained):
-    lift = as_lift(trained.predictor.judged_effect(ADS[[0]], made_up.smiling_more(ADS[[0]])))
+    lift = Advisor(trained.predictor).lift(ADS[[0]], made_up.smiling_more(ADS[[0]]), np.eye(8)[:1])
     assert 0 < lift.low < np.expm1(0.2) < lift.high < 0.35
 
 

@@ -34,10 +34,10 @@ def advisor(*, guide=0.1, judge=0.1, doubt=0.01):
 
 
 def with_tests(known, **slopes):
-    """Both halves of the tests measured these slopes to within 0.01."""
+    """Tests measured these slopes to within 0.01."""
     precision = np.diag([1e4 * (name in slopes) for name in MEASURES])
     measured = Slopes(precision, precision @ changes(**slopes)[0])
-    return replace(known, steering=measured, judging=measured)
+    return replace(known, tests=measured)
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +63,16 @@ def test_an_unsure_judge_makes_it_worth_testing(ad):
     assert result.verdict == "worth_testing"
     assert result.lift.low < 0 < result.lift.lift
     assert result.edit.coefficients.tolist() == changes(smile=0.5).tolist()
+
+
+def test_an_edit_that_mixes_directions_gets_a_wider_interval_for_the_same_error(ad):
+    original = ad[1].features
+    edited = replace(original, measures=original.measures + SMILE_ALONE)
+    alone, mixed = (
+        advisor(judge=0, doubt=0.02).lift(original, edited, asked).high
+        for asked in (changes(smile=1), np.ones((1, len(MEASURES))))
+    )
+    assert np.log1p([alone, mixed]) / 0.02 == pytest.approx([2.73, 3.94], rel=0.03)
 
 
 def test_the_original_is_kept_when_the_judge_disagrees_with_the_guide(ad):

@@ -19,7 +19,7 @@ def rows(workspace, query):
 def test_features_are_computed_once_and_again_only_for_a_new_version(
     trained_workspace, monkeypatch
 ):
-    monkeypatch.setattr(features, "picture_features", None)
+    monkeypatch.setattr(features, "creative_features", None)
     monkeypatch.setattr(features, "embed_texts", None)
     assert train_here(trained_workspace)["model_id"] == 2
     assert rows(trained_workspace, "SELECT id FROM models WHERE active") == [[2]]

@@ -1,0 +1,133 @@
+"""A user with no history: varied edits, their test, and a search that the test then steers."""
+
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from adsee_engine.errors import InputError, ModelUnavailableError
+from adsee_engine.experiments.ad_names import EDITED, HASH_DIGITS, ORIGINAL
+from adsee_engine.experiments.counts import Count
+from adsee_engine.experiments.logs import Log
+from adsee_engine.experiments.planning import Plan
+from adsee_engine.search.request import Request
+from adsee_engine.settings import PRESETS, Settings
+from adsee_engine.workflows import jobs
+from adsee_engine.workflows.demo_start import start_demo
+from adsee_engine.workflows.effects import effects, trial_ads
+from adsee_engine.workflows.enhance import enhance_ads
+from adsee_engine.workflows.experiments import start_with_log
+from adsee_engine.workflows.export import export_approved
+from adsee_engine.workflows.learning import train_here
+from adsee_engine.workflows.review import approve
+from adsee_engine.workflows.settings import choose_settings
+from tests.samples import add_ad, add_edit, rows, saved
+
+MESH = Request(editor="mesh")
+
+
+def run_a_test(workspace, *, lift_per_unit, simulated=False):
+    """Sixteen other ads, half of them with the chin raised and half with it lowered."""
+    counts = []
+    for number in range(16):
+        ad_id, size = f"tested-{number}", (-1, 1)[number % 2]
+        original = add_ad(workspace, ad_id, impressions=0, clicks=0, category="Shoes")
+        edit = add_edit(workspace, ad_id, directions='["pitch"]', coefficients=f"[[{size}]]")
+        ((edited,),) = rows(workspace, f"SELECT creative_hash FROM edits WHERE id = {edit}")
+        clicks = round(2000 * np.exp(lift_per_unit * size))
+        for arm, picture, clicked in ((ORIGINAL, original, 2000), (EDITED, edited, clicks)):
+            counts.append(
+                Count(
+                    arm=arm,
+                    ad_id=ad_id,
+                    creative=picture[:HASH_DIGITS],
+                    impressions=10**5,
+                    clicks=clicked,
+                )
+            )
+    start_with_log(
+        workspace, "first", Plan(control=ORIGINAL), Log(counts, "a test", []), simulated=simulated
+    )
+
+
+@pytest.fixture
+def one_ad(workspace, ad_picture):
+    add_ad(workspace, "new", data=saved(Image.fromarray(ad_picture(0))), impressions=0, clicks=0)
+    return workspace
+
+
+def test_a_first_test_of_varied_edits_steers_the_next_search(one_ad):
+    (first,) = enhance_ads(one_ad, ["new"], MESH).edits
+    assert (first.verdict, first.predicted_lift, first.image.exists()) == (
+        "worth_testing",
+        None,
+        True,
+    )
+
+    run_a_test(one_ad, lift_per_unit=-0.1)
+    (steered,) = enhance_ads(one_ad, ["new"], MESH).edits
+    ((sizes,),) = rows(one_ad, f"SELECT coefficients FROM edits WHERE id = {steered.edit_id}")
+    assert json.loads(sizes) == [[0, 0, 0, -1, 0, 0, 0, 0]]
+    assert steered.low < np.expm1(0.1) < steered.high < 0.25
+    with one_ad.read() as connection:
+        overall, shoes = effects(connection).measured
+    assert (overall.category, shoes.category, shoes.direction, shoes.pairs) == (
+        None,
+        "shoes",
+        "pitch",
+        16,
+    )
+    assert shoes.lift == pytest.approx(np.expm1(-0.1), abs=0.005)
+
+
+def test_a_simulated_test_never_steers_real_ads(one_ad):
+    run_a_test(one_ad, lift_per_unit=-0.1, simulated=True)
+    assert enhance_ads(one_ad, ["new"], MESH).edits[0].predicted_lift is None
+
+
+def test_other_features_retire_the_model_and_another_editor_does_not(trained_workspace):
+    assert not choose_settings(trained_workspace, Settings(editor="mesh"))
+    assert choose_settings(trained_workspace, Settings(pooling="average"))
+    with pytest.raises(ModelUnavailableError, match="adsee train"):
+        enhance_ads(trained_workspace, ["demo-001"])
+
+
+def test_the_papers_training_serves_a_model_that_scores_every_ad(trained_workspace):
+    choose_settings(trained_workspace, Settings(training="paper"))
+    report = train_here(trained_workspace)
+    assert (report["kind"], report["ad_count"], report["settings"]["training"]) == (
+        "autoint",
+        30,
+        "paper",
+    )
+    counted = (
+        "SELECT count(click_rate), count(held_out_click_rate) FROM predictions WHERE model_id = 2"
+    )
+    assert rows(trained_workspace, counted) == [(32, 6)]
+
+
+def test_each_direction_is_tried_alone(trained_workspace):
+    run_a_test(trained_workspace, lift_per_unit=-0.3)
+    with trained_workspace.read() as connection:
+        ad_ids = trial_ads(connection, 1)
+    jobs.run_here(trained_workspace, "trials", ad_ids, {"editor": "mesh"})
+    with trained_workspace.read() as connection:
+        found = effects(connection)
+    assert len(found.one_at_a_time) == 8
+    assert found.one_at_a_time[0].name == "pitch"
+    assert found.best_sizes["pitch"] < -0.4
+
+
+def test_the_commercial_profile_refuses_the_demo_and_a_generators_earlier_edits(workspace):
+    choose_settings(workspace, PRESETS["commercial"])
+    with pytest.raises(InputError, match="non-commercial"):
+        start_demo(workspace)
+    for ad_id, editor in (("old", "mobilestylegan-transfer"), ("new", "mesh")):
+        add_ad(workspace, ad_id)
+        approve(
+            workspace, add_edit(workspace, ad_id, editor=editor), reviewer="a", rights_held=True
+        )
+    bundle = export_approved(workspace)
+    assert {file.ad_id for file in bundle.files} == {"new"}
+    assert "mobilestylegan" in bundle.left_out[0]
