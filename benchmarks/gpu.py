@@ -32,7 +32,8 @@ FILES = [f"{part}Network.{kind}" for part in ("Mapping", "Synthesis") for kind i
 PAPER_CANDIDATES = 75 * 20
 PREVIEWS = (1, 1, 1, 2, 2, 2, 2)  # the batches for one face: its inversion, then each expression
 CHECKED, TIMED = 4, 5
-MOST_ERROR = 0.02  # root mean square, as a share of the CPU's values'
+# Root mean square, as a share of the CPU's values'. The detector has the coarser type.
+MOST_ERROR, MOST_DETECTOR_ERROR = 0.01, 0.05
 TITLES = ["Summer sale", "Half price on every tent this weekend", "夏季大促销"]
 
 
@@ -60,7 +61,10 @@ def run() -> dict[str, Any]:
     return {
         "device": device_name(),
         "precision": str(FINE.dtype),
-        "agrees": all(error < MOST_ERROR for error in errors.values()),
+        "agrees": all(
+            error < (MOST_DETECTOR_ERROR if name == "detector" else MOST_ERROR)
+            for name, error in errors.items()
+        ),
         "relative_errors": {name: round(error, 5) for name, error in errors.items()},
         "paper_rendering_seconds": round(paper, 2),
         "our_rendering_seconds": round(ours, 4),

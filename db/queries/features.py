@@ -12,7 +12,7 @@ from db.bulk import insert_rows, staged
 from db.schema.ads import ads, creatives
 from db.schema.learning import faces, features
 
-_ROWS_AT_ONCE = 2048
+_FEW, _ROWS_AT_ONCE = 256, 2048
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,10 @@ def read_vectors(
             .join_from(wanted, features, features.c.content_hash == wanted.c.hash)
             .where(features.c.extractor == extractor)
         )
+        if len(hashes) <= _FEW:
+            # DuckDB applies this while it scans, so it loads no other vectors. A join loads all.
+            few = sa.literal([digest or "" for digest in hashes], sa.ARRAY(sa.Text))
+            query = query.where(sa.func.list_contains(few, features.c.content_hash))
         for found in connection.execute(query).partitions(_ROWS_AT_ONCE):
             places, blobs = zip(*found, strict=True)
             vectors[list(places)] = np.frombuffer(b"".join(blobs), np.float32).reshape(-1, width)
