@@ -80,7 +80,7 @@ def pasted_lift(predictor: Predictor, original: AdFeatures, edited: AdFeatures) 
 
 
 def _reach(sizes: np.ndarray) -> float:
-    """In standard errors. The more directions an edit mixes, the more a search could have picked."""
+    """In standard errors. The more directions an edit mixes, the more was there to pick."""
     if not sizes.any():
         return _FIXED
     mixing = (1 - (sizes @ sizes) / sizes.sum() ** 2) / (1 - 1 / len(sizes))  # from 0 to 1
