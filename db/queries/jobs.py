@@ -162,7 +162,7 @@ def delete_jobs(connection: sa.Connection, ids: Sequence[int]) -> None:
         connection.execute(jobs.delete().where(jobs.c.id.in_(ids)))
 
 
-def claimed_items(connection: sa.Connection) -> Sequence[sa.Row[Any]]:
+def claimed_items(connection: sa.Connection) -> Sequence[sa.Row]:
     """What has been started and not ended, whether or not its process still lives."""
     query = sa.select(jobs.c.id, jobs.c.kind, job_items.c.item).join_from(
         jobs, job_items, job_items.c.job_id == jobs.c.id
