@@ -27,7 +27,7 @@ from adsee_engine.prediction.clicks.library import with_library
 from adsee_engine.prediction.clicks.reading import read_click_log
 from adsee_engine.prediction.clicks.training import fitted
 from benchmarks.exchange_log import CREATIVES, creative_appeal, write_log
-from benchmarks.lift import ADSEE, _timed
+from benchmarks.lift import ADSEE, timed
 from db.bulk import insert_rows
 from db.queries.features import add_vectors
 from db.schema.ads import ads
@@ -105,7 +105,7 @@ def whole_command(folder: Path) -> dict[str, Any]:
         keys = [(row["creative_hash"], extractor("multimedia")) for row in rows]
         add_vectors(connection, dict(zip(keys, vectors, strict=True)))
     command = ("clicks", "train", log, "--simulated", "--json", "--workspace", workspace.folder)
-    timed = _timed(ADSEE, *command)
+    timed = timed(ADSEE, *command)
     if timed.output["impressions"] != MOST_ROWS:
         raise RuntimeError("Some rows of the largest log were not counted.")
     return {

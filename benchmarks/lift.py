@@ -50,12 +50,12 @@ def run() -> dict[str, Any]:
         write_events(parquet, ROWS)
         on_csv, on_parquet = _side_by_side(log), _side_by_side(parquet)
         start = statistics.median(
-            _timed(ADSEE, "lift", tiny, "--json").seconds for _ in range(REPEATS)
+            timed(ADSEE, "lift", tiny, "--json").seconds for _ in range(REPEATS)
         )
         workspace = Workspace(folder / "workspace", create=True)
         _load(workspace, "10 million", log)
         write_events(log, MOST_ROWS)
-        largest = _timed(ADSEE, "lift", log, "--json")
+        largest = timed(ADSEE, "lift", log, "--json")
         if sum(arm["impressions"] for arm in largest.output["arms"].values()) != MOST_ROWS:
             raise RuntimeError("Some rows of the largest log were not counted.")
         loading = _load(workspace, "100 million", log)
@@ -90,7 +90,7 @@ def write_events(path: Path, rows: int) -> None:
 
 def _side_by_side(log: Path) -> dict[str, float]:
     turns = [
-        (_timed(ADSEE, "lift", log, "--json"), _timed(sys.executable, "-c", TEA_TASTING, log))
+        (timed(ADSEE, "lift", log, "--json"), timed(sys.executable, "-c", TEA_TASTING, log))
         for _ in range(REPEATS)
     ]
     ours, theirs = zip(*turns, strict=True)
@@ -106,7 +106,7 @@ def _side_by_side(log: Path) -> dict[str, float]:
     }
 
 
-def _timed(*command: str | Path) -> Timed:
+def timed(*command: str | Path) -> Timed:
     with tempfile.TemporaryFile() as output:
         start, peak = time.perf_counter(), 0
         process = psutil.Popen(list(map(str, command)), stdout=output)
@@ -123,8 +123,8 @@ def _timed(*command: str | Path) -> Timed:
 
 def _load(workspace: Workspace, name: str, log: Path) -> Timed:
     command = (ADSEE, "--workspace", workspace.folder, "--json", "experiment")
-    _timed(*command, "create", name, "--simulated")
-    return _timed(*command, "load", name, log)
+    timed(*command, "create", name, "--simulated")
+    return timed(*command, "load", name, log)
 
 
 def _page_seconds(workspace: Workspace) -> dict[str, float]:

@@ -23,7 +23,7 @@ from adsee_engine.faces.mesh import Face
 _EXPRESSIONS = ("smile", "eyes", "brow")
 _SMOOTH_ENOUGH = 0.36  # stretch for one unit
 # A warp uncovers no more teeth or iris, so lips and lids read as moving less than they do.
-_GAIN = {"smile": 1.15, "eyes": 1.35, "brow": 1.25}
+_GAIN = {"smile": 1.07, "eyes": 1.35, "brow": 1.25}
 _SMOOTHING = {"smile": 0.035, "eyes": 0.016, "brow": 0.05, "pitch": 0.1, "yaw": 0.12}
 _NO_FLOW = np.zeros((SIZE, SIZE, 2), dtype=np.float32)
 _NO_SHADING = _NO_FLOW[..., 0]

@@ -5,6 +5,7 @@ import streamlit as st
 from dashboard import navigation, session
 from dashboard.components import decisions, gallery, numbers, pictures, text
 from dashboard.components.comparison import comparison
+from dashboard.components.deleting import delete_button
 from dashboard.components.delivery import delivery
 from dashboard.components.drivers import drivers
 from dashboard.components.enhance_form import enhance_button
@@ -67,6 +68,7 @@ def _actions(ad: Ad) -> None:
     navigation.button_to("pair", label, primary=False, ad=ad.ad_id)
     if ad.creative_hash:
         navigation.button_to("ads", "Find similar", primary=False, like=ad.ad_id)
+    delete_button(ad)
     decisions.never_edit_button(ad.ad_id, ad.never_edit)
     enhance_button([] if why_not_editable(ad) else [ad.ad_id], "Enhance")
 

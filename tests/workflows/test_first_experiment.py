@@ -53,7 +53,8 @@ def run_a_test(workspace, *, lift_per_unit, simulated=False):
 
 @pytest.fixture
 def one_ad(workspace, ad_picture):
-    add_ad(workspace, "new", data=saved(Image.fromarray(ad_picture(0))), impressions=0, clicks=0)
+    data = saved(Image.fromarray(ad_picture(0)))
+    add_ad(workspace, "new", data=data, impressions=0, clicks=0, category="shoes")
     return workspace
 
 
