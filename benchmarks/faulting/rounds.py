@@ -45,7 +45,7 @@ def kill_importer(ledger: Ledger) -> bool:
 
 
 def fill_disk(ledger: Ledger) -> bool:
-    room = round(4 * 500 ** ledger.random.random())  # 4 kB to 2 MB; DuckDB's blocks are 256 kB
+    room = round(4 * 25 ** ledger.random.random())  # 4 to 100 kB, about what the round needs
     return _run_short_of_room(
         ledger,
         lambda *lines: victims.on_a_small_disk(
@@ -55,7 +55,7 @@ def fill_disk(ledger: Ledger) -> bool:
 
 
 def limit_file_size(ledger: Ledger) -> bool:
-    most = round(1000 * 100 ** ledger.random.random())  # cuts a picture, the log or a checkpoint
+    most = round(1000 * 10 ** ledger.random.random())  # cuts a picture, the log or a checkpoint
     return _run_short_of_room(ledger, lambda *lines: victims.commands(*lines, largest_file=most))
 
 

@@ -1,6 +1,8 @@
 import os
 import random
+import subprocess
 import sys
+import zipfile
 
 import pytest
 import sqlalchemy as sa
@@ -9,8 +11,9 @@ from adsee_engine.workflows import jobs
 from benchmarks import faults
 from benchmarks.faulting import rounds
 from benchmarks.faulting.ledger import Ledger
-from benchmarks.faulting.victims import can_mount
+from benchmarks.faulting.victims import can_mount, commands
 from db.files import content_hash
+from tests.samples import rows
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the faults are POSIX's")
 SLOW = ("ad crashes the worker", "two dashboards and a command")
@@ -23,6 +26,18 @@ def test_a_fault_strikes_and_nothing_is_lost_or_doubled(kind, tmp_path):
     result = faults.play([kind] * (1 if kind in SLOW else 2), tmp_path, seed=1)
     assert result["losses"] == []
     assert result["kinds"][kind]["struck"]
+
+
+def test_a_zipped_table_that_there_is_no_room_to_unpack_is_not_imported_in_part(
+    workspace, tmp_path
+):
+    with zipfile.ZipFile(tmp_path / "ads.zip", "w") as archive:
+        lines = (f"ad {number},{'long title ' * 90},100,5\n" for number in range(300))
+        archive.writestr("ads.csv", "ad_id,title,impressions,clicks\n" + "".join(lines))
+    line = ["import", tmp_path / "ads.zip", "--workspace", workspace.folder]
+    result = subprocess.run(commands(line, largest_file=50_000), capture_output=True, text=True)
+    assert rows(workspace, "FROM ads") == []
+    assert "no room" in result.stderr
 
 
 def test_a_job_that_does_not_resume_counts_as_lost(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from pathlib import Path
 from adsee_engine.creatives import archives
 from adsee_engine.errors import InputError
 from adsee_engine.tables.sources import is_gzip
+from db.files import DiskFullError, is_disk_full
 
 BLOCK_BYTES = 4_000_000
 
@@ -57,5 +58,7 @@ def _unpack_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, folder: Path
         target.unlink(missing_ok=True)
         return f"is damaged ({error})."
     except (NotImplementedError, OSError) as error:
+        if is_disk_full(error):  # going on would import the part of a table that was written
+            raise DiskFullError(target) from error
         return f"could not be unpacked ({error})."
     return None
