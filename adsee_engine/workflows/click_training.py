@@ -24,6 +24,7 @@ from adsee_engine.prediction.clicks.model_file import to_bytes
 from adsee_engine.prediction.clicks.training import train
 from adsee_engine.workflows.click_logs import known_ads
 from adsee_engine.workflows.click_pictures import multimedia_of
+from adsee_engine.workflows.cluster.gradient import summed_on_cluster
 from adsee_engine.workflows.job_kinds import Options, Save
 from adsee_engine.workflows.jobs import Progress
 from db.queries import clicks as stored
@@ -56,7 +57,7 @@ def train_click_model(
         return replace(log, multimedia=multimedia_of(workspace, hashes, progress))
 
     # Nothing here holds the log, so that training can free its days before the largest fit.
-    model, found = train(joined(), seed=seed, progress=progress)
+    model, found = train(joined(), seed=seed, progress=progress, summing=summed_on_cluster)
     file_hash = workspace.files.put(to_bytes(model, extractor("multimedia")), suffix=".safetensors")
     report = asdict(found) | {
         "source": source,

@@ -1,15 +1,18 @@
 """L2 logistic regression on counts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from adsee_engine.prediction.clicks.design import INTERCEPT_BUCKET, Design
-from adsee_engine.prediction.clicks.lbfgs import minimise
+from adsee_engine.prediction.clicks.lbfgs import Objective, minimise
 from adsee_engine.prediction.clicks.log import ClickLog
 from adsee_engine.prediction.clicks.pictures import PictureTerms
 
+Summing = Callable[[Design], Objective]  # where the rows' loss and gradient are added up
 # Fitting stops when it gains less log-likelihood than this.
 _TOLERANCE, _TOLERANCE_PER_WEIGHT = 0.01, 1e-6
 
@@ -60,16 +63,25 @@ def loss_and_rates(design: Design, weights: np.ndarray) -> tuple[float, np.ndarr
     return float(loss), np.exp(logits, out=logits)
 
 
-def fit(design: Design, penalties: Penalties, start: np.ndarray | None = None) -> np.ndarray:
+def summed_here(design: Design) -> Objective:
+    return partial(loss_and_gradient, design)
+
+
+def fit(
+    design: Design,
+    penalties: Penalties,
+    start: np.ndarray | None = None,
+    summing: Summing = summed_here,
+) -> np.ndarray:
     """The weights, by slot, that minimise the loss plus half of each penalty times its square."""
-    penalty = penalties.of(design)
+    penalty, summed = penalties.of(design), summing(design)
     rate = (design.clicks.sum(dtype=float) + 0.5) / (design.impressions.sum(dtype=float) + 1)
     if start is None:
         start = np.zeros(len(penalty), np.float32)
         start[0] = np.log(rate / (1 - rate))
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        loss, gradient = loss_and_gradient(design, weights)
+        loss, gradient = summed(weights)
         pull = penalty * weights
         gradient += pull
         pull *= weights

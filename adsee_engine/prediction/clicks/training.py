@@ -16,7 +16,7 @@ from adsee_engine.prediction.clicks.evaluation import (
     judge,
     new_ads_by_day,
 )
-from adsee_engine.prediction.clicks.fitting import Penalties, Weights, fit
+from adsee_engine.prediction.clicks.fitting import Penalties, Summing, Weights, fit, summed_here
 from adsee_engine.prediction.clicks.holding_out import Split, split_by_time, thinned
 from adsee_engine.prediction.clicks.log import AD, GROUPS, ClickLog
 from adsee_engine.prediction.clicks.model import ClickModel
@@ -61,7 +61,11 @@ class Report:
 
 
 def train(
-    log: ClickLog, *, seed: int = 0, progress: Callable[[int, int], None] | None = None
+    log: ClickLog,
+    *,
+    seed: int = 0,
+    progress: Callable[[int, int], None] | None = None,
+    summing: Summing = summed_here,
 ) -> tuple[ClickModel, Report]:
     """`log` has been through `with_library`."""
     shown, clicked = int(log.impressions.sum()), int(log.clicks.sum())
@@ -76,7 +80,7 @@ def train(
     penalties = evaluation.tuned[served].penalties
     log = log.summed()
     terms = variant_terms(served, log, PictureTerms.fit(log, seed=seed), seed=seed)
-    model = ClickModel.of(log, terms, fitted(log, terms, penalties))
+    model = ClickModel.of(log, terms, fitted(log, terms, penalties, summing=summing))
     notes = []
     if not evaluation.slices:
         notes.append("The log has too few days, ads or clicks to test the model on.")
@@ -137,8 +141,12 @@ def _has_clicks(log: ClickLog, split: Split) -> bool:
 
 @threadpool_limits.wrap(1)
 def fitted(
-    log: ClickLog, terms: PictureTerms | None, penalties: Penalties, start: Weights | None = None
+    log: ClickLog,
+    terms: PictureTerms | None,
+    penalties: Penalties,
+    start: Weights | None = None,
+    summing: Summing = summed_here,
 ) -> Weights:
     design = Design.of(log, terms)
-    values = fit(design, penalties, start.of(design) if start else None)
+    values = fit(design, penalties, start.of(design) if start else None, summing)
     return Weights(design.buckets[values != 0], values[values != 0].astype(np.float32))

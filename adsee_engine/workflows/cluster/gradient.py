@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from adsee_engine.prediction.clicks.design import Design
-from adsee_engine.prediction.clicks.fitting import loss_and_gradient
+from adsee_engine.prediction.clicks.fitting import loss_and_gradient, summed_here
 from adsee_engine.prediction.clicks.lbfgs import Objective
-from adsee_engine.workflows.cluster import ClusterUnavailableError, capacity, connected
+from adsee_engine.workflows.cluster import ClusterUnavailableError, address, capacity, connected
 
 # Every actor is sent all the weights and sends back as many, which must not outweigh its rows.
 ROWS_A_SHARD = 1_000_000
@@ -27,10 +27,13 @@ def shards(design: Design, count: int) -> list[Design]:
 
 
 def summed_on_cluster(design: Design) -> Objective:
-    """The actors last as long as the function does. One that dies restarts with its own rows."""
-    count = min(capacity().cores, len(design.clicks) // ROWS_A_SHARD)
-    if count < 2:
-        return lambda weights: loss_and_gradient(design, weights)
+    """Or here, with no cluster or few rows.
+
+    The actors last as long as the function does. One that dies restarts with its own rows.
+    """
+    count = len(design.clicks) // ROWS_A_SHARD
+    if not address() or count < 2 or (count := min(count, capacity().cores)) < 2:
+        return summed_here(design)
     ray = connected()
     holder = ray.remote(num_cpus=1, max_restarts=_RESTARTS, max_task_retries=_RESTARTS)(_Shard)
     # A restart reads the shard again, so it is kept for as long as its actor is.
