@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from adsee_engine.prediction.clicks.design import Design
+from adsee_engine.prediction.clicks.fitting import Penalties, fit
 from adsee_engine.search.request import Request
 from adsee_engine.workflows import features, jobs
 from adsee_engine.workflows.cluster import gradient
@@ -55,8 +56,9 @@ def main(folder):
     assert (Path.home() / "ray_bootstrap_config.yaml").exists()
     options = "--head --node-ip-address=127.0.0.1 --port=6379 --include-dashboard=false"
     sizes = "--num-cpus=2 --num-gpus=0 --memory=5000000000 --object-store-memory=300000000"
-    ray = [Path(sys.executable).with_name("ray"), "start", *options.split(), *sizes.split()]
-    subprocess.run([*ray, "--disable-usage-stats"], check=True)
+    ray = Path(sys.executable).with_name("ray")
+    subprocess.run([ray, "get-auth-token", "--generate"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([ray, "start", *f"{options} {sizes} --disable-usage-stats".split()], check=True)
     os.environ["ADSEE_RAY_ADDRESS"] = ADDRESS
     for kind in ("features", "enhance"):
         KINDS[kind] = replace(KINDS[kind], batch_size=2)
@@ -75,6 +77,7 @@ def main(folder):
     before = objective(weights)
     killed["gradient"] = kill_one(b"ray::_Shard")
     np.save(folder / "sums.npy", [np.append(*sums) for sums in (before, objective(weights))])
+    np.save(folder / "fitted.npy", fit(design, Penalties(), summing=lambda _: objective))
     (folder / "killed.json").write_text(json.dumps(killed))
 
 
