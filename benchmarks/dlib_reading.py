@@ -1,7 +1,7 @@
 """A face as dlib's 68 points show it, with nothing from the editors' own mesh."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -16,6 +16,7 @@ _PATCHES = ((2, 30), (14, 30), (41, 48), (46, 54), (1, 29), (15, 29), (28, 29), 
 
 @dataclass(frozen=True)
 class Reading:
+    shape: Any  # dlib's own record
     points: np.ndarray  # (68, 2)
     measures: np.ndarray  # in the order of MEASURES, in units of their own
     identity: np.ndarray
@@ -23,9 +24,9 @@ class Reading:
     detail: float  # the spread of the Laplacian over the face
 
     @classmethod
-    def of(cls, pixels: np.ndarray) -> Self | None:
-        """Of the largest face. None when dlib finds none."""
-        if (shape := largest_face_shape(pixels)) is None:
+    def of(cls, pixels: np.ndarray, shape: Any = None) -> Self | None:
+        """At these points, or else the largest face's. None when dlib finds no face."""
+        if (shape := shape or largest_face_shape(pixels)) is None:
             return None
         points = np.array([(point.x, point.y) for point in shape.parts()])
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
@@ -34,6 +35,7 @@ class Reading:
         patches = [cv2.getRectSubPix(pixels, (side, side), centre) for centre in centres]
         evenness = -np.log([patch.mean() + DARKEST for patch in patches]).std()
         return cls(
+            shape,
             points,
             np.array([*dlib_measures(shape), *_gaze(grey, points), evenness]),
             np.array(recogniser().compute_face_descriptor(pixels, shape)),
@@ -60,8 +62,9 @@ def _gaze(grey: np.ndarray, points: np.ndarray) -> tuple[float, float]:
     """Up and right: where the dark of each eye lies, from the middle of its corners."""
     offsets = []
     for eye in (points[36:42], points[42:48]):
-        y, x = np.nonzero(_inside(eye, grey.shape))
-        darkness = np.maximum(np.quantile(grey[y, x], 0.6) - grey[y, x], 0) + 1e-6
+        around = eye.mean(axis=0) + [1, 2.5] * (eye - eye.mean(axis=0))  # the lids move too
+        y, x = np.nonzero(_inside(around, grey.shape))
+        darkness = np.maximum(np.quantile(grey[y, x], 0.25) - grey[y, x], 0) + 1e-6
         offsets.append(np.average([x, y], axis=1, weights=darkness) - eye[[0, 3]].mean(axis=0))
     across, down = np.mean(offsets, axis=0) / np.ptp(points[36:48, 0])
     return -down, across

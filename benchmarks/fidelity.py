@@ -130,7 +130,11 @@ def _edit_all(path: Path, method: str, spreads: np.ndarray, sheets: Path) -> Row
             shown[name, sign], weakened = render(name, sign)
         except EditRefusedError:
             continue
-        if before and (after := Reading.of(shown[name, sign])):
+        # Gaze and light leave the head where it was. Finding its points again would only add
+        # their jitter, which is as large as an iris's move.
+        if before and (
+            after := Reading.of(shown[name, sign], None if name in SHAPE_MEASURES else before.shape)
+        ):
             index = MEASURES.index(name)
             row[name, sign] = Outcome(
                 weakened,

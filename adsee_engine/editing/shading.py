@@ -9,7 +9,8 @@ from adsee_engine.faces.skin import DARKEST
 
 _FILL = 0.45  # share of the difference between light and shade that one unit of light takes away
 _DEEPEST = 0.5  # anything darker than the lit skin by more than this is hair, not shade
-_CHEEK_LIFT = 0.025  # about half of the limit on skin tone
+_CHEEK_LIFT = 0.02  # well within the limit on skin tone
+_LOWER_CHEEKS = [187, 411, 207, 427, 206, 426]
 
 
 def log_brightness(pixels: np.ndarray, canvas: Canvas) -> np.ndarray:
@@ -36,7 +37,7 @@ def fill_light(pixels: np.ndarray, canvas: Canvas) -> np.ndarray:
     brightness = log_brightness(pixels, canvas)
     lit = np.quantile(canvas.at_points(brightness)[at.BARE_SKIN], 0.8)
     shade = _local_mean(canvas, np.minimum(lit - brightness, _DEEPEST), skin, 0.13)
-    shade -= canvas.at_points(shade)[at.CHEEKS].mean()
+    shade -= canvas.at_points(shade)[[*at.CHEEKS, *_LOWER_CHEEKS]].mean()
     inside = smoothstep(cv2.distanceTransform(face, cv2.DIST_L2, 5) / (0.3 * unit))
     return (_FILL * shade + _CHEEK_LIFT) * inside
 
