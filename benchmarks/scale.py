@@ -138,7 +138,7 @@ def _start(command: str, folder: Path) -> float:
     seconds = []
     for _ in range(3):
         started = time.perf_counter()
-        line = [program, "--workspace", folder / "workspace", *command.split()]
+        line = [str(program), "--workspace", str(folder / "workspace"), *command.split()]
         subprocess.run(line, check=True, capture_output=True)
         seconds.append(time.perf_counter() - started)
     return round(min(seconds), 2)

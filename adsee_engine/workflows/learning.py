@@ -25,7 +25,8 @@ def lacking_features(connection: sa.Connection, ads: Sequence[AdContent]) -> dic
     """The parts that have not been read yet, by the hash of these ads' pictures and titles."""
     pictures = {ad.creative_hash for ad in ads if ad.creative_hash}
     titles = {digest for ad in ads if (digest := title_hash(ad.title))}
-    settings, lacking = read_settings(connection), {}
+    settings = read_settings(connection)
+    lacking: dict[str, set[str]] = {}
     for hashes, parts in ((pictures, PICTURE_PARTS), (titles, ("text",))):
         by_extractor = {extractor(part, settings): part for part in parts}
         found = extractors_lacking(connection, hashes, list(by_extractor)) if hashes else {}
