@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from adsee_engine import limits
 from adsee_engine.errors import InputError
+from adsee_engine.limits import check_unpacked
 
 SIGNATURE = b"PK\x03\x04"
 SYSTEM_FILES = frozenset({"__macosx", "thumbs.db", "desktop.ini"})
@@ -50,19 +50,6 @@ def open_zip(source: Path | bytes, *, name: str) -> Iterator[zipfile.ZipFile]:
 
 def unpacked_size(archive: zipfile.ZipFile) -> int:
     return sum(entry.file_size for entry in archive.infolist())
-
-
-def check_unpacked(size: int, packed: int, *, files: int = 1, name: str) -> None:
-    if size > limits.MAX_ZIP_BYTES or files > limits.MAX_ZIP_FILES:
-        limit = f"{limits.MAX_ZIP_BYTES // 10**9} GB or {limits.MAX_ZIP_FILES:,} files"
-    elif size > max(limits.RATIO_COUNTS_FROM_BYTES, limits.MAX_PACKING_RATIO * packed):
-        limit = f"{limits.MAX_PACKING_RATIO} times its own size"
-    else:
-        return
-    raise InputError(
-        f"{name} unpacks to more than the limit of {limit}. "
-        "If you trust it, unpack it yourself and import what it holds."
-    )
 
 
 def entry_path(entry: zipfile.ZipInfo) -> PurePosixPath:

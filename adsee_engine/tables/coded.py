@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from adsee_engine.errors import InputError
+from adsee_engine.limits import MAX_CLICK_LOG_ROWS, MAX_CLICK_LOG_VALUES
 from adsee_engine.tables.dates import without_time
 from adsee_engine.tables.layout import Layout
 from adsee_engine.tables.numbering import number_rows
@@ -24,8 +25,6 @@ from adsee_engine.tables.table import Row, Table
 from adsee_engine.tables.tally import scratch_duckdb, suits_duckdb
 from adsee_engine.tables.tally_sql import rows_sql
 
-MOST_DISTINCT_ROWS = 20_000_000
-MOST_DISTINCT_CELLS = 3_000_000  # of one column
 FOLDED_EVERY = 12_000_000  # rows, after which equal ones are counted together
 BATCH_ROWS = 250_000
 PLAIN_BATCH_ROWS = 20_000
@@ -122,17 +121,17 @@ def _gathered(layout: Layout, names: list[str], batches: Iterable[Batch]) -> Cod
             codes = np.zeros(len(cells), np.min_scalar_type(len(seen) + len(used)))
             codes[used] = [seen.setdefault(cells[at], len(seen)) for at in used.tolist()]
             part.append(codes[indices])
-            if len(seen) > MOST_DISTINCT_CELLS:
+            if len(seen) > MAX_CLICK_LOG_VALUES:
                 raise InputError(
-                    f'{layout.path.name}, column "{name}" has more than {MOST_DISTINCT_CELLS:,} '
+                    f'{layout.path.name}, column "{name}" has more than {MAX_CLICK_LOG_VALUES:,} '
                     "different values. Leave it out."
                 )
         fresh += int(kept.sum())
         if fresh >= FOLDED_EVERY:
             folded, fresh = _fold(parts, np.r_[folded, np.ones(fresh, np.int64)]), 0
-        if len(folded) > MOST_DISTINCT_ROWS:
+        if len(folded) > MAX_CLICK_LOG_ROWS:
             raise InputError(
-                f"{layout.path.name} has more than {MOST_DISTINCT_ROWS:,} different rows. "
+                f"{layout.path.name} has more than {MAX_CLICK_LOG_ROWS:,} different rows. "
                 "Use fewer days, or leave out the columns with the most values."
             )
     whole = layout.table([])

@@ -5,13 +5,12 @@ from itertools import islice
 from pathlib import Path
 
 from adsee_engine.errors import InputError
+from adsee_engine.limits import MAX_TABLE_CELLS
 from adsee_engine.tables.layout import Layout
 from adsee_engine.tables.roles import count_known_names
 from adsee_engine.tables.sources import open_sources
 from adsee_engine.tables.table import ChoiceNeededError, Table
 from adsee_engine.tables.totals import without_totals
-
-MOST_CELLS = 30_000_000  # about 2 GB as Python strings
 
 
 def read_tables(path: Path, *, skip_ragged: bool = False, limit: int | None = None) -> list[Table]:
@@ -24,11 +23,11 @@ def read_tables(path: Path, *, skip_ragged: bool = False, limit: int | None = No
     with open_sources(path) as sources:
         for source in sources:
             layout = Layout(path, source, skip_ragged=skip_ragged)
-            most_rows = MOST_CELLS // max(len(layout.columns), 1)
+            most_rows = MAX_TABLE_CELLS // max(len(layout.columns), 1)
             rows = list(islice(layout.rows(), limit or most_rows + 1))
             if len(rows) > most_rows:
                 raise InputError(
-                    f"{path.name} has more than {MOST_CELLS:,} cells. "
+                    f"{path.name} has more than {MAX_TABLE_CELLS:,} cells. "
                     "Export fewer columns, or split it by date."
                 )
             if rows and not source.hidden:

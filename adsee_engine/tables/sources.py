@@ -10,15 +10,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, cast
 
 import chardet
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
-from python_calamine import SheetVisibleEnum as Visibility
+from python_calamine import CalamineError, CellError
 
 from adsee_engine.errors import InputError
+from adsee_engine.limits import check_packing_ratio
+from adsee_engine.tables import workbooks
 from adsee_engine.tables.roles import count_known_names
 from adsee_engine.tables.table import Row, StoredNumber
 
@@ -44,7 +46,9 @@ class Source:
 def open_sources(path: Path) -> Iterator[list[Source]]:
     """The format comes from the file's first bytes, since exports are often misnamed."""
     try:
-        with gzip.open(path) if is_gzip(path) else path.open("rb") as opened:
+        if packed := is_gzip(path):
+            _check_gzip(path, path.stat().st_size, path.stat().st_mtime_ns)
+        with gzip.open(path) if packed else path.open("rb") as opened:
             stream = cast(IO[bytes], opened)
             head = stream.read(HEAD_BYTES)
             stream.seek(0)
@@ -52,8 +56,8 @@ def open_sources(path: Path) -> Iterator[list[Source]]:
                 raise InputError(f"{path.name} is empty. Export it again.")
             if head.startswith(b"PAR1"):
                 yield [Source(_parquet_lines(path, stream))]
-            elif head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-                yield _worksheets(stream)
+            elif head.startswith(workbooks.SIGNATURES):
+                yield [*map(_sheet_source, workbooks.read_sheets(stream.read(), name=path.name))]
             else:
                 yield [_text_source(path, stream, head)]
     except (OSError, EOFError, zlib.error, UnicodeError, CalamineError) as error:
@@ -67,6 +71,14 @@ def open_sources(path: Path) -> Iterator[list[Source]]:
 def is_gzip(path: Path) -> bool:
     with path.open("rb") as stream:
         return stream.read(2) == b"\x1f\x8b"
+
+
+@lru_cache(maxsize=64)  # a log is opened several times
+def _check_gzip(path: Path, size: int, _modified: int) -> None:
+    """Only by its ratio: a long log is streamed, and may unpack to more than a zip may."""
+    with gzip.open(path) as stream:
+        while stream.read(HEAD_BYTES):
+            check_packing_ratio(stream.tell(), size, name=path.name)
 
 
 def clean(text: str) -> str:
@@ -130,27 +142,9 @@ def _text_lines(path: Path, text: Iterable[str], separator: str) -> Iterator[Row
         ) from error
 
 
-def _worksheets(stream: IO[bytes]) -> list[Source]:
-    workbook = CalamineWorkbook.from_filelike(stream)
-    return [
-        Source(
-            _sheet_lines(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)),
-            sheet=sheet.name,
-            hidden=sheet.visible != Visibility.Visible,
-        )
-        for sheet in workbook.sheets_metadata
-    ]
-
-
-def _sheet_lines(sheet: CalamineSheet) -> Iterator[Row]:
-    grid: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
-        # A label merged downwards applies to each row; a merged number must count only once.
-        for cells in grid[top + 1 : bottom + 1]:
-            if left < len(cells) and not isinstance(grid[top][left], int | float):
-                cells[left] = grid[top][left]
-    for line, cells in enumerate(grid, start=1):
-        yield Row(line, tuple(map(cell_text, cells)))
+def _sheet_source(sheet: workbooks.Sheet) -> Source:
+    lines = (Row(line, tuple(map(cell_text, cells))) for line, cells in sheet.rows)
+    return Source(lines, sheet=sheet.name, hidden=sheet.hidden)
 
 
 def _parquet_lines(path: Path, stream: IO[bytes]) -> Iterator[Row]:

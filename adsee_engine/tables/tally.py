@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from adsee_engine.errors import InputError
+from adsee_engine.limits import MAX_EVENT_COMBINATIONS
 from adsee_engine.tables.dates import without_time
 from adsee_engine.tables.layout import Layout
 from adsee_engine.tables.numbers import FORMS
@@ -21,7 +22,6 @@ from adsee_engine.tables.table import Row, StoredNumber, Table
 from adsee_engine.tables.tally_sql import tally_sql
 from adsee_engine.tables.totals import without_totals
 
-MOST_DISTINCT_ROWS = 2_000_000
 DUCKDB_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "600MB",
     "preserve_insertion_order": False,
@@ -50,9 +50,9 @@ def tally_rows(path: Path, wanted: Wanted, *, fast: bool = True) -> Table:
         rows = _tally_with_duckdb(layout, wanted) if fast else None
         if rows is None:
             rows = _tally_plainly(layout, wanted)
-    if len(rows) > MOST_DISTINCT_ROWS:
+    if len(rows) > MAX_EVENT_COMBINATIONS:
         raise InputError(
-            f"{path.name} has more than {MOST_DISTINCT_ROWS:,} combinations of "
+            f"{path.name} has more than {MAX_EVENT_COMBINATIONS:,} combinations of "
             f"{', '.join(wanted.labels)} and day. Check that these are the right columns."
         )
     # Lines that repeat the header, and empty ones, come back from DuckDB as rows.
@@ -77,7 +77,7 @@ def _tally_plainly(layout: Layout, wanted: Wanted) -> list[Row]:
         repeats[key] += 1
         for position, index in enumerate(amounts):
             sums[key][position] += float(cells[index]) if plain[position] else 0.0
-        if len(repeats) > MOST_DISTINCT_ROWS:
+        if len(repeats) > MAX_EVENT_COMBINATIONS:
             break
     found = ((*key, *sums.get(key, ()), count) for key, count in repeats.items())
     return list(_rows(found, wanted))
@@ -112,7 +112,9 @@ def _tally_with_duckdb(layout: Layout, wanted: Wanted) -> list[Row] | None:
 
     if not suits_duckdb(layout):
         return None
-    query = tally_sql(layout, wanted.labels, wanted.times, wanted.amounts, MOST_DISTINCT_ROWS + 1)
+    query = tally_sql(
+        layout, wanted.labels, wanted.times, wanted.amounts, MAX_EVENT_COMBINATIONS + 1
+    )
     try:
         with scratch_duckdb() as connection:
             return list(_rows(connection.execute(query).fetchall(), wanted))

@@ -45,7 +45,7 @@ def test_a_footer_is_left_out_and_a_broken_line_is_named(tmp_path):
         counted(write(tmp_path / "log.csv", log_text() + "1,2,3,4,5,6\n"))
 
 
-@pytest.mark.parametrize("limit", ["MOST_DISTINCT_ROWS", "MOST_DISTINCT_CELLS"])
+@pytest.mark.parametrize("limit", ["MAX_CLICK_LOG_ROWS", "MAX_CLICK_LOG_VALUES"])
 def test_too_much_variety_is_refused(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(coded, limit, 50)
     with pytest.raises(InputError, match="more than 50 different"):

@@ -172,7 +172,7 @@ def test_a_ragged_row_can_be_skipped_and_noted(tmp_path):
 
 
 def test_a_table_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MOST_CELLS", 5)
+    monkeypatch.setattr(reading, "MAX_TABLE_CELLS", 5)
     with pytest.raises(InputError, match="more than 5 cells"):
         read_table(write(tmp_path / "log.csv", as_text([HEADER, *ROWS])))
 

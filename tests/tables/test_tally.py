@@ -102,6 +102,6 @@ def test_a_late_ragged_row_is_refused_by_line(tmp_path, fault):
 
 @pytest.mark.parametrize("fast", [True, False])
 def test_too_many_distinct_rows_are_refused(tmp_path, monkeypatch, fast):
-    monkeypatch.setattr(tally, "MOST_DISTINCT_ROWS", 100)
+    monkeypatch.setattr(tally, "MAX_EVENT_COMBINATIONS", 100)
     with pytest.raises(InputError, match="more than 100 combinations of id"):
         tally_rows(write(tmp_path / "log.csv", log_text()), Wanted(["id"]), fast=fast)

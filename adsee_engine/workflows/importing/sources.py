@@ -12,7 +12,7 @@ from adsee_engine.creatives.creative import KNOWN_SUFFIXES, PAGE_SUFFIXES, SUPPO
 from adsee_engine.creatives.html5.bundle import read_start
 from adsee_engine.creatives.html5.finding import find_banners
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.importing.unpacking import check_inner_zips, check_table, unpack
+from adsee_engine.workflows.importing.unpacking import check_inner_zips, unpack
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".gz", ".xlsx", ".xls", ".ods", ".parquet"})
 
@@ -69,7 +69,6 @@ def open_sources(paths: Sequence[Path]) -> Iterator[Sources]:
                 name = f"{path.resolve().parent.name}/{path.name}" if is_index else path.name
                 sources.files[path.resolve()] = _as_text(name)
             elif path.suffix.lower() in TABLE_SUFFIXES | {".txt", ""}:
-                check_table(path)
                 named.append(path)
             else:
                 sources.left_out.append(_unsupported(path.name))
@@ -109,11 +108,7 @@ def _add_folder(sources: Sources, root: Path, own_name: str) -> None:
         elif path.suffix.lower() in KNOWN_SUFFIXES:
             sources.files.setdefault(path.resolve(), name)
         elif path.suffix.lower() in TABLE_SUFFIXES:
-            try:
-                check_table(path)
-                sources.tables.append(path)
-            except InputError as error:
-                sources.left_out.append(str(error))
+            sources.tables.append(path)
         else:
             sources.left_out.append(_unsupported(name))
 

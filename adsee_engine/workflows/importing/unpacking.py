@@ -1,6 +1,5 @@
 """Unpack what a user brought packed, and refuse what would unpack to too much."""
 
-import gzip
 import shutil
 import zipfile
 from collections.abc import Sequence
@@ -9,10 +8,8 @@ from pathlib import Path
 
 from adsee_engine.creatives import archives
 from adsee_engine.errors import InputError
-from adsee_engine.tables.sources import is_gzip
+from adsee_engine.limits import check_unpacked
 from db.files import DiskFullError, is_disk_full
-
-BLOCK_BYTES = 4_000_000
 
 
 def unpack(path: Path, folder: Path) -> list[str]:
@@ -32,20 +29,7 @@ def check_inner_zips(paths: Sequence[Path], *, name: str) -> None:
     for path in paths:
         with suppress(InputError), archives.open_zip(path, name=name) as archive:  # refused later
             size, packed = size + archives.unpacked_size(archive), packed + path.stat().st_size
-    archives.check_unpacked(size, packed, name=f"{name}, with the zips in it,")
-
-
-def check_table(path: Path) -> None:
-    """A workbook is a zip, and a table may be gzipped. Damage is for the table's reader to name."""
-    with suppress(*archives.DAMAGE, OSError):
-        if is_gzip(path):
-            with gzip.open(path) as stream:
-                while stream.read(BLOCK_BYTES):
-                    archives.check_unpacked(stream.tell(), path.stat().st_size, name=path.name)
-        else:
-            with zipfile.ZipFile(path) as workbook:
-                size = archives.unpacked_size(workbook)
-            archives.check_unpacked(size, path.stat().st_size, name=path.name)
+    check_unpacked(size, packed, name=f"{name}, with the zips in it,")
 
 
 def _unpack_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, folder: Path) -> str | None:
