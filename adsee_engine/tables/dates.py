@@ -71,6 +71,12 @@ def title_window(table: Table, *, date_order: str | None = None) -> tuple[date, 
     return (days[first], days[last]) if first in days and last in days else None
 
 
+def holds_ranges(table: Table, column: str) -> bool:
+    """Such as 2027-03-01 - 2027-03-07."""
+    index = table.columns.index(column)
+    return any(map(WINDOW.fullmatch, {row.cells[index] for row in table.rows}))
+
+
 def _date_order(cells: Collection[str], where: str) -> str:
     matches = [match for cell in sorted(cells) if (match := YEAR_LAST.fullmatch(cell))]
     # Nobody puts the month first in a date with points.

@@ -223,6 +223,25 @@ def test_another_breakdown_of_the_same_counts_is_not_counted_twice(workspace, lo
     assert totals(workspace) == (350, 4)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_ad_that_rotates_assets_in_only_one_export_is_not_counted_twice(workspace, load, order):
+    one = "Ad ID,Image name,Day,Impressions,Clicks\n7,a.png,2026-03-01,100,1\n"
+    for text in [one, f"{one}7,b.png,2026-03-02,50,2\n"][::order] * 2:
+        load(text)
+    counts = "SELECT asset, impressions FROM ads NATURAL JOIN delivery ORDER BY ALL"
+    assert rows(workspace, counts) == [("a.png", 100), ("b.png", 50)]
+
+
+def test_weeks_written_as_ranges_take_their_days_from_the_period(workspace, load):
+    report = load(
+        "Ad name,Week,Impressions,Clicks,Reporting starts,Reporting ends\n"
+        "A,2026-03-04 - 2026-03-08,100,1,2026-03-04,2026-03-08\n"
+    )
+    assert report.left_out == []
+    days = rows(workspace, "SELECT date::TEXT, last_date::TEXT FROM delivery")
+    assert days == [("2026-03-04", "2026-03-08")]
+
+
 def test_the_simulated_label_survives_a_later_import(workspace, load):
     load(TABLE, simulated=True)
     load(TABLE.replace("First", "Renamed"))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from adsee_engine import tables
 from adsee_engine.errors import InputError
 from adsee_engine.tables import ChoiceNeededError, Row, Table
+from adsee_engine.tables.dates import holds_ranges
 from adsee_engine.tables.table import list_lines
 from adsee_engine.workflows.importing.matching import without_suffix
 from db.queries.importing import AdDetails, Counts
@@ -61,6 +62,19 @@ class AdTable:
     counts: list[Counts]
     left_out: list[str]
 
+    def under_stored_ids(self, stored: Mapping[str, AdDetails]) -> "AdTable":
+        """An ad may rotate assets in one export and not in another. Each keeps the id it has."""
+        if "asset" not in self.columns or "image" in self.columns:
+            return self
+        ids = {ad_id: _stored_id(ad, stored) for ad_id, ad in self.ads.items()}
+        ids = {own: own if other in ids else other for own, other in ids.items()}
+        return replace(
+            self,
+            ads={ids[own]: replace(ad, ad_id=ids[own]) for own, ad in self.ads.items()},
+            first_rows={ids[own]: row for own, row in self.first_rows.items()},
+            counts=[counts._replace(ad_id=ids[counts.ad_id]) for counts in self.counts],
+        )
+
 
 class _Line(NamedTuple):
     row: Row
@@ -72,6 +86,8 @@ def read_ads(table: Table, options: ImportOptions) -> AdTable:
     """A row that cannot be read is left out with its reason. An ambiguous table raises."""
     columns = tables.match_columns(table, ROLES, chosen=options.columns)
     _check_columns(table, columns)
+    if "period_end" in columns and "week" in columns and holds_ranges(table, columns["week"]):
+        del columns["week"]  # it only repeats the period
     read_line = _line_reader(table, columns, options)
     lines, left_out = [], []
     for row in table.rows:
@@ -165,6 +181,12 @@ def _one_ad_per_asset(lines: list[_Line]) -> list[_Line]:
         return _Line(row, ad, counts and counts._replace(ad_id=ad.ad_id))
 
     return [split(*line) for line in lines]
+
+
+def _stored_id(ad: AdDetails, stored: Mapping[str, AdDetails]) -> str:
+    alone = ad.ad_id.removesuffix(f" / {ad.asset}")
+    spellings = (each for each in (f"{alone} / {ad.asset}", alone) if each in stored)
+    return next((each for each in spellings if stored[each].asset == ad.asset), ad.ad_id)
 
 
 def _without_clashes(table: Table, lines: list[_Line], left_out: list[str]) -> list[_Line]:

@@ -62,7 +62,7 @@ def import_ads(
     with workspace.write() as connection:
         add_creatives(connection, written.values())
         before = stored.stored_ads(connection)
-        if read:
+        if read := [table.under_stored_ids(before) for table in read]:
             ads = _table_ads(connection, read, files, exact, before)
             stored.remove_bare_ads(connection, ads.values())
         else:
