@@ -12,9 +12,15 @@ from adsee_engine.tables import DATE_ORDERS, DECIMAL_MARKS
 from adsee_engine.workflows import importing
 from adsee_engine.workflows.importing.creative_ranking import import_creative_ranking
 from adsee_engine.workflows.importing.pairing import pair_with_file
+from db.queries.library import AdFilter, count_ads
+from db.queries.settings import read_settings
 from db.workspace import Workspace
 
 MOST_LISTED = 30
+LICENCE_NOTE = (
+    "The default face generator is licensed for non-commercial use only. "
+    "`adsee settings --preset commercial` avoids it."
+)
 
 
 def column_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -84,6 +90,8 @@ def import_ads(
         name: pair_with_file(workspace, name, read_file(path), file_name=path.name)
         for name, path in pairs
     }
+    if report and _starts_non_commercial_work(workspace, report):
+        click.echo(LICENCE_NOTE, err=True)
     unpaired = [name for name in report.unpaired if name not in paired] if report else []
     if as_json:
         print_json((vars(report) if report else {}) | {"unpaired": unpaired, "paired": paired})
@@ -93,6 +101,13 @@ def import_ads(
         _print_list("Left out", report.left_out)
     _print_list("Paired", [f"{name} ({count:,} ads)" for name, count in paired.items()])
     _print_list("No picture yet (pair them in the dashboard, or with --pair NAME FILE)", unpaired)
+
+
+def _starts_non_commercial_work(workspace: Workspace, report: importing.ImportReport) -> bool:
+    """By its first ads, as an import that stopped to ask may have made the workspace already."""
+    with workspace.read() as connection:
+        are_first = count_ads(connection, AdFilter()) == report.added
+        return are_first and not read_settings(connection).commercial
 
 
 def _print_list(heading: str, lines: list[str]) -> None:
