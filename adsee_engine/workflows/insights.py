@@ -13,7 +13,7 @@ from adsee_engine.features.record import WIDTHS, extractor
 from adsee_engine.prediction.associations import Evidence
 from adsee_engine.prediction.insights import LEAST_ADS, Insights
 from adsee_engine.prediction.look_alikes import look_alike_groups
-from db.queries.embeddings import count_vectors
+from db.queries.embeddings import vectors_digest
 from db.queries.features import read_vectors
 from db.queries.insights import counted_ads, counted_ads_digest
 from db.workspace import Workspace
@@ -59,9 +59,9 @@ def saliency_picture(workspace: Workspace, creative_hash: str) -> bytes:
 
 
 @lru_cache(maxsize=1)
-def _version(workspace: Workspace, _stamp: str) -> tuple[int | None, int]:
+def _version(workspace: Workspace, _stamp: str) -> tuple[int | None, int | None]:
     with workspace.read() as connection:
-        return counted_ads_digest(connection), count_vectors(connection, extractor("multimedia"))
+        return counted_ads_digest(connection), vectors_digest(connection, extractor("multimedia"))
 
 
 @lru_cache(maxsize=1)

@@ -22,13 +22,14 @@ class _Index:
         self.rows: dict[str, int] = {}
         self.hashes: list[str] = []
         self.sketches = np.empty((0, SKETCH_WIDTH), np.float32)
+        self._digest: int | None = None
         shape = (WIDTHS["image"], SKETCH_WIDTH)
         self._projection = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
 
     def catch_up(self, workspace: Workspace) -> None:
         name = extractor("image")
         with workspace.read() as connection:
-            if embeddings.count_vectors(connection, name) == len(self.hashes):
+            if (digest := embeddings.vectors_digest(connection, name)) == self._digest:
                 return
             added = []
             for hashes, vectors in embeddings.vectors_except(connection, name, self.hashes, BATCH):
@@ -36,6 +37,7 @@ class _Index:
         self.hashes += [content_hash for hashes, _ in added for content_hash in hashes]
         self.rows = {content_hash: row for row, content_hash in enumerate(self.hashes)}
         self.sketches = np.concatenate([self.sketches, *(sketches for _, sketches in added)])
+        self._digest = digest
 
 
 @cache

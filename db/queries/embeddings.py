@@ -10,9 +10,10 @@ from db.bulk import staged
 from db.schema.learning import features
 
 
-def count_vectors(connection: sa.Connection, extractor: str) -> int:
-    query = sa.select(sa.func.count()).where(features.c.extractor == extractor)
-    return connection.execute(query).scalar_one()
+def vectors_digest(connection: sa.Connection, extractor: str) -> int | None:
+    """Changes whenever a vector comes or goes. A count would miss one of each."""
+    digest = sa.func.bit_xor(sa.func.hash(features.c.content_hash))
+    return connection.scalar(sa.select(digest).where(features.c.extractor == extractor))
 
 
 def vectors_except(

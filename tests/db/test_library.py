@@ -115,3 +115,8 @@ def test_similar_pictures_come_closest_first_and_include_later_ones(workspace):
     assert similar_pictures(workspace, "twin") == ()
     store({"twin": vectors[7] + 0.1 * random.standard_normal(WIDTHS["image"])})
     assert similar_pictures(workspace, "7")[:3] == ("7", "twin", "like")
+    with workspace.write() as connection:  # one goes and one comes, so their number stays
+        connection.exec_driver_sql(
+            "UPDATE features SET content_hash = 'new' WHERE content_hash = 'like'"
+        )
+    assert "7" in similar_pictures(workspace, "new")[:4]
