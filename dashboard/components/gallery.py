@@ -75,7 +75,8 @@ def table(ads: Sequence[Ad]) -> None:
     def note_opened() -> None:
         st.session_state["opened"] = ids[st.session_state["open"].row]
 
-    percent = st.column_config.NumberColumn(format="percent", step=0.0001)
+    # Streamlit's own "percent" cuts digits off at its step, where the cards round.
+    rate, lift = (st.column_config.NumberColumn(format=f) for f in ("%.2f%%", "%+.1f%%"))
     whole = st.column_config.NumberColumn(format="localized")
     st.dataframe(
         pd.DataFrame(map(_table_row, ads)),
@@ -89,7 +90,8 @@ def table(ads: Sequence[Ad]) -> None:
             "Open": st.column_config.ButtonColumn("", on_click=note_opened, key="open", width=64),
             "Ad": st.column_config.TextColumn(width=220),
             **dict.fromkeys(["Impressions", "Clicks"], whole),
-            **dict.fromkeys(["Click rate", "Predicted rate", "Predicted lift"], percent),
+            **dict.fromkeys(["Click rate", "Predicted rate"], rate),
+            "Predicted lift": lift,
         },
         hide_index=True,
         row_height=48,
@@ -136,9 +138,9 @@ def _table_row(ad: Ad) -> dict[str, object]:
         "Ad": ad.label,
         "Impressions": ad.impressions,
         "Clicks": ad.clicks,
-        "Click rate": ad.click_rate,
-        "Predicted rate": ad.predicted_rate,
-        "Predicted lift": ad.predicted_lift,
+        "Click rate": numbers.in_percent(ad.click_rate),
+        "Predicted rate": numbers.in_percent(ad.predicted_rate),
+        "Predicted lift": numbers.in_percent(ad.predicted_lift),
         "Status": ", ".join(label for label, _ in badges_for(ad)),
         "Faces": ad.face_count,
         "Category": ad.category,

@@ -15,6 +15,11 @@ def lift(value: float | None) -> str:
     return NONE if value is None else f"{value:+z.1%}".replace("-", "−")
 
 
+def in_percent(value: float | None) -> float | None:
+    """For a table's column, which must hold numbers to be sorted."""
+    return None if value is None else 100 * value
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

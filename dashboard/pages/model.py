@@ -3,7 +3,9 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from adsee_engine.features.record import extractors
 from adsee_engine.limits import MIN_TRAINING_ADS
+from adsee_engine.prediction.standings import MEASURES
 from adsee_engine.weights.catalogue import CATALOGUE
 from adsee_engine.workflows.learning import start_training
 from adsee_engine.workflows.model_choice import use_model
@@ -14,21 +16,13 @@ from dashboard.components.job_status import progress_bar, redraw_as_work_lands, 
 from db.queries.jobs import Job, recent_jobs
 from db.queries.model_history import ModelSummary, held_out_sample, model_history
 from db.queries.overview import standing
+from db.queries.settings import read_settings, settings_by_model
 
 KINDS = {
     "category_mean": "Category average",
     "ridge": "Ridge regression",
     "autoint": "AutoInt network",
     "blend": "Ridge and AutoInt",
-}
-MEASURES = {
-    "spearman": ("Spearman", ".2f"),
-    "kendall": ("Kendall", ".2f"),
-    "pearson": ("Pearson", ".2f"),
-    "ndcg_10": ("NDCG@10", ".2f"),
-    "ndcg_50": ("NDCG@50", ".2f"),
-    "mae": ("Mean error (MAE)", ".2%"),
-    "mape": ("Relative error (MAPE)", ".0%"),
 }
 PLOTTED_ADS = 600
 
@@ -52,12 +46,14 @@ def show() -> None:
         _training_state(training)
     if in_use:
         _quality(in_use)
-        _history(history)
     elif with_counts < MIN_TRAINING_ADS:
         advice = f"Training needs {MIN_TRAINING_ADS} ads with counts, and you have {with_counts:,}."
         navigation.lead_on("No model yet", advice, "import", "Import ads")
     elif not training:
-        text.empty_state("No model yet", f"Train one on your {with_counts:,} ads with counts.")
+        headline = "No model is in use" if history else "No model yet"
+        text.empty_state(headline, f"Train one on your {with_counts:,} ads with counts.")
+    if history:
+        _history(history)
     with st.expander("Pretrained models and their licences"):
         text.table(
             ["Model", "Used for", "Licence", "Commercial use"],
@@ -117,9 +113,9 @@ def _quality(model: ModelSummary) -> None:
         show_chart(figure.update_yaxes(autorange="reversed"))
     with st.expander("Every measure"):
         text.table(
-            ["Model", *(name for name, _ in MEASURES.values())],
+            ["Model", *(measure.label for measure in MEASURES.values())],
             [
-                [name, *(format(held_out[kind][key], form) for key, (_, form) in MEASURES.items())]
+                [name, *(format(held_out[kind][key], m.form) for key, m in MEASURES.items())]
                 for kind, name in KINDS.items()
                 if kind in held_out
             ],
@@ -171,7 +167,10 @@ def _scatter(model: ModelSummary) -> None:
 
 def _history(history: list[ModelSummary]) -> None:
     text.heading("History")
+    features = extractors(session.query(read_settings))
+    trained_with = session.query(settings_by_model)
     for model in history:
+        fits = extractors(trained_with[model.id]) == features
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             facts = (
                 f"Model {model.id}",
@@ -182,9 +181,9 @@ def _history(history: list[ModelSummary]) -> None:
             )
             text.line(" · ".join(facts))
             st.button(
-                "In use" if model.active else "Use this one",
+                "In use" if model.active else "Use this one" if fits else "Needs other settings",
                 key=f"use-{model.id}",
-                disabled=model.active,
+                disabled=model.active or not fits,
                 on_click=use_model,
                 args=(session.workspace(), model.id),
             )
