@@ -2,8 +2,6 @@
 
 import atexit
 import gc
-import io
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +50,6 @@ def announce_long_read(files: tuple[Path, ...]) -> None:
 
 
 def print_analysis(analysis: Analysis) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot encode "−"
-        sys.stdout.reconfigure(errors="backslashreplace")
     _print_exhibit(exhibits.arms_exhibit(analysis))
     for c in analysis.comparisons:
         click.secho(f'\n"{c.treatment}" against "{c.control}"', bold=True)

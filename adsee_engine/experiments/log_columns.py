@@ -27,7 +27,6 @@ from adsee_engine.tables.numbers import EITHER_MARK
 from adsee_engine.tables.roles import plain_name
 from adsee_engine.tables.totals import FIGURE
 
-ONE_PER_ROW = "(one per row)"
 ROLES = {
     "arm": "The version that was shown",
     "ad": "What pairs the arms: an ad or ad group",
@@ -138,8 +137,6 @@ def log_columns(tables: Sequence[Table], options: LogOptions) -> list[LogColumns
 
 def _measure_columns(table: Table, options: LogOptions) -> dict[str, str]:
     chosen = {role: name for role, name in options.columns.items() if role not in ("arm", "ad")}
-    if chosen.get("impressions") == ONE_PER_ROW:
-        chosen["impressions"] = ""
     found = match_by_name(
         table, [role for role in ROLES if role not in ("arm", "ad")], chosen=chosen
     )
