@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-sync"]
 
@@ -29,8 +29,13 @@ def settle(page: Page) -> None:
     )
 
 
+def page_link(page: Page, title: str) -> Locator:
+    label = page.get_by_text(title, exact=True)
+    return page.get_by_test_id("stSidebarNav").get_by_role("link").filter(has=label)
+
+
 def open_page(page: Page, title: str) -> None:
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+    page_link(page, title).click()
     page.wait_for_function("title => document.title.startsWith(title)", arg=title)
     settle(page)
 

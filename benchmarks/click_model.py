@@ -105,12 +105,12 @@ def whole_command(folder: Path) -> dict[str, Any]:
         keys = [(row["creative_hash"], extractor("multimedia")) for row in rows]
         add_vectors(connection, dict(zip(keys, vectors, strict=True)))
     command = ("clicks", "train", log, "--simulated", "--json", "--workspace", workspace.folder)
-    timed = timed(ADSEE, *command)
-    if timed.output["impressions"] != MOST_ROWS:
+    trained = timed(ADSEE, *command)
+    if trained.output["impressions"] != MOST_ROWS:
         raise RuntimeError("Some rows of the largest log were not counted.")
     return {
-        "seconds": round(timed.seconds),
-        "peak_megabytes": round(timed.megabytes),
-        "occupied_buckets": timed.output["buckets"],
-        "served": timed.output["served"],
+        "seconds": round(trained.seconds),
+        "peak_megabytes": round(trained.megabytes),
+        "occupied_buckets": trained.output["buckets"],
+        "served": trained.output["served"],
     }

@@ -21,7 +21,7 @@ from adsee_engine.workflows import jobs
 from adsee_engine.workflows.importing import ImportOptions, import_ads
 from adsee_engine.workflows.learning import train_here
 from adsee_engine.workflows.serve import serve
-from benchmarks.browser import chromium, settle
+from benchmarks.browser import chromium, page_link, settle
 from benchmarks.large_workspace import pad
 from db.queries.jobs import get_job
 from db.workspace import Workspace
@@ -108,7 +108,7 @@ def summarise(small: dict[str, list[float]], large: dict[str, list[float]]) -> d
 def _steps(page: Page) -> Iterator[Step]:
     """What happens between the yields is not timed."""
     for title in PAGES:
-        link = page.get_by_test_id("stSidebarNav").get_by_role("link", name=title)
+        link = page_link(page, title)
         yield f"page: {title}", partial(link.dispatch_event, "click")
     for label, option in [*FILTERS.items(), *(("Sort", sort) for sort in SORTS)]:
         box = page.locator(f".st-key-{label.lower()}")

@@ -33,7 +33,8 @@ def gains(
     creative, original = read_ad(file)
     editor = warp_editor(creative, DEFAULTS, original.faces)
     space = Space.of(editor, 1.0, np.isin(MEASURES, USUAL_DIRECTIONS))
-    base, rendered = predictor.guidance(original.features)[0], []
+    base = predictor.guidance(original.features)[0]
+    rendered: list[float] = []
 
     def gain(candidate: Candidate | None) -> float:
         return float(predictor.guidance(candidate.features)[0] - base) if candidate else -1.0

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from adsee_engine.cli.log_options import _together
+from adsee_engine.cli.options import together
 from adsee_engine.experiments.merging import OVERLAPS
 from adsee_engine.prediction.clicks.columns import ROLES, ReadOptions
 from adsee_engine.prediction.clicks.log import AD_ID, AD_TYPE, NO_GROUP, PUBLISHER, USER
@@ -37,7 +37,7 @@ def _repeatable(options: dict[str, tuple[str, str]], metavar: str) -> list[Any]:
     ]
 
 
-read_options = _together(
+read_options = together(
     [
         click.argument("files", nargs=-1, type=click.Path(True, dir_okay=False, path_type=Path)),
         *(click.option(f"--{r}", metavar="COLUMN", help=f"{about}.") for r, about in ROLES.items()),
@@ -49,7 +49,7 @@ read_options = _together(
     ]
 )
 
-scoring_options = _together(
+scoring_options = together(
     [
         *_repeatable(_WANTED, "VALUE"),
         click.option("--advertiser", help="Whose the files are."),

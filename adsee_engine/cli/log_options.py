@@ -1,32 +1,22 @@
 """The options that say how to read a log and how a test was planned."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
 
+from adsee_engine.cli.options import together
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.log_columns import ROLES, LogOptions
 from adsee_engine.experiments.merging import OVERLAPS
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.tables import DATE_ORDERS, DECIMAL_MARKS
 
-Command = Callable[..., None]
 DAY = click.DateTime(["%Y-%m-%d"])
 
 
-def _together(decorators: Iterable[Callable[[Command], Command]]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for decorator in reversed(list(decorators)):
-            command = decorator(command)
-        return command
-
-    return decorate
-
-
-log_options = _together(
+log_options = together(
     [
         click.argument(
             "files",
@@ -53,7 +43,7 @@ log_options = _together(
     ]
 )
 
-plan_options = _together(
+plan_options = together(
     [
         click.option("--control", metavar="ARM", help="The arm that the others are compared with."),
         click.option("--planned-days", type=int, help="How long the test was planned to run."),

@@ -1,5 +1,6 @@
 """The options that commands share. Each may stand before or after the subcommand's name."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,17 @@ from click.core import ParameterSource
 
 from adsee_engine.settings import CHOICES
 
+Command = Callable[..., None]
 DEFAULT_WORKSPACE = "adsee-workspace"
+
+
+def together(decorators: Iterable[Callable[[Command], Command]]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(list(decorators)):
+            command = decorator(command)
+        return command
+
+    return decorate
 
 
 def _inherit(context: click.Context, option: click.Parameter, value: Any) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from adsee_engine.experiments.wording import p_value, percent
 from adsee_engine.features.multimedia.names import FEATURES
 
 Report = Mapping[str, Any]
@@ -65,8 +66,8 @@ def result_table(report: Report, name: str) -> tuple[tuple[str, ...], list[tuple
             f"{result['area']:.4f}",
             "" if result["gain"] is None else percent(result["gain"]),
             "" if result["low"] is None else _interval(result),
-            _p(result["p_value"]),
-            _p(result["paper_p_value"]),
+            p_value(result["p_value"]),
+            p_value(result["paper_p_value"]),
         )
         for variant, result in report["slices"][name]["results"].items()
     ]
@@ -88,13 +89,5 @@ def selected_labels(report: Report) -> list[str]:
     return [_LABELS.get(name, "Mixture component") for name in report["selected"]]
 
 
-def percent(gain: float) -> str:
-    return f"{gain:+z.1%}".replace("-", "−")
-
-
 def _interval(result: Report) -> str:
     return f"{percent(result['low'])} to {percent(result['high'])}"
-
-
-def _p(value: float | None) -> str:
-    return "" if value is None else "< 0.001" if value < 0.001 else f"{value:.3f}"

@@ -13,7 +13,7 @@ from adsee_engine.workflows.edit_words import mean_changes
 from adsee_engine.workflows.learning import require_model
 from adsee_engine.workflows.lessons import Lesson, measured_lessons
 from db.queries.effects import editable_sample, searched_ads, trials_in_use
-from db.queries.experiments import list_experiments
+from db.queries.experiment_counts import tested_edits
 from db.queries.features import category_key
 from db.queries.models import active_model
 
@@ -64,7 +64,7 @@ def effects(connection: sa.Connection) -> Effects:
         {spread.name: spread.mean for spread in sizes},
         measured_lessons(connection),
         any(ad.simulated for ad in searched) or bool(model and model.simulated),
-        any(experiment.simulated for experiment in list_experiments(connection)),
+        any(edit.simulated for edit in tested_edits(connection)),
     )
 
 

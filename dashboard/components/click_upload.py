@@ -50,8 +50,10 @@ def show_training(*, busy: bool) -> None:
             st.button("Undo my choices", on_click=lambda: st.session_state.pop(key))
     elif preview.head and preview.read:
         _totals(preview, preview.read)
+        simulated = st.checkbox("These counts are made up", help="They are labelled as simulated.")
         if st.button("Train on this log", type="primary", disabled=busy):
-            start_click_training(session.workspace(), store_log(session.workspace(), preview.read))
+            log_hash = store_log(session.workspace(), preview.read, simulated=simulated)
+            start_click_training(session.workspace(), log_hash)
             st.session_state["click_round"] = round_ + 1
             st.rerun()
         _roles(preview.head, preview.read.columns, key)

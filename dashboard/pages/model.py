@@ -3,12 +3,11 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from adsee_engine.features.record import extractors
 from adsee_engine.limits import MIN_TRAINING_ADS
 from adsee_engine.prediction.standings import MEASURES
 from adsee_engine.weights.catalogue import CATALOGUE
 from adsee_engine.workflows.learning import start_training
-from adsee_engine.workflows.model_choice import use_model
+from adsee_engine.workflows.model_choice import usable_models, use_model
 from dashboard import navigation, session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import chart_text, show_chart
@@ -16,7 +15,6 @@ from dashboard.components.job_status import progress_bar, redraw_as_work_lands, 
 from db.queries.jobs import Job, recent_jobs
 from db.queries.model_history import ModelSummary, held_out_sample, model_history
 from db.queries.overview import standing
-from db.queries.settings import read_settings, settings_by_model
 
 KINDS = {
     "category_mean": "Category average",
@@ -167,10 +165,8 @@ def _scatter(model: ModelSummary) -> None:
 
 def _history(history: list[ModelSummary]) -> None:
     text.heading("History")
-    features = extractors(session.query(read_settings))
-    trained_with = session.query(settings_by_model)
     for model in history:
-        fits = extractors(trained_with[model.id]) == features
+        fits = model.id in session.query(usable_models)
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             facts = (
                 f"Model {model.id}",

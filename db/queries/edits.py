@@ -30,7 +30,10 @@ class NewEdit:
 
 
 def add_edit(connection: sa.Connection, edit: NewEdit) -> int:
-    """Returns its id. A repeat of the ad's newest edit is that edit, and so keeps its review."""
+    """Returns its id. A repeat of the ad's newest edit is that edit, and so keeps its review.
+
+    It takes the newer lift, which tests may have changed with no new model.
+    """
     same = ("source_hash", "creative_hash", "model_id", "verdict", "reason")
     newest = connection.execute(
         sa.select(edits.c.id, *edits.c[same])
@@ -39,6 +42,8 @@ def add_edit(connection: sa.Connection, edit: NewEdit) -> int:
         .limit(1)
     ).first()
     if newest and newest[1:] == tuple(getattr(edit, name) for name in same):
+        lift = {name: getattr(edit, name) for name in ("predicted_lift", "low", "high")}
+        connection.execute(edits.update().where(edits.c.id == newest.id).values(lift))
         return newest.id
     lists = {name: json.dumps(getattr(edit, name)) for name in ("directions", "coefficients")}
     statement = edits.insert().values(vars(edit) | lists).returning(edits.c.id)

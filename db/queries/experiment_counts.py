@@ -55,6 +55,7 @@ class TestedEdit:
     coefficients: list[list[float]]
     impressions: list[int]  # of the original, then of the edit
     clicks: list[int]
+    simulated: bool
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def tested_edits(connection: sa.Connection) -> list[TestedEdit]:
             FROM ties GROUP BY ALL HAVING sum(impressions) > 0
         )
         SELECT ads.category, edits.directions, edits.coefficients,
-            [o.impressions, t.impressions], [o.clicks, t.clicks]
+            [o.impressions, t.impressions], [o.clicks, t.clicks], e.simulated
         FROM totals t JOIN edits ON edits.id = t.edit_id JOIN ads ON ads.ad_id = t.ad_id
         JOIN totals o ON (o.experiment_id, o.ad_id, o.creative_hash)
             = (t.experiment_id, t.ad_id, edits.source_hash)

@@ -42,16 +42,12 @@ def standing(connection: sa.Connection) -> Standing:
     )
     of_model = sa.select(sa.func.max(models.c.ad_count), sa.func.bool_or(models.c.informative))
     edited_ads = sa.func.count(edits.c.ad_id.distinct())
-    sent = edits.c.ad_id.in_(
-        sa.select(edits.c.ad_id)
-        .join(exported_edits, exported_edits.c.edit_id == edits.c.id)
-        .correlate(None)
-    )
+    sent = edits.c.id.in_(sa.select(exported_edits.c.edit_id))
     of_edits = sa.select(
         edited_ads,
         edited_ads.filter(reviews.is_newest & reviews.is_pending),
         edited_ads.filter(reviews.is_approved),
-        edited_ads.filter(reviews.is_approved & ~sent),
+        edited_ads.filter(reviews.is_last_approved & ~sent),
         edited_ads.filter(sent),
     ).select_from(reviews.reviewed_edits)
     queries = (of_ads, of_delivery, of_model.where(models.c.active), of_edits)

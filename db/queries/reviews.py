@@ -36,6 +36,13 @@ is_newest = edits.c.id.in_(
 )
 is_pending = edits.c.creative_hash.is_not(None) & standing.c.id.is_(None) & ~ads.c.never_edit
 is_approved = (standing.c.decision == "approved") & ~ads.c.never_edit
+is_last_approved = standing.c.id.in_(
+    sa.select(sa.func.max(standing.c.id))
+    .select_from(reviewed_edits)
+    .where(is_approved)
+    .group_by(edits.c.ad_id)
+    .correlate(None)
+)
 
 
 @dataclass(frozen=True)
@@ -88,8 +95,7 @@ def review_queue(connection: sa.Connection, *, limit: int | None = None) -> list
 
 def approved_edits(connection: sa.Connection, *, limit: int | None = None) -> list[Edit]:
     """For each ad, the edit that was approved last. The latest approvals come first."""
-    last = _query().with_only_columns(sa.func.max(standing.c.id)).where(is_approved)
-    query = _query().where(standing.c.id.in_(last.group_by(edits.c.ad_id).correlate(None)))
+    query = _query().where(is_last_approved)
     return _edits(connection, query.order_by(standing.c.id.desc()).limit(limit))
 
 

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import c2pa
 import numpy as np
@@ -19,6 +20,8 @@ from adsee_engine.errors import InputError
 from adsee_engine.experiments.ad_names import parse_ad_name
 from adsee_engine.workflows import review
 from adsee_engine.workflows.export import bundle_bytes, export_approved
+from db.queries import edits as stored_edits
+from db.queries.overview import standing
 from db.queries.reviews import review_queue
 from db.schema.ads import ads
 from db.schema.edits import edits
@@ -200,3 +203,24 @@ def test_the_manifest_pairs_the_arms_and_keeps_awkward_text_as_text(workspace):
     assert {r["non_commercial_models"] for r in manifest if r["arm"] == "edited"} == {
         "mobilestylegan"
     }
+
+
+def test_a_newly_approved_second_edit_still_waits_to_be_exported(workspace):
+    add_ad(workspace, "a")
+    review.approve(workspace, add_edit(workspace, "a"), reviewer="me", rights_held=True)
+    export_approved(workspace)
+    review.approve(workspace, add_edit(workspace, "a", lighter=50), reviewer="me", rights_held=True)
+    waiting = []
+    for _ in range(2):
+        with workspace.read() as connection:
+            waiting.append(standing(connection).not_exported)
+        export_approved(workspace)
+    assert waiting == [1, 0]
+
+
+def test_a_repeated_edit_keeps_its_id_and_takes_the_newer_lift(workspace):
+    edit = stored_edits.NewEdit("a", None, "worth_testing", "why", predicted_lift=0.08)
+    with workspace.write() as connection:
+        first = stored_edits.add_edit(connection, edit)
+        assert stored_edits.add_edit(connection, replace(edit, predicted_lift=0.01)) == first
+    assert rows(workspace, "SELECT predicted_lift FROM edits") == [(0.01,)]

@@ -14,7 +14,7 @@ from adsee_engine.prediction.clicks.columns import ReadOptions
 from adsee_engine.prediction.clicks.log import AD, AD_ID, NO_DAY, ClickLog, Field
 from adsee_engine.tables import ChoiceNeededError, Row, Table
 from adsee_engine.tables.coded import CodedTable
-from adsee_engine.tables.totals import has_total_label
+from adsee_engine.tables.totals import BARE_TOTAL, has_total_label
 
 _SURE_RATE = 0.9
 _SURE_IMPRESSIONS = 5
@@ -42,7 +42,8 @@ def counted_rows(
         fields, _days(coded, roles, options), impressions * coded.repeats, clicks * coded.repeats
     )
     notes = []
-    if (unfit := _rows_of_no_ad(log)).any():
+    unfit = _rows_of_no_ad(log) | (_subtotals(log) if "impressions" in roles else False)
+    if unfit.any():
         notes.append(
             f"left out rows that are totals or name no ad ({coded.repeats[unfit].sum():,})"
         )
@@ -113,6 +114,17 @@ def _rows_of_no_ad(log: ClickLog) -> np.ndarray:
     ]
     unfit[labelled] = ~np.any([*filled, log.day[labelled] != NO_DAY], axis=0)
     return unfit
+
+
+def _subtotals(log: ClickLog) -> np.ndarray:
+    """In a report of counts: rows with no day where others have one, or "Total" for a context."""
+    undated = log.day == NO_DAY
+    found = undated & ~undated.all()
+    for field in log.fields.values():
+        if field.group != AD_ID:
+            bare = [bool(BARE_TOTAL.fullmatch(value)) for value in field.values]
+            found |= np.array(bare, bool)[field.codes]
+    return found
 
 
 def _refuse_impossible_clicks(

@@ -44,7 +44,7 @@ _MORE_NAMES = {
     CATEGORY: "categoryid",
 }
 _AD_ROLES = ("ad_id", "ad_name", "asset", "image")
-_DATE_ROLES = ("week", "period_start")
+_DATE_ROLES = ("period_start", "week")
 
 OUTCOME = "may give away the outcome"
 ID_LIKE = "tells single impressions or people apart"

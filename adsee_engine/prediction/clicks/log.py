@@ -1,6 +1,6 @@
 """Impressions and clicks, counted by ad, day and whatever else is known of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -106,9 +106,6 @@ class ClickLog:
     def with_counts(self, impressions: np.ndarray, clicks: np.ndarray) -> Self:
         """Rows that are left with no impressions are dropped."""
         return replace(self, impressions=impressions, clicks=clicks)[impressions > 0]
-
-    def with_fields(self, fields: Mapping[str, Field]) -> Self:
-        return replace(self, fields={**self.fields, **fields})
 
     def main_rows(self, name: str) -> np.ndarray:
         """For each value of a field that is in any row, the row with the most impressions."""

@@ -164,3 +164,14 @@ def test_a_real_log_of_single_impressions(shared):
     assert found.log.fields["ad"].count == 34
     assert found.columns.groups["position"] == "publisher"
     assert "propensity_score" in found.columns.left_out
+
+
+@pytest.mark.parametrize("label", [{"date": "Total"}, {"date": ""}, {"site": "Total"}])
+def test_subtotals_are_left_out_of_a_long_packed_report(tmp_path, label):
+    days = pd.date_range("2026-01-01", periods=60).strftime("%Y-%m-%d")
+    counts = pd.DataFrame(
+        [(day, f"ad-{ad}", "news", 100, 2) for day in days for ad in range(100)],
+        columns=["date", "ad_id", "site", "impressions", "clicks"],
+    )
+    pd.concat([counts, counts.assign(**label)]).to_csv(path := tmp_path / "log.gz", index=False)
+    assert read_click_log([path], ReadOptions()).log.impressions.sum() == 600_000
