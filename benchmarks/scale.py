@@ -112,7 +112,7 @@ def _listing(workspace: Workspace) -> Work:
         for wanted in (AdFilter(search="offer 77"), *(AdFilter(sort=sort) for sort in SORTS)):
             with workspace.read() as connection:
                 count = count_ads(connection, wanted)
-                for offset in (0, count - PAGE):
+                for offset in (0, max(count - PAGE, 0)):
                     get_ads(connection, find_ads(connection, wanted, limit=PAGE, offset=offset))
         return count
 
