@@ -57,8 +57,8 @@ def main(folder):
     options = "--head --node-ip-address=127.0.0.1 --port=6379 --include-dashboard=false"
     sizes = "--num-cpus=2 --num-gpus=0 --memory=5000000000 --object-store-memory=300000000"
     ray = Path(sys.executable).with_name("ray")
-    subprocess.run([ray, "get-auth-token", "--generate"], check=True, stdout=subprocess.DEVNULL)
-    subprocess.run([ray, "start", *f"{options} {sizes} --disable-usage-stats".split()], check=True)
+    for command in ("get-auth-token --generate", f"start {options} {sizes} --disable-usage-stats"):
+        subprocess.run([ray, *command.split()], check=True, stdout=subprocess.DEVNULL)
     os.environ["ADSEE_RAY_ADDRESS"] = ADDRESS
     for kind in ("features", "enhance"):
         KINDS[kind] = replace(KINDS[kind], batch_size=2)

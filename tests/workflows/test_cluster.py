@@ -61,7 +61,8 @@ def done(tmp_path_factory, ad_picture, pytestconfig):
             "PYTHONPATH": str(pytestconfig.rootpath),
         }
         command = [*ISOLATED, sys.executable, "-m", "tests.workflows.cluster_jobs", folder]
-        subprocess.run(command, env=os.environ | settings, check=True, timeout=400)
+        printed = subprocess.check_output(command, env=os.environ | settings, timeout=400)
+    (folder / "printed").write_bytes(printed)
     return local, Workspace(folder / "shared"), folder
 
 
@@ -76,6 +77,10 @@ def test_a_worker_was_lost_in_every_job_and_no_item_with_it(done):
     )
     items = "SELECT item, status, split_part(reason, ' from ', 1) FROM job_items ORDER BY ALL"
     assert rows(shared, items) == rows(local, items)
+
+
+def test_ray_leaves_standard_output_to_a_commands_json(done):
+    assert (done[2] / "printed").read_text() == ""
 
 
 def test_features_and_scores_are_the_local_workers(done):

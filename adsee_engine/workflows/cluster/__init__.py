@@ -4,6 +4,7 @@ import functools
 import logging
 import os
 import socket
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -61,6 +62,10 @@ def _joined(named: str) -> Any:
         raise ClusterUnavailableError(
             "ADSEE_RAY_ADDRESS is set, but Ray is not installed. Install AdSEE's `ray` extra."
         ) from error
+    # Whatever `log_to_driver` says, Ray reports a lost worker on standard output, which is for
+    # results alone. Its own logs keep the report.
+    ray._private.worker._worker_logs_enabled = False
+    warnings.filterwarnings("ignore", "`ray_remote_args`")  # no named option limits retries yet
     try:
         ray.init(address=named, log_to_driver=False, logging_level=logging.ERROR)
     except (OSError, RuntimeError, ValueError) as error:
