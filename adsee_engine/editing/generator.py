@@ -22,6 +22,7 @@ from adsee_engine.faces.dlib_measures import dlib_square
 from adsee_engine.faces.mesh import Face
 from adsee_engine.faces.names import SEFA_DIRECTIONS, SHAPE_MEASURES
 from adsee_engine.faces.square import Square
+from adsee_engine.weights.batches import FINE, WIDE, Precision, batched
 from adsee_engine.weights.catalogue import MOBILESTYLEGAN, STYLEGAN2_E4E
 from adsee_engine.weights.device import device
 from adsee_engine.weights.fetch import cache_folder, model_folder
@@ -43,6 +44,7 @@ class Network(Protocol):
 
 class FaceGenerator(ABC):
     name: str
+    precision: Precision
 
     @property
     @abstractmethod
@@ -73,8 +75,16 @@ class FaceGenerator(ABC):
         values = torch.as_tensor(w, dtype=torch.float32, device=device())
         return values[:, None].repeat(1, self.network.rows, 1)
 
+    def render(self, w_plus: Tensor) -> Tensor:
+        """(batch, 3, 1024, 1024)."""
+        return batched(self.network, w_plus, on_cpu=1, precision=self.precision)
+
     def preview(self, w_plus: Tensor) -> Tensor:
         """(batch, 3, 256, 256), at a small part of the cost of a full render."""
+        return batched(self.plain_preview, w_plus, precision=self.precision)
+
+    def plain_preview(self, w_plus: Tensor) -> Tensor:
+        """In float32 and in one batch, with gradients."""
         late_w = w_plus[:, self.network.coarse_rows :].mean(dim=1)
         return self._preview_head(self.network.coarse(w_plus), late_w)
 
@@ -113,6 +123,7 @@ class MobileGenerator(FaceGenerator):
 
     name = "mobilestylegan"
     fitted_folder = SHIPPED
+    precision = FINE  # its activations stay far below float16's limit
 
     @cached_property
     def network(self) -> MobileStyleGan:
@@ -130,6 +141,7 @@ class MobileGenerator(FaceGenerator):
 
 class PaperGenerator(FaceGenerator):
     name = "stylegan2"
+    precision = WIDE
 
     @cached_property
     def _networks(self) -> tuple[e4e.E4e, Network]:
@@ -149,12 +161,14 @@ class PaperGenerator(FaceGenerator):
         return dlib_square(pixels, face)
 
     def latents(self, faces: Sequence[Pictured]) -> np.ndarray:
-        return torch.stack([self.encode(*face).flatten() for face in faces]).cpu().numpy()
+        crops = np.stack([aligned_crop(p, self.square(p, f), e4e.INPUT_SIZE) for p, f in faces])
+        found = batched(
+            lambda some: self._networks[0](to_images(some)), crops, on_cpu=2, precision=WIDE
+        )
+        return found.flatten(1).cpu().numpy()
 
-    @torch.no_grad()
     def encode(self, pixels: np.ndarray, face: Face) -> Tensor:
-        crop = aligned_crop(pixels, self.square(pixels, face), e4e.INPUT_SIZE)
-        return self._networks[0](to_images(crop[None]))[0]
+        return torch.tensor(self.latents([(pixels, face)]), device=device()).reshape(-1, 512)
 
 
 @functools.cache

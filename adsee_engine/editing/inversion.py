@@ -44,7 +44,9 @@ def match_appearance(generator: FaceGenerator, pixels: np.ndarray, face: Face) -
     offsets = torch.zeros(len(start), len(basis), device=device(), requires_grad=True)
     optimiser = torch.optim.Adam([offsets], lr=0.05)
     for _ in range(_APPEARANCE_STEPS):
-        error = (generator.preview((start + offsets @ basis)[None]) - target)[..., 56:232, 56:200]
+        error = (generator.plain_preview((start + offsets @ basis)[None]) - target)[
+            ..., 56:232, 56:200
+        ]
         loss = functional.avg_pool2d(error, 2).abs().mean() + 0.05 * offsets.square().mean()
         optimiser.zero_grad()
         loss.backward()

@@ -49,7 +49,7 @@ class PasteEditor:
         """The picture with each face's latent moved by its step."""
         pixels = self.pixels
         for index, step in enumerate(steps):
-            rendered = to_pixels(self._generator.network((self._latents[index] + step)[None]))[0]
+            rendered = to_pixels(self._generator.render((self._latents[index] + step)[None]))[0]
             pixels = _paste(pixels, self.faces[index], self._squares[index], rendered)
         return pixels
 

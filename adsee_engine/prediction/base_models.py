@@ -20,6 +20,7 @@ from torch import nn
 from torch.nn import functional
 
 from adsee_engine.prediction.ridge import Blocks
+from adsee_engine.weights.batches import batched
 from adsee_engine.weights.device import device
 
 _WIDTH = 16
@@ -87,13 +88,12 @@ class Network(nn.Module):
 
     @torch.inference_mode()
     def predict(self, blocks: Blocks) -> np.ndarray:
+        def of_rows(rows: np.ndarray) -> torch.Tensor:
+            return self({n: torch.from_numpy(blocks[n][rows]).to(device()) for n in self.embed})
+
         self.eval()
-        batches = [torch.from_numpy(blocks[name]).split(_PREDICTED_AT_ONCE) for name in self.embed]
-        outputs = [
-            self({name: part.to(device()) for name, part in zip(self.embed, parts, strict=True)})
-            for parts in zip(*batches, strict=True)
-        ]
-        return torch.cat(outputs).cpu().numpy()
+        rows = np.arange(len(blocks[next(iter(self.embed))]))
+        return batched(of_rows, rows, on_cpu=_PREDICTED_AT_ONCE).cpu().numpy()
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: values.cpu().numpy().copy() for name, values in self.state_dict().items()}

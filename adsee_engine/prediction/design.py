@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from adsee_engine.faces.names import MEASURES
 from adsee_engine.features.record import AdFeatures
 
-_MAX_CATEGORIES = 200
+_MAX_CATEGORIES = 1000  # each is a column, and a ridge's cost is cubic in those
 _TASTE_CATEGORIES = 12  # the largest categories may each have their own taste in faces
 _EMBEDDINGS = ("face_latents", "image", "text", "multimedia")
 _WIDEST, _COMPONENTS = 1024, 512  # a wider embedding is cut to its principal components

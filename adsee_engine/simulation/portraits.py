@@ -38,4 +38,4 @@ def portrait(number: int, *, smile: float = 0.0) -> np.ndarray:
 def seed_portrait(seed: int, *, smile: float) -> np.ndarray:
     generator = face_generator()
     w_plus = seed_latent(seed) + smile * generator.named_step("smile")
-    return to_pixels(generator.network(w_plus))[0]
+    return to_pixels(generator.render(w_plus))[0]

@@ -20,6 +20,7 @@ from adsee_engine.workflows.job_kinds import Options, Save
 from adsee_engine.workflows.learning import lacking_features, require_enough_ads
 from db.queries.experiment_counts import measured_edits
 from db.queries.features import AdContent, ad_contents
+from db.queries.jobs import last_failed
 from db.queries.models import add_model, add_predictions, delivery_totals
 from db.queries.settings import read_settings
 from db.workspace import Workspace
@@ -33,9 +34,11 @@ def handle(workspace: Workspace, _items: Sequence[str], options: Options) -> Sav
         ads, settings = ad_contents(connection), read_settings(connection)
         rows, outcomes, delivered = evidence(connection, ads)
         lacking = lacking_features(connection, [*ads, *rows])
-    # An ad whose file went before it was read counts as having no picture. Its job names it.
+        failed = last_failed(connection, "features")
+    # A picture that is lost, or that could not be read, counts as none. Its job names it.
     unread = {ad.creative_hash for ad in (*ads, *rows)} & lacking.keys()
-    gone = {digest for digest in unread if digest and workspace.files.find(digest) is None}
+    broken = {ad.creative_hash for ad in ads if ad.ad_id in failed}
+    gone = {d for d in unread if d and (d in broken or workspace.files.find(d) is None)}
     ads, rows = (
         [replace(ad, creative_hash=None) if ad.creative_hash in gone else ad for ad in each]
         for each in (ads, rows)

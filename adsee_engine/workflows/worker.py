@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from filelock import Timeout
 
@@ -14,7 +14,7 @@ from adsee_engine.errors import AdseeError
 from adsee_engine.workflows.job_kinds import LANES, kinds_in
 from adsee_engine.workflows.jobs import run_job
 from adsee_engine.workflows.processes import exit_with_parent, start_module
-from db.queries.jobs import unfinished_jobs
+from db.queries.jobs import forgive_attempts, unfinished_jobs
 from db.workspace import Workspace
 
 POLL_SECONDS = 0.03
@@ -80,6 +80,8 @@ def workers(workspace: Workspace) -> Iterator[None]:
         stop.set()
         for keeper in keepers:
             keeper.join()
+        with suppress(AdseeError), workspace.write() as connection:
+            forgive_attempts(connection)
 
 
 def _keep_alive(workspace: Workspace, lane: str, stop: threading.Event) -> None:

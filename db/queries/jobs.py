@@ -116,6 +116,24 @@ def count_attempt(connection: sa.Connection, job_id: int, batch: Sequence[JobIte
     connection.execute(_update(job_id, batch).values(attempts=job_items.c.attempts + 1))
 
 
+def forgive_attempts(connection: sa.Connection) -> None:
+    """Take back the attempt on each item in hand, when its worker was stopped on purpose."""
+    in_hand = job_items.update().where(job_items.c.status == "waiting", job_items.c.attempts > 0)
+    connection.execute(in_hand.values(attempts=job_items.c.attempts - 1))
+
+
+def last_failed(connection: sa.Connection, kind: str) -> set[str]:
+    """The items that failed the last time that a job of this kind got to them."""
+    query = (
+        sa.select(job_items.c.item)
+        .join(jobs, jobs.c.id == job_items.c.job_id)
+        .where(jobs.c.kind == kind, job_items.c.status != "waiting")
+        .group_by(job_items.c.item)
+        .having(sa.func.arg_max(job_items.c.status, jobs.c.id) == "failed")
+    )
+    return set(connection.scalars(query))
+
+
 def record_batch(
     connection: sa.Connection,
     job_id: int,

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adsee_engine.features.embeddings import embed_images
-from adsee_engine.features.pictures import fingerprint
+from adsee_engine.features.pictures import fingerprints
 from adsee_engine.features.record import AdFeatures
 from adsee_engine.prediction.splits import copy_groups, deal, held_out_folds
 from tests.prediction import made_up
@@ -15,7 +15,7 @@ def test_resized_recompressed_and_trimmed_copies_are_one_creative(ad_picture):
     rough = cv2.imdecode(cv2.imencode(".jpg", first, [cv2.IMWRITE_JPEG_QUALITY, 50])[1], 1)
     # Ad 13 has the same layout and colours as ad 1, with another person.
     pictures = [first, cv2.resize(first, (400, 300)), rough, first[8:-8, 8:-8], ad_picture(13)]
-    prints = np.stack([fingerprint(pixels) for pixels in pictures])
+    prints = fingerprints(pictures)
     features = AdFeatures.of([""] * 5, image=embed_images(pictures), fingerprint=prints)
     assert copy_groups(features).tolist() == [0, 0, 0, 0, 1]
 

@@ -110,3 +110,13 @@ def test_workers_come_up_on_every_lane_and_go_with_their_keeper(workspace):
             assert time.monotonic() < deadline
             time.sleep(0.1)
     assert not any(worker.worker_is_up(workspace, lane) for lane in LANES)
+
+
+def test_stopping_the_workers_on_purpose_is_not_held_against_the_item_in_hand(workspace):
+    with workspace.lock("job-1"):  # so that no worker takes it
+        job_id = jobs.enqueue(workspace, "train")
+        with workspace.write() as connection:
+            connection.exec_driver_sql("UPDATE job_items SET attempts = 1")
+        with worker.workers(workspace):
+            pass
+    assert rows(workspace, "SELECT job_id, attempts FROM job_items") == [(job_id, 0)]

@@ -2,7 +2,7 @@ import pytest
 
 from adsee_engine.errors import InputError
 from adsee_engine.features.record import VERSIONS
-from adsee_engine.workflows import features
+from adsee_engine.workflows import extraction
 from adsee_engine.workflows.demo_experiment import add_demo_experiment
 from adsee_engine.workflows.demo_start import start_demo
 from adsee_engine.workflows.enhance import enhance_ads
@@ -19,8 +19,8 @@ def rows(workspace, query):
 def test_features_are_computed_once_and_again_only_for_a_new_version(
     trained_workspace, monkeypatch
 ):
-    monkeypatch.setattr(features, "creative_features", None)
-    monkeypatch.setattr(features, "embed_texts", None)
+    monkeypatch.setattr(extraction, "feature_batches", None)
+    monkeypatch.setattr(extraction, "embed_texts", None)
     assert train_here(trained_workspace)["model_id"] == 2
     assert rows(trained_workspace, "SELECT id FROM models WHERE active") == [[2]]
     monkeypatch.setitem(VERSIONS, "image", -1)
@@ -71,3 +71,11 @@ def test_the_demo_starts_once_and_never_among_a_users_ads(workspace, trained_wor
     assert rows(workspace, "SELECT kind, total FROM jobs") == [["demo", 30]]
     with pytest.raises(InputError, match="already holds ads"):
         start_demo(trained_workspace)
+
+
+def test_a_picture_that_cannot_be_read_does_not_stop_training(trained_workspace):
+    ((digest,),) = rows(trained_workspace, "SELECT creative_hash FROM ads WHERE ad_id = 'demo-002'")
+    trained_workspace.files.path(digest).write_bytes(b"no picture")
+    with trained_workspace.write() as connection:
+        connection.exec_driver_sql(f"DELETE FROM features WHERE content_hash = '{digest}'")
+    assert train_here(trained_workspace)["ad_count"] == 32
