@@ -18,8 +18,12 @@ from adsee_engine.experiments.logs import read_log
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.search.request import USUAL_DIRECTIONS, Request
 from adsee_engine.settings import PRESETS, Settings
-from adsee_engine.workflows import experiments, export, importing, learning, review, settings, sql
-from adsee_engine.workflows.experiment_results import experiment_results
+from adsee_engine.workflows import importing, settings
+from adsee_engine.workflows.learning import starting as learning
+from adsee_engine.workflows.library import sql
+from adsee_engine.workflows.measuring import experiments
+from adsee_engine.workflows.measuring.experiment_results import experiment_results
+from adsee_engine.workflows.reviewing import export, review
 from db.files import write_atomically
 from db.queries.experiments import list_experiments
 from db.queries.reviews import Edit, review_queue
@@ -70,7 +74,7 @@ class Workspace:
         self, *files: str | Path, title: str | None = None, category: str | None = None
     ) -> pd.DataFrame:
         """Predict the click rate of creatives that have not run."""
-        from adsee_engine.workflows.score import Score, score_files
+        from adsee_engine.workflows.learning.score import Score, score_files
 
         paths = [existing(file) for file in files]
         with progress("Scoring") as update:
@@ -89,7 +93,7 @@ class Workspace:
         seed: int = 0,
     ) -> pd.DataFrame:
         """A verdict for each of these ads, or for all. Its lift is predicted, not measured."""
-        from adsee_engine.workflows.enhance import Enhanced, enhance_ads
+        from adsee_engine.workflows.enhancing.enhance import Enhanced, enhance_ads
 
         request = Request(tuple(directions), strength, seed=seed, editor=editor)
         with progress("Enhancing") as update:

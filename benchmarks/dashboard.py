@@ -17,10 +17,10 @@ from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from adsee_engine.errors import AdseeError
 from adsee_engine.simulation.ads import made_up_ad, write_ads
-from adsee_engine.workflows import jobs
+from adsee_engine.workflows.background import jobs
 from adsee_engine.workflows.importing import ImportOptions, import_ads
-from adsee_engine.workflows.learning import train_here
-from adsee_engine.workflows.serve import serve
+from adsee_engine.workflows.learning.starting import train_here
+from adsee_engine.workflows.serving.serve import serve
 from benchmarks.browser import chromium, page_link, settle
 from benchmarks.large_workspace import pad
 from db.queries.jobs import get_job

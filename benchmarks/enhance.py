@@ -23,11 +23,11 @@ from adsee_engine.prediction.predictor import Predictor
 from adsee_engine.search.genetic import PAPER
 from adsee_engine.settings import Settings
 from adsee_engine.simulation.ads import made_up_ad, write_ads
-from adsee_engine.workflows import jobs
+from adsee_engine.workflows.background import jobs
+from adsee_engine.workflows.background.worker import wait_for_change, workers
 from adsee_engine.workflows.importing import ImportOptions, import_ads
-from adsee_engine.workflows.learning import start_training
-from adsee_engine.workflows.predictors import predictor_in_use
-from adsee_engine.workflows.worker import wait_for_change, workers
+from adsee_engine.workflows.learning.predictors import predictor_in_use
+from adsee_engine.workflows.learning.starting import start_training
 from benchmarks.gains import gains, read_ad
 from benchmarks.real_data import SHARED
 from db.queries.edits import newest_edits

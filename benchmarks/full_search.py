@@ -8,8 +8,8 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from adsee_engine.search.genetic import PAPER
-from adsee_engine.workflows.learning import train_here
-from adsee_engine.workflows.predictors import predictor_in_use
+from adsee_engine.workflows.learning.predictors import predictor_in_use
+from adsee_engine.workflows.learning.starting import train_here
 from benchmarks.enhance import new_ads, simulated_workspace
 from benchmarks.gains import gains
 

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import duckdb
 import psutil
 
-from adsee_engine.workflows import experiments
-from adsee_engine.workflows.serve import serve
+from adsee_engine.workflows.measuring import experiments
+from adsee_engine.workflows.serving.serve import serve
 from benchmarks.browser import chromium, find_chromium, open_page, settle
 from db.workspace import Workspace
 

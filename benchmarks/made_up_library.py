@@ -8,7 +8,7 @@ import pyarrow as pa
 from PIL import Image
 
 from adsee_engine.features.record import FACE_PARTS, WIDTHS, extractor
-from adsee_engine.workflows.learning import title_hash
+from adsee_engine.workflows.learning.starting import title_hash
 from db.bulk import insert_rows
 from db.queries.features import ad_contents
 from db.schema.learning import features

@@ -19,9 +19,9 @@ from rich.console import Console
 from rich.progress import track
 
 from adsee_engine.errors import AdseeError
-from adsee_engine.workflows.export import export_approved
 from adsee_engine.workflows.importing import ImportOptions, import_ads
-from adsee_engine.workflows.learning import train_here, unread_ads
+from adsee_engine.workflows.learning.starting import train_here, unread_ads
+from adsee_engine.workflows.reviewing.export import export_approved
 from benchmarks import made_up_library
 from db.queries.features import ad_contents
 from db.queries.library import SORTS, AdFilter, count_ads, find_ads, get_ads
@@ -89,7 +89,7 @@ def _importing(workspace: Workspace) -> Work:
 
 
 def _cached_features(workspace: Workspace) -> Work:
-    from adsee_engine.workflows.features import features_of
+    from adsee_engine.workflows.learning.features import features_of
 
     def work() -> int:
         with workspace.read() as connection:
@@ -100,7 +100,7 @@ def _cached_features(workspace: Workspace) -> Work:
 
 
 def _training(workspace: Workspace) -> Work:
-    import adsee_engine.workflows.train  # noqa: F401
+    import adsee_engine.workflows.learning.train  # noqa: F401
 
     return lambda: train_here(workspace)["ad_count"]
 

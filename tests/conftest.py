@@ -40,7 +40,7 @@ def ad_picture():
 def _trained_folder(tmp_path_factory):
     from adsee_engine.simulation.ads import made_up_ad, write_ads
     from adsee_engine.workflows.importing import ImportOptions, import_ads
-    from adsee_engine.workflows.learning import train_here
+    from adsee_engine.workflows.learning.starting import train_here
     from db.workspace import Workspace
 
     folder = tmp_path_factory.mktemp("trained")

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from PIL import Image
 
 from adsee_engine.creatives import encode
-from adsee_engine.workflows.creatives import load_creative, store_creative
+from adsee_engine.workflows.library.creatives import load_creative, store_creative
 from db.schema.ads import ads, delivery
 from db.schema.edits import edits
 

@@ -17,7 +17,7 @@ from adsee_engine.errors import InputError
 from adsee_engine.prediction.clicks.bids import Bid
 from adsee_engine.prediction.clicks.library import KnownAd
 from adsee_engine.prediction.clicks.log import GROUPS
-from adsee_engine.workflows import click_words as words
+from adsee_engine.workflows.clicks import words
 from db.queries.clicks import find_log
 from db.workspace import Workspace
 
@@ -50,8 +50,8 @@ def train(
     With no FILES, it uses the last log again, or else the counts imported with the ads.
     """
     from adsee_engine.prediction.clicks.reading import read_click_log
-    from adsee_engine.workflows.click_logs import store_log
-    from adsee_engine.workflows.click_training import train_click_model
+    from adsee_engine.workflows.clicks.logs import store_log
+    from adsee_engine.workflows.clicks.training import train_click_model
 
     if files and delivery:
         raise InputError("Give a log or --delivery, not both.")
@@ -110,7 +110,7 @@ def rank(offers: tuple[str, ...], folder: Path, as_json: bool, **given: Any) -> 
 
 
 def _print_report(workspace: Workspace, *, as_json: bool) -> None:
-    from adsee_engine.workflows.click_logs import require_click_model
+    from adsee_engine.workflows.clicks.logs import require_click_model
 
     model = require_click_model(workspace)
     found = model.report
@@ -139,7 +139,7 @@ def _print_report(workspace: Workspace, *, as_json: bool) -> None:
 def _print_scores(
     workspace: Workspace, creatives: list[str], bids: list[Bid], given: Any, *, as_json: bool
 ) -> None:
-    from adsee_engine.workflows.click_scores import score_creatives
+    from adsee_engine.workflows.clicks.scores import score_creatives
 
     owner = KnownAd(advertiser=given["advertiser"] or "", campaign=given["campaign"] or "")
     with progress("Scoring") as update:

@@ -8,7 +8,12 @@ from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json, print_table, progress
 from adsee_engine.prediction.contenders import CONTENDERS, QUESTIONS
 from adsee_engine.prediction.standings import MEASURES, PLACES, Standing
-from adsee_engine.workflows.comparisons import MAX_SEEDS, SEEDS, compare_here, read_comparison
+from adsee_engine.workflows.learning.comparisons import (
+    MAX_SEEDS,
+    SEEDS,
+    compare_here,
+    read_comparison,
+)
 from db.workspace import Workspace
 
 

@@ -7,7 +7,7 @@ import click
 
 from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json
-from adsee_engine.workflows.serve import LOOPBACK, serve
+from adsee_engine.workflows.serving.serve import LOOPBACK, serve
 from db.workspace import Workspace
 
 port_option = click.option(

@@ -27,7 +27,7 @@ def delete(ad_ids: tuple[str, ...], unused: bool, yes: bool, folder: Path, as_js
         doomed = [", ".join(ad_ids), "every unused picture" * unused]
         question = f"Delete {' and '.join(filter(None, doomed))}? This cannot be undone."
         click.confirm(question, abort=True, err=True)
-    from adsee_engine.workflows.deleting import delete_ads
+    from adsee_engine.workflows.library.deleting import delete_ads
 
     with progress("Deleting"):
         deleted = delete_ads(workspace, ad_ids, unused=unused)

@@ -7,7 +7,7 @@ import click
 from adsee_engine.cli.dashboard import port_option, run_dashboard
 from adsee_engine.cli.options import DEFAULT_WORKSPACE, json_option, workspace_option
 from adsee_engine.limits import MIN_TRAINING_ADS
-from adsee_engine.workflows.demo_start import DEMO_ADS, start_demo
+from adsee_engine.workflows.demo.start import DEMO_ADS, start_demo
 from db.workspace import Workspace
 
 DEMO_WORKSPACE = "adsee-demo"

@@ -91,7 +91,7 @@ def edit(
       brow   higher              gaze_side  looking to the picture's right
       pitch  chin up             light      more light, less shade
     """
-    from adsee_engine.workflows.edit import edit_file
+    from adsee_engine.workflows.enhancing.edit import edit_file
 
     settings = _settings(folder, editor=editor, procedure="paper" if paper else "fast")
     result = edit_file(image, output, changes, settings, face=face, look=look)
@@ -119,7 +119,7 @@ def strip(
     image: Path, direction: str, output: Path, editor: str | None, folder: Path, as_json: bool
 ) -> None:
     """Show the largest face in IMAGE from -5 to 5 along one direction, with no guard."""
-    from adsee_engine.workflows.strips import STEPS, write_strip
+    from adsee_engine.workflows.enhancing.strips import STEPS, write_strip
 
     write_strip(image, output, direction.lower(), _settings(folder, editor=editor))
     if as_json:

@@ -23,8 +23,8 @@ from db.workspace import Workspace
 @json_option
 def effects(count: int | None, procedure: str | None, folder: Path, as_json: bool) -> None:
     """Sum up the predicted lifts, the winning directions, and what tests have measured."""
-    from adsee_engine.workflows import effects as studying
-    from adsee_engine.workflows import jobs
+    from adsee_engine.workflows.background import jobs
+    from adsee_engine.workflows.enhancing import effects as studying
 
     workspace = Workspace(folder)
     if count:

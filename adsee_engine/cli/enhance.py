@@ -47,7 +47,7 @@ def enhance(
 ) -> None:
     """Search for the face edit that should earn each ad the most clicks."""
     workspace, request = Workspace(folder), Request(directions, strength, procedure, seed, editor)
-    from adsee_engine.workflows.enhance import enhance_ads
+    from adsee_engine.workflows.enhancing.enhance import enhance_ads
 
     with progress("Enhancing") as update:
         batch = enhance_ads(workspace, ad_ids, request, progress=update)

@@ -17,9 +17,9 @@ from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json, print_table
 from adsee_engine.experiments.logs import read_log
 from adsee_engine.experiments.planning import Outlook, Plan, describe_needs, needs
-from adsee_engine.workflows import experiments
-from adsee_engine.workflows.experiment_report import report_html
-from adsee_engine.workflows.experiment_results import experiment_results, results_csv
+from adsee_engine.workflows.measuring import experiments
+from adsee_engine.workflows.measuring.experiment_report import report_html
+from adsee_engine.workflows.measuring.experiment_results import experiment_results, results_csv
 from db.files import write_atomically
 from db.queries.experiments import Experiment, list_experiments
 from db.workspace import Workspace

@@ -10,7 +10,7 @@ from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json, progress
 from adsee_engine.creatives.signing import Credentials
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.export import PLATFORM_LIMITS, export_approved
+from adsee_engine.workflows.reviewing.export import PLATFORM_LIMITS, export_approved
 from db.workspace import Workspace
 
 PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

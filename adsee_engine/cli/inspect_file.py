@@ -14,7 +14,7 @@ from adsee_engine.features.multimedia.names import FEATURES
 @json_option
 def inspect(file: Path, as_json: bool) -> None:
     """Print a creative's multimedia features. An HTML5 banner may be a zip or a folder."""
-    from adsee_engine.workflows.inspect_file import inspect_file
+    from adsee_engine.workflows.library.inspect_file import inspect_file
 
     found = inspect_file(file)
     if as_json:

@@ -7,9 +7,9 @@ import click
 
 from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json, print_table
-from adsee_engine.workflows import jobs as workflow
-from adsee_engine.workflows.job_kinds import kinds_in
-from adsee_engine.workflows.worker import run_next
+from adsee_engine.workflows.background import jobs as workflow
+from adsee_engine.workflows.background.job_kinds import kinds_in
+from adsee_engine.workflows.background.worker import run_next
 from db.queries.jobs import items_of, recent_jobs
 from db.workspace import Workspace
 

@@ -18,7 +18,7 @@ from adsee_engine.cli.output import print_json, print_table
 from adsee_engine.experiments import exhibits, wording
 from adsee_engine.experiments.analysis import Analysis
 from adsee_engine.experiments.planning import Plan
-from adsee_engine.workflows.lift import measure_lift
+from adsee_engine.workflows.measuring.lift import measure_lift
 
 LONG_READ_BYTES = 200_000_000
 

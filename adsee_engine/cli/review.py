@@ -8,8 +8,8 @@ import click
 
 from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json, print_table
-from adsee_engine.workflows import review as workflow
-from adsee_engine.workflows.edit_words import describe_changes
+from adsee_engine.workflows.enhancing.edit_words import describe_changes
+from adsee_engine.workflows.reviewing import review as workflow
 from db.queries.reviews import Edit, approved_edits, review_queue
 from db.workspace import Workspace
 

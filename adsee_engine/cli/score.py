@@ -23,7 +23,7 @@ def score(
     An HTML5 banner is given as its zip, its folder or its page.
     """
     workspace = Workspace(folder)
-    from adsee_engine.workflows.score import score_files
+    from adsee_engine.workflows.learning.score import score_files
 
     with progress("Scoring") as update:
         result = score_files(workspace, files, title=title, category=category, progress=update)

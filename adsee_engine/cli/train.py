@@ -6,7 +6,7 @@ import click
 
 from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json, print_table, progress
-from adsee_engine.workflows.learning import train_here
+from adsee_engine.workflows.learning.starting import train_here
 from db.workspace import Workspace
 
 HEADER = ["Model", "MAE", "MAPE", "NDCG@10", "NDCG@50", "Spearman", "Kendall", "Pearson"]

@@ -2,7 +2,7 @@
 
 from adsee_engine.features.record import extractors
 from adsee_engine.settings import Settings
-from adsee_engine.workflows.learning import start_reading
+from adsee_engine.workflows.learning.starting import start_reading
 from db.queries.models import retire_model
 from db.queries.settings import read_settings, write_settings
 from db.workspace import Workspace

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 from PIL import Image, ImageOps
 
-from adsee_engine.workflows.creatives import write_creative
-from adsee_engine.workflows.job_kinds import JobKind, Options, Save
+from adsee_engine.workflows.background.job_kinds import JobKind, Options, Save
+from adsee_engine.workflows.library.creatives import write_creative
 from db.queries.creatives import add_creatives
 from db.queries.features import ad_contents
 from db.schema.edits import edits

@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from typing import Any
 from unittest.mock import patch
 
-from adsee_engine.workflows import jobs, worker
+from adsee_engine.workflows.background import jobs, worker
+from adsee_engine.workflows.background.job_kinds import KINDS
 from adsee_engine.workflows.doctor.storage import check_files
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.job_kinds import KINDS
 from benchmarks.drawing import draw_page
 from benchmarks.faulting import inverting, victims
 from benchmarks.faulting.ledger import Delivery, Ledger

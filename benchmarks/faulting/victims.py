@@ -15,7 +15,7 @@ from benchmarks.faulting import inverting
 Process = subprocess.Popen[str]
 # Python runs this as it starts, so it also reaches the workers that a dashboard starts.
 _AT_START = f"""
-from adsee_engine.workflows.job_kinds import KINDS, JobKind
+from adsee_engine.workflows.background.job_kinds import KINDS, JobKind
 KINDS[{inverting.NAME!r}] = {inverting.KIND!r}
 """
 _COMMANDS = """
@@ -63,13 +63,19 @@ def on_a_small_disk(command: list[str], workspace: Path, *, room_kb: int) -> lis
 
 
 def worker(workspace: Path) -> list[str]:
-    return [sys.executable, "-m", "adsee_engine.workflows.worker", str(workspace), "batch"]
+    return [
+        sys.executable,
+        "-m",
+        "adsee_engine.workflows.background.worker",
+        str(workspace),
+        "batch",
+    ]
 
 
 def kept_workers(workspace: Path) -> list[str]:
     script = """
 import sys
-from adsee_engine.workflows.worker import Workspace, workers
+from adsee_engine.workflows.background.worker import Workspace, workers
 with workers(Workspace(sys.argv[1])):
     sys.stdin.read()
 """

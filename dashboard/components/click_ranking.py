@@ -8,8 +8,8 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from adsee_engine.prediction.clicks.bids import PRICINGS, Bid
-from adsee_engine.workflows import click_words as words
-from adsee_engine.workflows.creatives import store_creative
+from adsee_engine.workflows.clicks import words
+from adsee_engine.workflows.library.creatives import store_creative
 from dashboard import session
 from dashboard.components import gallery, numbers, pictures, text
 from dashboard.components.job_status import ask_worker

@@ -5,8 +5,8 @@ import streamlit as st
 
 from adsee_engine.prediction.clicks.log import GROUPS
 from adsee_engine.prediction.clicks.precision_recall import RECALLS
-from adsee_engine.workflows import click_words as words
-from adsee_engine.workflows.click_words import Report
+from adsee_engine.workflows.clicks import words
+from adsee_engine.workflows.clicks.words import Report
 from dashboard.components import palette, text
 from dashboard.components.charts import show_chart
 

@@ -10,7 +10,7 @@ from adsee_engine.prediction.clicks.columns import ROLES, Columns, ReadOptions
 from adsee_engine.prediction.clicks.log import GROUPS, NO_GROUP
 from adsee_engine.prediction.clicks.reading import ReadLog
 from adsee_engine.tables import ChoiceNeededError, Table
-from adsee_engine.workflows.click_logs import (
+from adsee_engine.workflows.clicks.logs import (
     LogPreview,
     preview_log,
     start_click_training,

@@ -6,7 +6,7 @@ from html import escape
 
 import streamlit as st
 
-from adsee_engine.workflows.creatives import difference_picture
+from adsee_engine.workflows.library.creatives import difference_picture
 from dashboard import session
 from dashboard.components import pictures, text
 from db.queries.ad_details import FaceBox, faces_in

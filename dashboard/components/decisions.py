@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from adsee_engine.workflows import review
+from adsee_engine.workflows.reviewing import review
 from dashboard import session
 from dashboard.components import numbers, text
 from db.queries.reviews import Edit

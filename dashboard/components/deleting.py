@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from adsee_engine.workflows.deleting import delete_ads
+from adsee_engine.workflows.library.deleting import delete_ads
 from dashboard import navigation, session
 from dashboard.components import text
 from db.queries.library import Ad

@@ -6,9 +6,9 @@ import streamlit as st
 
 from adsee_engine.errors import ModelUnavailableError
 from adsee_engine.search.request import USUAL_DIRECTIONS
-from adsee_engine.workflows import jobs
-from adsee_engine.workflows.edit_words import DIRECTIONS
-from adsee_engine.workflows.learning import model_for_enhancing
+from adsee_engine.workflows.background import jobs
+from adsee_engine.workflows.enhancing.edit_words import DIRECTIONS
+from adsee_engine.workflows.learning.starting import model_for_enhancing
 from dashboard import navigation, session
 from dashboard.components import numbers, text
 from dashboard.components.editor_choice import editor_choice

@@ -11,7 +11,7 @@ from adsee_engine.experiments.log_arms import FILE_NAME, SHEET_NAME
 from adsee_engine.experiments.log_columns import ROLES, LogOptions
 from adsee_engine.experiments.logs import Log
 from adsee_engine.tables import ChoiceNeededError, Table
-from adsee_engine.workflows.lift import LogPreview, preview_log
+from adsee_engine.workflows.measuring.lift import LogPreview, preview_log
 from dashboard.components import text
 from dashboard.components.questions import ask_option
 from dashboard.components.uploads import as_paths

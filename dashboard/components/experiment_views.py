@@ -10,7 +10,10 @@ from adsee_engine.experiments import exhibits, figures, wording
 from adsee_engine.experiments.analysis import Comparison
 from adsee_engine.experiments.per_ad import distributions
 from adsee_engine.experiments.verdict import Outcome
-from adsee_engine.workflows.experiment_results import ExperimentResults, experiment_results
+from adsee_engine.workflows.measuring.experiment_results import (
+    ExperimentResults,
+    experiment_results,
+)
 from dashboard import session
 from dashboard.components import numbers, palette, pictures, text
 from dashboard.components.charts import show_chart

@@ -10,7 +10,7 @@ import streamlit as st
 from adsee_engine.features.multimedia.names import Feature
 from adsee_engine.prediction.associations import Rate
 from adsee_engine.prediction.insights import Finding, Insights
-from adsee_engine.workflows.learning import start_reading
+from adsee_engine.workflows.learning.starting import start_reading
 from dashboard import session
 from dashboard.components import numbers, palette, pictures, text
 from dashboard.components.charts import show_chart

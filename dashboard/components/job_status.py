@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from adsee_engine.workflows.asking import ask
-from adsee_engine.workflows.job_kinds import KINDS, Options, kinds_in
+from adsee_engine.workflows.background.asking import ask
+from adsee_engine.workflows.background.job_kinds import KINDS, Options, kinds_in
 from dashboard import session
 from dashboard.components import numbers
 from db.queries.jobs import Job, unfinished_jobs

@@ -5,8 +5,8 @@ import base64
 import streamlit as st
 
 from adsee_engine.search.request import MAX_STRENGTH
-from adsee_engine.workflows.drafts import load_drafter
-from adsee_engine.workflows.edit_words import DIRECTIONS
+from adsee_engine.workflows.enhancing.drafts import load_drafter
+from adsee_engine.workflows.enhancing.edit_words import DIRECTIONS
 from dashboard import session
 from dashboard.components import pictures, text
 from dashboard.components.comparison import figures

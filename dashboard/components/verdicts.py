@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from adsee_engine.workflows.edit_words import describe_changes
+from adsee_engine.workflows.enhancing.edit_words import describe_changes
 from dashboard.components import numbers, text
 from db.queries.library import Ad
 from db.queries.reviews import Edit

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from adsee_engine.workflows import click_words as words
+from adsee_engine.workflows.clicks import words
 from dashboard import session
 from dashboard.components import click_ranking, click_results, click_upload, numbers, text
 from dashboard.components.job_status import progress_bar, redraw_as_work_lands, running_jobs

@@ -6,9 +6,10 @@ import streamlit as st
 from adsee_engine.limits import MIN_TRAINING_ADS
 from adsee_engine.prediction.contenders import CONTENDERS, FEATURES, QUESTIONS, Question
 from adsee_engine.prediction.standings import MEASURES, PLACES, Standing, Standings
-from adsee_engine.workflows import comparisons, jobs
-from adsee_engine.workflows.comparisons import Comparison
+from adsee_engine.workflows.background import jobs
 from adsee_engine.workflows.downloads import csv_bytes
+from adsee_engine.workflows.learning import comparisons
+from adsee_engine.workflows.learning.comparisons import Comparison
 from dashboard import navigation, session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import show_chart

@@ -7,10 +7,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from adsee_engine.faces.names import MEASURES, SEFA_DIRECTIONS
-from adsee_engine.workflows import jobs
-from adsee_engine.workflows.edit_words import DIRECTIONS
-from adsee_engine.workflows.effects import TRIAL_ADS, Effects, Spread, effects, trial_ads
-from adsee_engine.workflows.lessons import Lesson
+from adsee_engine.workflows.background import jobs
+from adsee_engine.workflows.enhancing.edit_words import DIRECTIONS
+from adsee_engine.workflows.enhancing.effects import TRIAL_ADS, Effects, Spread, effects, trial_ads
+from adsee_engine.workflows.enhancing.lessons import Lesson
 from dashboard import navigation, session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import chart_text, show_chart

@@ -9,9 +9,9 @@ from adsee_engine.errors import InputError
 from adsee_engine.experiments.analysis import Comparison
 from adsee_engine.experiments.merging import OVERLAPS
 from adsee_engine.tables import ChoiceNeededError
-from adsee_engine.workflows import experiments
-from adsee_engine.workflows.experiment_report import report_html
-from adsee_engine.workflows.experiment_results import ExperimentResults, results_csv
+from adsee_engine.workflows.measuring import experiments
+from adsee_engine.workflows.measuring.experiment_report import report_html
+from adsee_engine.workflows.measuring.experiment_results import ExperimentResults, results_csv
 from dashboard import navigation, session
 from dashboard.components import experiment_views as views
 from dashboard.components import numbers, text

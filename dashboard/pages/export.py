@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from adsee_engine.workflows import export
-from adsee_engine.workflows.licences import approved_licence_lines
+from adsee_engine.workflows.reviewing import export
+from adsee_engine.workflows.reviewing.licences import approved_licence_lines
 from dashboard import navigation, session
 from dashboard.components import numbers, pictures, text
 from db.queries.exports import Export, recent_exports

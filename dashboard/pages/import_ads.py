@@ -10,7 +10,7 @@ from adsee_engine.errors import InputError
 from adsee_engine.tables import ChoiceNeededError, Table
 from adsee_engine.workflows.importing import ROLES, ImportOptions, ImportReport, import_ads
 from adsee_engine.workflows.importing.preview import Preview, preview_import
-from adsee_engine.workflows.learning import start_reading
+from adsee_engine.workflows.learning.starting import start_reading
 from dashboard import navigation, session
 from dashboard.components import numbers, text
 from dashboard.components.questions import ask_option

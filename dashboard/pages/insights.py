@@ -3,7 +3,7 @@
 import streamlit as st
 
 from adsee_engine.prediction.insights import LEAST_ADS, Insights
-from adsee_engine.workflows.insights import Library, insights_of, read_library
+from adsee_engine.workflows.library.insights import Library, insights_of, read_library
 from dashboard import navigation, session
 from dashboard.components import findings, numbers, text
 

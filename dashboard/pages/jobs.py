@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from adsee_engine.workflows import jobs
-from adsee_engine.workflows.job_kinds import KINDS, kinds_in
+from adsee_engine.workflows.background import jobs
+from adsee_engine.workflows.background.job_kinds import KINDS, kinds_in
 from dashboard import session
 from dashboard.components import numbers, text
 from dashboard.components.job_status import REFRESH_SECONDS, progress_bar

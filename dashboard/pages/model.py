@@ -6,8 +6,8 @@ import streamlit as st
 from adsee_engine.limits import MIN_TRAINING_ADS
 from adsee_engine.prediction.standings import MEASURES
 from adsee_engine.weights.catalogue import CATALOGUE
-from adsee_engine.workflows.learning import start_training
-from adsee_engine.workflows.model_choice import usable_models, use_model
+from adsee_engine.workflows.learning.model_choice import usable_models, use_model
+from adsee_engine.workflows.learning.starting import start_training
 from dashboard import navigation, session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import chart_text, show_chart

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from adsee_engine.limits import MIN_TRAINING_ADS
-from adsee_engine.workflows.demo_start import DEMO_ADS, start_demo
+from adsee_engine.workflows.demo.start import DEMO_ADS, start_demo
 from dashboard import navigation, session
 from dashboard.components import gallery, numbers, text
 from dashboard.components.job_status import progress_bar, redraw_as_work_lands, running_jobs

@@ -6,7 +6,7 @@ import streamlit as st
 
 from adsee_engine.workflows.importing.matching import loose_name
 from adsee_engine.workflows.importing.pairing import likeliest_first, pair
-from adsee_engine.workflows.learning import start_reading
+from adsee_engine.workflows.learning.starting import start_reading
 from dashboard import navigation, session
 from dashboard.components import numbers, pictures, text
 from db.queries import pairing

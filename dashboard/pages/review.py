@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from adsee_engine.workflows.review import audit_trail_csv
+from adsee_engine.workflows.reviewing.review import audit_trail_csv
 from dashboard import navigation, session
 from dashboard.components import decisions, numbers, text
 from dashboard.components.comparison import comparison

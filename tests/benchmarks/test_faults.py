@@ -7,7 +7,7 @@ import zipfile
 import pytest
 import sqlalchemy as sa
 
-from adsee_engine.workflows import jobs
+from adsee_engine.workflows.background import jobs
 from benchmarks import faults
 from benchmarks.faulting import rounds
 from benchmarks.faulting.ledger import Ledger

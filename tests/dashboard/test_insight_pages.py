@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from adsee_engine.features.multimedia.names import NAMES
 from adsee_engine.features.record import WIDTHS, extractor
-from adsee_engine.workflows.insights import insights_of, read_library
+from adsee_engine.workflows.library.insights import insights_of, read_library
 from benchmarks.browser import choose
 from db.queries.features import ad_contents, add_vectors
 from tests.samples import AWKWARD_TEXTS, add_ad, saved

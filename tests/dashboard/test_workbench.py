@@ -8,8 +8,9 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from adsee_engine.workflows import jobs, review
+from adsee_engine.workflows.background import jobs
 from adsee_engine.workflows.importing import import_ads
+from adsee_engine.workflows.reviewing import review
 from benchmarks.browser import choose, open_page, settle
 from db.queries import jobs as queue
 from tests.dashboard.gestures import button, download, drop

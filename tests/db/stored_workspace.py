@@ -19,13 +19,14 @@ from adsee_engine.features.record import PICTURE_PARTS, WIDTHS, extractor
 from adsee_engine.prediction.clicks.columns import ReadOptions
 from adsee_engine.prediction.clicks.reading import read_click_log
 from adsee_engine.settings import DEFAULTS
-from adsee_engine.workflows import jobs, review
+from adsee_engine.workflows.background import jobs
 from adsee_engine.workflows.backup import back_up, restore_backup
-from adsee_engine.workflows.click_logs import store_log
-from adsee_engine.workflows.experiments import start_with_log
-from adsee_engine.workflows.export import export_approved
+from adsee_engine.workflows.clicks.logs import store_log
 from adsee_engine.workflows.importing import ImportOptions, import_ads
-from adsee_engine.workflows.learning import title_hash, train_here
+from adsee_engine.workflows.learning.starting import title_hash, train_here
+from adsee_engine.workflows.measuring.experiments import start_with_log
+from adsee_engine.workflows.reviewing import review
+from adsee_engine.workflows.reviewing.export import export_approved
 from adsee_engine.workflows.settings import choose_settings
 from db.migrations import revisions
 from db.queries.effects import Trial, add_trials

@@ -9,14 +9,14 @@ from adsee_engine.errors import ModelUnavailableError
 from adsee_engine.features.record import extractors
 from adsee_engine.prediction.clicks.library import KnownAd
 from adsee_engine.prediction.clicks.log_file import load_log
-from adsee_engine.workflows import jobs
-from adsee_engine.workflows.click_scores import score_creatives
+from adsee_engine.workflows.background import jobs
+from adsee_engine.workflows.clicks.scores import score_creatives
 from adsee_engine.workflows.doctor.storage import check_files
-from adsee_engine.workflows.experiment_results import experiment_results
-from adsee_engine.workflows.experiments import find_experiment
-from adsee_engine.workflows.export import bundle_bytes, export_approved
-from adsee_engine.workflows.features import read_features
-from adsee_engine.workflows.predictors import predictor_in_use
+from adsee_engine.workflows.learning.features import read_features
+from adsee_engine.workflows.learning.predictors import predictor_in_use
+from adsee_engine.workflows.measuring.experiment_results import experiment_results
+from adsee_engine.workflows.measuring.experiments import find_experiment
+from adsee_engine.workflows.reviewing.export import bundle_bytes, export_approved
 from adsee_engine.workflows.settings import settings_of
 from db.migrations import revisions
 from db.queries.clicks import find_log

@@ -7,7 +7,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from adsee_engine.cli.main import main
-from adsee_engine.workflows.serve import serve
+from adsee_engine.workflows.serving.serve import serve
 from benchmarks.drawing import draw_page
 from db.workspace import Workspace
 

@@ -18,9 +18,10 @@ import numpy as np
 from adsee_engine.prediction.clicks.design import Design
 from adsee_engine.prediction.clicks.fitting import Penalties, fit
 from adsee_engine.search.request import Request
-from adsee_engine.workflows import features, jobs
+from adsee_engine.workflows.background import jobs
+from adsee_engine.workflows.background.job_kinds import KINDS
 from adsee_engine.workflows.cluster import gradient
-from adsee_engine.workflows.job_kinds import KINDS
+from adsee_engine.workflows.learning import features
 from db.queries.features import ad_contents
 from db.workspace import Workspace
 from tests.prediction.clicks.test_fitting import random_log, some_terms

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from adsee_engine.errors import InputError, ModelUnavailableError
-from adsee_engine.workflows import worker
-from adsee_engine.workflows.job_kinds import KINDS, JobKind
+from adsee_engine.workflows.background import worker
+from adsee_engine.workflows.background.job_kinds import KINDS, JobKind
 from db.bulk import insert_rows
 from db.schema.ads import delivery
 from db.workspace import Workspace

@@ -8,10 +8,10 @@ import pytest
 import sqlalchemy as sa
 
 from adsee_engine.errors import InputError
-from adsee_engine.workflows import jobs
+from adsee_engine.workflows.background import jobs
 from adsee_engine.workflows.backup import back_up, restore_backup
-from adsee_engine.workflows.export import workspace_credentials
 from adsee_engine.workflows.importing import import_ads
+from adsee_engine.workflows.reviewing.export import workspace_credentials
 from benchmarks.faulting import inverting, victims
 from benchmarks.faulting.ledger import Ledger
 from db.workspace import Workspace

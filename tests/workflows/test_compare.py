@@ -6,7 +6,8 @@ from click.testing import CliRunner
 from adsee_engine.cli.main import main
 from adsee_engine.prediction import autoint
 from adsee_engine.prediction.contenders import CONTENDERS
-from adsee_engine.workflows import comparisons, jobs
+from adsee_engine.workflows.background import jobs
+from adsee_engine.workflows.learning import comparisons
 from tests.samples import rows
 from tests.workflows.comparable import add_faceless_ads
 

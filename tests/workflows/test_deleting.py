@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from adsee_engine.errors import InputError
-from adsee_engine.workflows import deleting, jobs
-from adsee_engine.workflows.creatives import store_creative
-from adsee_engine.workflows.deleting import delete_ads
+from adsee_engine.workflows.background import jobs
+from adsee_engine.workflows.background.job_kinds import KINDS, JobKind
 from adsee_engine.workflows.doctor.storage import check_files
-from adsee_engine.workflows.drafts import drafts_folder
-from adsee_engine.workflows.job_kinds import KINDS, JobKind
-from adsee_engine.workflows.learning import title_hash
+from adsee_engine.workflows.enhancing.drafts import drafts_folder
+from adsee_engine.workflows.learning.starting import title_hash
+from adsee_engine.workflows.library import deleting
+from adsee_engine.workflows.library.creatives import store_creative
+from adsee_engine.workflows.library.deleting import delete_ads
 from db.queries.features import add_vectors
 from db.queries.jobs import items_of, record_batch
 from db.workspace import Workspace

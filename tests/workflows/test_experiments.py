@@ -9,10 +9,10 @@ from adsee_engine.experiments.log_columns import LogOptions
 from adsee_engine.experiments.logs import read_log
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.tables import ChoiceNeededError
-from adsee_engine.workflows import experiments
-from adsee_engine.workflows.demo_experiment import add_demo_experiment
-from adsee_engine.workflows.experiment_report import report_html
-from adsee_engine.workflows.experiment_results import experiment_results, results_csv
+from adsee_engine.workflows.demo.experiment import add_demo_experiment
+from adsee_engine.workflows.measuring import experiments
+from adsee_engine.workflows.measuring.experiment_report import report_html
+from adsee_engine.workflows.measuring.experiment_results import experiment_results, results_csv
 from db.queries import experiment_counts
 from tests.samples import AWKWARD_TEXTS, add_ad, add_edit, rows, write
 

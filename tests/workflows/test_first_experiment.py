@@ -13,14 +13,14 @@ from adsee_engine.experiments.logs import Log
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.search.request import Request
 from adsee_engine.settings import PRESETS, Settings
-from adsee_engine.workflows import jobs
-from adsee_engine.workflows.demo_start import start_demo
-from adsee_engine.workflows.effects import effects, trial_ads
-from adsee_engine.workflows.enhance import enhance_ads
-from adsee_engine.workflows.experiments import start_with_log
-from adsee_engine.workflows.export import export_approved
-from adsee_engine.workflows.learning import train_here
-from adsee_engine.workflows.review import approve
+from adsee_engine.workflows.background import jobs
+from adsee_engine.workflows.demo.start import start_demo
+from adsee_engine.workflows.enhancing.effects import effects, trial_ads
+from adsee_engine.workflows.enhancing.enhance import enhance_ads
+from adsee_engine.workflows.learning.starting import train_here
+from adsee_engine.workflows.measuring.experiments import start_with_log
+from adsee_engine.workflows.reviewing.export import export_approved
+from adsee_engine.workflows.reviewing.review import approve
 from adsee_engine.workflows.settings import choose_settings
 from tests.samples import add_ad, add_edit, rows, saved
 

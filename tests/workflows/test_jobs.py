@@ -5,8 +5,8 @@ import time
 import pytest
 
 from adsee_engine.errors import AdseeError
-from adsee_engine.workflows import jobs, worker
-from adsee_engine.workflows.job_kinds import KINDS, LANES
+from adsee_engine.workflows.background import jobs, worker
+from adsee_engine.workflows.background.job_kinds import KINDS, LANES
 from db.queries.jobs import get_job, items_of
 from tests.samples import rows
 from tests.workflows import job_handlers

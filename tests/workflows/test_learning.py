@@ -2,14 +2,14 @@ import pytest
 
 from adsee_engine.errors import InputError
 from adsee_engine.features.record import VERSIONS
-from adsee_engine.workflows import extraction
-from adsee_engine.workflows.demo_experiment import add_demo_experiment
-from adsee_engine.workflows.demo_start import start_demo
-from adsee_engine.workflows.enhance import enhance_ads
+from adsee_engine.workflows.background.worker import run_next
+from adsee_engine.workflows.demo.experiment import add_demo_experiment
+from adsee_engine.workflows.demo.start import start_demo
+from adsee_engine.workflows.enhancing.enhance import enhance_ads
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.learning import start_reading, train_here, unread_ads
-from adsee_engine.workflows.sql import run_query
-from adsee_engine.workflows.worker import run_next
+from adsee_engine.workflows.learning import extraction
+from adsee_engine.workflows.learning.starting import start_reading, train_here, unread_ads
+from adsee_engine.workflows.library.sql import run_query
 
 
 def rows(workspace, query):

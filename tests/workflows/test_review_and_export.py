@@ -18,8 +18,8 @@ from adsee_engine.creatives.signing import (
 )
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.ad_names import parse_ad_name
-from adsee_engine.workflows import review
-from adsee_engine.workflows.export import bundle_bytes, export_approved
+from adsee_engine.workflows.reviewing import review
+from adsee_engine.workflows.reviewing.export import bundle_bytes, export_approved
 from db.queries import edits as stored_edits
 from db.queries.overview import standing
 from db.queries.reviews import review_queue

@@ -1,7 +1,7 @@
 import pytest
 
 from adsee_engine.features import streaming
-from adsee_engine.workflows.score import score_files
+from adsee_engine.workflows.learning.score import score_files
 from tests.samples import picture, saved, write
 from tests.workflows.made_up_model import add_model_that_likes_smiles
 

@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 
 from adsee_engine.errors import AdseeError, InputError, ModelUnavailableError
 from adsee_engine.prediction.clicks.fitting import loss_and_gradient
-from adsee_engine.workflows import cluster, jobs
+from adsee_engine.workflows import cluster
+from adsee_engine.workflows.background import jobs
+from adsee_engine.workflows.background.job_kinds import KINDS
 from adsee_engine.workflows.cluster import sharing, window
 from adsee_engine.workflows.cluster.files import TaskFile
 from adsee_engine.workflows.cluster.gradient import shards
-from adsee_engine.workflows.job_kinds import KINDS
 from tests.samples import rows
 from tests.workflows.cluster_jobs import click_problem
 

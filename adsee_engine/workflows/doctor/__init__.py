@@ -4,10 +4,10 @@ from pathlib import Path
 
 from adsee_engine.errors import AdseeError
 from adsee_engine.settings import DEFAULTS
+from adsee_engine.workflows.background.jobs import Progress
 from adsee_engine.workflows.doctor.finding import Finding
 from adsee_engine.workflows.doctor.machine import check_device, check_disk, check_models
 from adsee_engine.workflows.doctor.storage import check_workspace
-from adsee_engine.workflows.jobs import Progress
 from adsee_engine.workflows.settings import settings_of
 from db.workspace import DATABASE_NAME, Workspace
 

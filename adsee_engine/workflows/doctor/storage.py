@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from adsee_engine.errors import AdseeError
+from adsee_engine.workflows.background.job_kinds import kinds_in
+from adsee_engine.workflows.background.jobs import Progress
+from adsee_engine.workflows.background.worker import worker_is_up
 from adsee_engine.workflows.doctor.finding import Finding
-from adsee_engine.workflows.job_kinds import kinds_in
-from adsee_engine.workflows.jobs import Progress
-from adsee_engine.workflows.worker import worker_is_up
 from db.migrations import revisions
 from db.queries.jobs import recent_jobs
 from db.queries.model_history import model_in_use
@@ -102,7 +102,7 @@ def _check_model(workspace: Workspace) -> Finding:
         counted = len({row.ad_id for row in delivery_totals(connection)})
     if model is None or summary is None:
         return Finding(subject, "note", "None is in use.", retrain)
-    from adsee_engine.workflows.predictors import load_predictor  # loads torch
+    from adsee_engine.workflows.learning.predictors import load_predictor  # loads torch
 
     try:
         load_predictor(workspace, model)

@@ -17,9 +17,9 @@ from adsee_engine.creatives.creative import KNOWN_SUFFIXES
 from adsee_engine.errors import InputError
 from adsee_engine.tables import Row, Table
 from adsee_engine.tables.sources import open_sources
+from adsee_engine.workflows.background.jobs import Progress
 from adsee_engine.workflows.importing.ad_table import ImportOptions
 from adsee_engine.workflows.importing.run import ImportReport, import_ads
-from adsee_engine.workflows.jobs import Progress
 from db.workspace import Workspace
 
 COLUMNS = ("product", "image", "date", "impressions", "clicks")

@@ -5,8 +5,8 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.creatives import write_creative
 from adsee_engine.workflows.importing.matching import loose_name
+from adsee_engine.workflows.library.creatives import write_creative
 from db.queries import importing, pairing
 from db.queries.creatives import add_creatives
 from db.workspace import Workspace

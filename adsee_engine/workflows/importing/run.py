@@ -9,11 +9,11 @@ import sqlalchemy as sa
 
 from adsee_engine.errors import InputError
 from adsee_engine.tables import ChoiceNeededError, read_table
+from adsee_engine.workflows.background.jobs import Progress
 from adsee_engine.workflows.importing.ad_table import NAMING_ROLES, AdTable, ImportOptions, read_ads
 from adsee_engine.workflows.importing.matching import NameIndex, without_suffix
 from adsee_engine.workflows.importing.sources import Sources, open_sources
 from adsee_engine.workflows.importing.storing import write_files
-from adsee_engine.workflows.jobs import Progress
 from db.queries import importing as stored
 from db.queries import pairing
 from db.queries.creatives import add_creatives

@@ -1,0 +1,1 @@
+"""Long work: its queue, its kinds, and the worker that does it."""

@@ -1,0 +1,1 @@
+"""The click model: its logs, its training and its scores."""

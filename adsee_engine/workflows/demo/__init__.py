@@ -1,0 +1,1 @@
+"""The demo: made-up ads, clicks and a test."""

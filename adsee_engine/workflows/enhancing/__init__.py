@@ -1,0 +1,1 @@
+"""Edit faces, by search or by hand, and study what the edits do."""

@@ -1,0 +1,1 @@
+"""Read ads, train on them, and score them."""

@@ -1,0 +1,1 @@
+"""Measure lift, from files or from stored experiments."""

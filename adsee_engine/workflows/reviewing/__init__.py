@@ -1,0 +1,1 @@
+"""Approve edits, and export those that are approved."""

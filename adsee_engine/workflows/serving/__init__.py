@@ -1,0 +1,1 @@
+"""Start the dashboard, and say who may use it."""
