@@ -19,7 +19,7 @@ from adsee_engine.prediction.paper_predictor import train_paper_predictor
 from adsee_engine.prediction.training import train
 from adsee_engine.search.advisor import Advisor
 from adsee_engine.search.candidates import Candidate, Goal
-from adsee_engine.search.enhance import Enhancement, enhance, judge
+from adsee_engine.search.enhance import Enhancement, decide, enhance
 from adsee_engine.search.original import Original
 from adsee_engine.search.request import Request
 from adsee_engine.settings import CHOICES, DEFAULTS, Settings
@@ -94,11 +94,18 @@ def choose(bank: Bank, audience: Audience, advisor: Advisor) -> Outcome:
     if not advisor.steers:
         return Outcome(False, 0.0, truth.max(), None)
     goal = Goal(advisor, advisor.guidance(features[[0]])[0], np.zeros(len(MEASURES)))
-    values = goal.values(features, bank.coefficients)
-    best = 1 + int(values[1:].argmax())
-    candidate = Candidate(Edit(np.empty(0), bank.coefficients[best], 0.0), features[[best]])
-    result = judge(candidate, values[best], Original(features[[0]], [], DEFAULTS), advisor)
-    return _outcome(result, truth[best], truth.max())
+
+    def candidate(row: int) -> Candidate:
+        """The bank keeps no pixels, so the row's number stands in their place."""
+        return Candidate(Edit(np.array(row), bank.coefficients[row], 0.0), features[[row]])
+
+    def attempt(signs: np.ndarray) -> Candidate | None:
+        rows = np.flatnonzero((np.sign(bank.coefficients) == signs).all(axis=(1, 2)))
+        return candidate(rows[0]) if len(rows) else None
+
+    best = candidate(1 + int(goal.values(features, bank.coefficients)[1:].argmax()))
+    result = decide(best, goal, Original(features[[0]], [], DEFAULTS), attempt)
+    return _outcome(result, truth[result.edit.pixels] if result.edit else 0.0, truth.max())
 
 
 def _outcome(result: Enhancement, true_lift: float, oracle: float) -> Outcome:

@@ -63,10 +63,10 @@ def try_edit(editor: FaceEditor, coefficients: np.ndarray, original: Original) -
 
 def search_surface(
     editor: FaceEditor, space: Space, original: Original, advisor: Advisor, *, seed: int
-) -> tuple[Candidate | None, float]:
+) -> tuple[Candidate | None, Goal]:
     """Evolve on the surface, score its best edit exactly, mend the surface, and go again.
 
-    Returns the best edit that passed the guard, and its value.
+    Returns the best edit that passed the guard, and the goal that it is best by.
     """
     probed = surface = probe_surface(editor, space, original)
     goal = Goal.on(probed, space, advisor)
@@ -88,7 +88,7 @@ def search_surface(
             found.append((candidate, goal.value(candidate)))
             applied = np.array([each.edit.coefficients[space.free] for each, _ in found])
             surface = probed.corrected(applied, [each.features for each, _ in found])
-    return max(found, key=lambda pair: pair[1], default=(None, 0.0))
+    return max(found, key=lambda pair: pair[1])[0] if found else None, goal
 
 
 def _best_new_genes(

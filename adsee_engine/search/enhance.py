@@ -1,6 +1,7 @@
 """Enhance one ad, and give the one verdict that the evidence holds."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,13 @@ import numpy as np
 from adsee_engine.editing.editor import Edit, FaceEditor
 from adsee_engine.errors import EditRefusedError, ModelUnavailableError
 from adsee_engine.search.advisor import Advisor, Lift, pasted_lift
-from adsee_engine.search.candidates import Candidate, search_as_paper, search_surface
+from adsee_engine.search.candidates import (
+    Candidate,
+    Goal,
+    search_as_paper,
+    search_surface,
+    try_edit,
+)
 from adsee_engine.search.genetic import PAPER, PAPER_LIGHT
 from adsee_engine.search.original import Original
 from adsee_engine.search.request import Request
@@ -19,6 +26,7 @@ if TYPE_CHECKING:
     from adsee_engine.editing.paste import PasteEditor
 
 _LEAST_LIFT = 0.002  # no test could ever show less
+_NEARLY_AS_GOOD = 0.7
 _NO_HELP = "No edit is expected to help."
 _NONE_PASSED = "No edit passed the checks on identity, skin tone and distortion."
 
@@ -45,10 +53,29 @@ def enhance(
     return replace(result, editor=editor.name, directions=editor.directions)
 
 
-def judge(best: Candidate, value: float, original: Original, advisor: Advisor) -> Enhancement:
-    """The verdict on the best edit that a search found, given its value to that search."""
-    lift = advisor.lift(original.features, best.features, best.edit.coefficients)
-    if value <= 0 or lift.lift < _LEAST_LIFT:
+def decide(
+    best: Candidate,
+    goal: Goal,
+    original: Original,
+    attempt: Callable[[np.ndarray], Candidate | None],
+) -> Enhancement:
+    """The verdict on a search's best edit, or on a plainer one that the data can confirm.
+
+    `attempt` makes the edit that moves as far as is allowed with these (faces, directions) signs.
+    """
+    result, sizes = _judge(best, goal, original), np.abs(best.edit.coefficients).sum(axis=0)
+    if result.verdict != "worth_testing" or np.count_nonzero(sizes) < 2:
+        return result
+    plainer = attempt(np.sign(best.edit.coefficients) * (np.arange(len(sizes)) == sizes.argmax()))
+    if plainer and goal.value(plainer) >= _NEARLY_AS_GOOD * goal.value(best):
+        second = _judge(plainer, goal, original)
+        return second if second.verdict == "recommended" else result
+    return result
+
+
+def _judge(best: Candidate, goal: Goal, original: Original) -> Enhancement:
+    lift = goal.advisor.lift(original.features, best.features, best.edit.coefficients)
+    if goal.value(best) <= 0 or lift.lift < _LEAST_LIFT:
         return Enhancement("keep_original", _NO_HELP)
     if lift.low > 0:
         reason = (
@@ -69,12 +96,14 @@ def _fast(
         )
     if not advisor.steers:
         return _varied(editor, space, request.seed)
-    best, value = search_surface(editor, space, original, advisor, seed=request.seed)
-    return (
-        judge(best, value, original, advisor)
-        if best
-        else Enhancement("keep_original", _NONE_PASSED)
-    )
+    best, goal = search_surface(editor, space, original, advisor, seed=request.seed)
+    if best is None:
+        return Enhancement("keep_original", _NONE_PASSED)
+
+    def attempt(signs: np.ndarray) -> Candidate | None:
+        return try_edit(editor, space.natural(space.strength * signs), original)
+
+    return decide(best, goal, original, attempt)
 
 
 def _varied(editor: FaceEditor, space: Space, seed: int) -> Enhancement:

@@ -75,6 +75,16 @@ def test_an_edit_that_mixes_directions_gets_a_wider_interval_for_the_same_error(
     assert np.log1p([alone, mixed]) / 0.02 == pytest.approx([2.73, 3.94], rel=0.03)
 
 
+def test_a_plainer_edit_that_can_be_confirmed_replaces_a_mix_that_cannot(ad):
+    precision = np.diag([1 / 0.03**2, 0, 0, 1 / 0.03**2, 0, 0, 0, 0])
+    results = [
+        enhancing.enhance(*ad, Advisor(None, Slopes(precision, precision @ slopes[0])), Request())
+        for slopes in (changes(smile=0.1, pitch=-0.02), changes(smile=0.2, pitch=-0.1))
+    ]
+    assert [result.verdict for result in results] == ["recommended"] * 2
+    assert [np.count_nonzero(result.edit.coefficients) for result in results] == [1, 2]
+
+
 def test_the_original_is_kept_when_the_judge_disagrees_with_the_guide(ad):
     result = enhancing.enhance(*ad, advisor(judge=-0.1), Request(("smile",)))
     assert (result.verdict, result.edit, result.lift) == ("keep_original", None, None)
