@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from adsee_engine.editing.editor import FaceEditor
-from adsee_engine.faces.mesh import fit_mesh, mesh_square
+from adsee_engine.faces.mesh import Face, fit_mesh, mesh_square, settle
+from adsee_engine.faces.square import Square
 from adsee_engine.features.face_parts import Parts, face_features
 from adsee_engine.features.record import AdFeatures
 from adsee_engine.search.original import Original
@@ -48,7 +49,7 @@ def probe_surface(editor: FaceEditor, space: Space, original: Original) -> Surfa
     """Try each gene to both sides on a small copy, and fit a parabola through the three points."""
     small = editor.reduced(_PROBE_FACE_WIDTH)
     squares = [mesh_square(face.points) for face in small.faces]
-    still = [fit_mesh(small.pixels, square, rough=True) for square in squares]
+    still = [_rough_mesh(small.pixels, square) for square in squares]
     reach = _PROBE * space.strength
 
     def measure(genes: np.ndarray) -> Parts:
@@ -56,7 +57,7 @@ def probe_surface(editor: FaceEditor, space: Space, original: Original) -> Surfa
         pictures = [small.render(values) for values in coefficients]
         meshes = [
             [
-                fit_mesh(pixels, square, rough=True) if moved else face
+                _rough_mesh(pixels, square) if moved else face
                 for face, square, moved in zip(still, squares, values.any(axis=1), strict=True)
             ]
             for pixels, values in zip(pictures, coefficients, strict=True)
@@ -72,3 +73,7 @@ def probe_surface(editor: FaceEditor, space: Space, original: Original) -> Surfa
         bend = (plus + minus - 2 * centre[name]) / (2 * reach**2)
         slopes[name] = np.vstack([(plus - minus) / (2 * reach), bend])
     return Surface(known, {name: values.astype(np.float32) for name, values in slopes.items()})
+
+
+def _rough_mesh(pixels: np.ndarray, near: Square) -> Face:
+    return fit_mesh(pixels, settle(pixels, near, passes=1)[0], rough=True)

@@ -24,7 +24,8 @@ def test_targeting_is_not_mistaken_for_taste():
         outcomes = made_up.outcomes(0.5 * level, campaign, seed=seed)
         effect, error = smile_effect(fit_judge(blocks, outcomes))
         scores.append(effect / error)
-    naive, error = smile_effect(fit_ridge(blocks, outcomes.target, outcomes.weights()))
+    pooled = fit_ridge(blocks, outcomes.target, outcomes.weights(), prior_sd={"measures": 0.15})
+    naive, error = smile_effect(pooled)
     assert naive / error > 4
     assert abs(np.mean(scores)) < 0.3
     assert 0.8 < np.std(scores) < 1.2

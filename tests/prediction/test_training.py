@@ -38,7 +38,9 @@ def test_predicted_click_rates_are_right_on_average(trained):
 
 def test_the_judges_interval_holds_the_true_lift(trained):
     lift = Advisor(trained.predictor).lift(ADS[[0]], made_up.smiling_more(ADS[[0]]), np.eye(8)[:1])
-    assert 0 < lift.low < np.expm1(0.2) < lift.high < 0.35
+    assert 0 < lift.low < np.expm1(0.2) < lift.high
+    # 2.73 standard errors of about 0.017, with a fifth of the effect at 1.96, come to 0.1.
+    assert np.log1p(lift.high) - np.log1p(lift.lift) == pytest.approx(0.1, abs=0.015)
 
 
 def test_contributions_name_what_drives_a_score(trained):

@@ -15,7 +15,7 @@ def hill(genes):
 
 
 def test_the_search_finds_a_peak_and_repeats_with_its_seed():
-    settings = Space(np.ones((1, 5), bool), 1.0).settings(population=40, generations=11)
+    settings = Space(np.ones((1, 5), bool), 1.0).schedule(population=40, generations=11)
     first, again, other = (evolve(hill, 5, settings, seed=seed) for seed in (1, 1, 2))
     assert first.genes[0] == pytest.approx(PEAK, abs=0.21)
     assert np.array_equal(first.genes, again.genes)
@@ -23,7 +23,7 @@ def test_the_search_finds_a_peak_and_repeats_with_its_seed():
 
 
 def test_one_gene_is_enough():
-    settings = Space(np.ones((1, 1), bool), 1.0).settings(population=40, generations=7)
+    settings = Space(np.ones((1, 1), bool), 1.0).schedule(population=40, generations=7)
     assert evolve(hill, 1, settings, seed=0).genes[0] == pytest.approx([0.5])
 
 
