@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -116,12 +117,14 @@ def _prepare(
     try:
         if refusal := guard.face_refusal(face, pixels.shape):
             raise EditRefusedError(refusal)
-        possible = face_motions(pixels, face, canvas, actor)
+        with ThreadPoolExecutor(1) as beside:  # the two share no network
+            others = [other for other in faces if other is not face]
+            covered = beside.submit(find_coverings, pixels, canvas, others)
+            possible = face_motions(pixels, face, canvas, actor)
     except EditRefusedError as error:
         return Rig(face, {}), dict.fromkeys(MEASURES, str(error))
 
-    coverings = find_coverings(pixels, canvas, [other for other in faces if other is not face])
-    clear_of = {covering: _clear_of(mask, canvas) for covering, mask in coverings.items()}
+    clear_of = {covering: _clear_of(mask, canvas) for covering, mask in covered.result().items()}
     on_face = hull_mask(canvas.outline(1.0))
     off_layout = _clear_of(layout_edges(pixels, alpha, canvas), canvas)
     motions, refusals = {}, {}

@@ -46,11 +46,13 @@ def picture_features(
 ) -> PictureFeatures:
     """Those of the named parts that pixels alone give, which is all but the multimedia ones."""
     makers = {"image": embed_images, "objects": detect_objects, "fingerprint": fingerprints}
-    found = {name: make(pictures) for name, make in makers.items() if name in parts}
-    if not set(FACE_PARTS) & set(parts):
-        return PictureFeatures(found, [])
-    faces = [find_faces(pixels) for pixels in pictures]
-    return PictureFeatures(found | face_features(pictures, faces, settings), faces)
+    with ThreadPoolExecutor(1) as beside:  # finding faces needs no torch, so it runs meanwhile
+        finding = beside.map(find_faces, pictures if set(FACE_PARTS) & set(parts) else [])
+        found = {name: make(pictures) for name, make in makers.items() if name in parts}
+        faces = list(finding)
+    return PictureFeatures(
+        found | (face_features(pictures, faces, settings) if faces else {}), faces
+    )
 
 
 def fingerprints(pictures: Sequence[np.ndarray]) -> np.ndarray:

@@ -97,6 +97,7 @@ def _best_new_genes(
     """The pool's best, polished gene by gene: evolution seldom lands on a limit or on zero."""
 
     def best_of(batch: np.ndarray) -> tuple[np.ndarray, float]:
+        batch = space.coefficients(batch)[:, space.free]  # as they would be applied
         distances = np.linalg.norm(batch[:, None] - np.array(asked), axis=-1).min(axis=1)
         scores = np.where(distances >= _DISTINCT * space.strength, fitness(batch), -np.inf)
         return batch[scores.argmax()], float(scores.max())

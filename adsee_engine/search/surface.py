@@ -49,7 +49,7 @@ def probe_surface(editor: FaceEditor, space: Space, original: Original) -> Surfa
     """Try each gene to both sides on a small copy, and fit a parabola through the three points."""
     small = editor.reduced(_PROBE_FACE_WIDTH)
     squares = [mesh_square(face.points) for face in small.faces]
-    still = [_rough_mesh(small.pixels, square) for square in squares]
+    still = [_mesh_near(small.pixels, square) for square in squares]
     reach = _PROBE * space.strength
 
     def measure(genes: np.ndarray) -> Parts:
@@ -57,7 +57,7 @@ def probe_surface(editor: FaceEditor, space: Space, original: Original) -> Surfa
         pictures = [small.render(values) for values in coefficients]
         meshes = [
             [
-                _rough_mesh(pixels, square) if moved else face
+                _mesh_near(pixels, square) if moved else face
                 for face, square, moved in zip(still, squares, values.any(axis=1), strict=True)
             ]
             for pixels, values in zip(pictures, coefficients, strict=True)
@@ -75,5 +75,6 @@ def probe_surface(editor: FaceEditor, space: Space, original: Original) -> Surfa
     return Surface(known, {name: values.astype(np.float32) for name, values in slopes.items()})
 
 
-def _rough_mesh(pixels: np.ndarray, near: Square) -> Face:
-    return fit_mesh(pixels, settle(pixels, near, passes=1)[0], rough=True)
+def _mesh_near(pixels: np.ndarray, near: Square) -> Face:
+    """A rough fit would be quicker, but the search would chase its jitter."""
+    return fit_mesh(pixels, settle(pixels, near, passes=1)[0])
