@@ -10,7 +10,7 @@ from adsee_engine.editing.generator import Pictured, face_generator
 from adsee_engine.faces.measures import standard_measures
 from adsee_engine.faces.mesh import Face
 from adsee_engine.features.persons import isolated
-from adsee_engine.features.record import CONCATENATED_FACES, widths
+from adsee_engine.features.record import CONCATENATED_FACES, FACE_MEASURES, widths
 from adsee_engine.settings import Settings
 from adsee_engine.weights.batches import batched
 from adsee_engine.weights.networks import resnet
@@ -22,10 +22,7 @@ def face_features(
     pictures: Sequence[np.ndarray], faces: Sequence[Sequence[Face]], settings: Settings
 ) -> Parts:
     counts = [len(found) for found in faces]
-    latents, measures = (
-        np.full((len(pictures), widths(settings)[name]), np.nan, dtype=np.float32)
-        for name in ("face_latents", "measures")
-    )
+    latents = np.full((len(pictures), widths(settings)["face_latents"]), np.nan, dtype=np.float32)
     pictured = [
         each
         for pixels, found in zip(pictures, faces, strict=True)
@@ -33,13 +30,20 @@ def face_features(
     ]
     codes = np.split(_latents(pictured, settings), np.cumsum(counts)[:-1]) if pictured else []
     for row in np.flatnonzero(counts).tolist():
-        areas = np.square([face.width for face in faces[row]])
-        each = [standard_measures(pictures[row], face) for face in faces[row]]
-        share = areas.max() / np.prod(pictures[row].shape[:2])
         latents[row] = pooled(codes[row], settings.pooling)
-        measures[row] = [*np.average(each, axis=0, weights=areas), np.log10(share) + 1]
     face_count = np.array(counts, dtype=np.float32)[:, None]
-    return {"face_count": face_count, "face_latents": latents, "measures": measures}
+    return {"face_count": face_count, "face_latents": latents} | face_measures(pictures, faces)
+
+
+def face_measures(pictures: Sequence[np.ndarray], faces: Sequence[Sequence[Face]]) -> Parts:
+    measures = np.full((len(pictures), len(FACE_MEASURES)), np.nan, dtype=np.float32)
+    for row, (pixels, found) in enumerate(zip(pictures, faces, strict=True)):
+        if found:
+            areas = np.square([face.width for face in found])
+            each = [standard_measures(pixels, face) for face in found]
+            share = areas.max() / np.prod(pixels.shape[:2])
+            measures[row] = [*np.average(each, axis=0, weights=areas), np.log10(share) + 1]
+    return {"measures": measures}
 
 
 def pooled(codes: np.ndarray, pooling: str) -> np.ndarray:

@@ -15,6 +15,7 @@ from adsee_engine.features.record import AdFeatures
 from adsee_engine.prediction.lessons import UNTESTED, WIDE_SD, Slopes
 from adsee_engine.prediction.predictor import Effect, Predictor
 
+_IDLE = 0.003  # weights this small could not earn an edit a tenth of a percent
 _GUIDE_SD = 0.05  # how far the guide's slopes may be from what a test would measure
 # What differences between ads show is taken to hold for one ad's edit only to within this share,
 # however many ads there are.
@@ -45,6 +46,15 @@ class Advisor:
         slopes, covariance = self.tests.posterior()
         clear = np.abs(slopes) > _BEST_ALONE * np.sqrt(covariance.diagonal())
         return self.predictor is not None or bool(clear.any())
+
+    @property
+    def heeds_latents(self) -> bool:
+        """Mostly the guide has found no use for them, and a search need not probe them."""
+        if self.predictor is None:
+            return False
+        guide = self.predictor.guide
+        weights = (ridge.coefficients.get("face_latents", 0) for ridge in guide.ridges)
+        return bool(guide.networks) or any(np.linalg.norm(each) > _IDLE for each in weights)
 
     def guidance(self, features: AdFeatures) -> np.ndarray:
         return self.predictor.guidance(features) if self.predictor else np.zeros(len(features))

@@ -68,7 +68,7 @@ def search_surface(
 
     Returns the best edit that passed the guard, and the goal that it is best by.
     """
-    probed = surface = probe_surface(editor, space, original)
+    probed = surface = probe_surface(editor, space, original, latents=advisor.heeds_latents)
     goal = Goal.on(probed, space, advisor)
 
     def fitness(genes: np.ndarray) -> np.ndarray:

@@ -85,6 +85,17 @@ def test_a_plainer_edit_that_can_be_confirmed_replaces_a_mix_that_cannot(ad):
     assert [np.count_nonzero(result.edit.coefficients) for result in results] == [1, 2]
 
 
+def test_latents_are_probed_only_for_a_guide_that_uses_them_and_nothing_else_changes(ad):
+    editor, original = ad
+    space = Space(changes(smile=1) > 0, 1.0)
+    plain, fast = (probe_surface(editor, space, original, latents=each) for each in (True, False))
+    assert np.array_equal(plain.slopes["measures"], fast.slopes["measures"])
+    assert plain.slopes["face_latents"].any()
+    heeding = Ensemble([Ridge({"face_latents": np.full(200, 0.01)}, 0.0)], [])
+    assert Advisor(replace(advisor().predictor, guide=heeding)).heeds_latents
+    assert not advisor().heeds_latents
+
+
 def test_the_original_is_kept_when_the_judge_disagrees_with_the_guide(ad):
     result = enhancing.enhance(*ad, advisor(judge=-0.1), Request(("smile",)))
     assert (result.verdict, result.edit, result.lift) == ("keep_original", None, None)
