@@ -20,8 +20,9 @@ from db.workspace import Workspace
 POLL_SECONDS = 0.03
 RECHECK_SECONDS = 5  # a job whose process died changes nothing in the database
 RESTART_SECONDS = 1
-# A core is left for the dashboard.
-THREADS = {"OMP_NUM_THREADS": str(min(max(1, (os.cpu_count() or 1) - 1), 8))}
+# The batch worker gives way to the dashboard where it can, and otherwise leaves it a core.
+CAN_GIVE_WAY = hasattr(os, "nice")
+THREADS = {"OMP_NUM_THREADS": str(min(max(1, (os.cpu_count() or 1) - (not CAN_GIVE_WAY)), 8))}
 
 logger = logging.getLogger(__name__)
 
@@ -105,5 +106,7 @@ def _run_worker(workspace: Workspace, lane: str, stop: threading.Event) -> None:
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(asctime)s %(message)s")
+    if CAN_GIVE_WAY and sys.argv[2] == "batch":
+        os.nice(10)
     exit_with_parent()
     work(Workspace(sys.argv[1]), sys.argv[2])
