@@ -5,6 +5,7 @@ growth; its memory is the whole process's. `worst_growth` is the largest ratio o
 """
 
 import multiprocessing
+import os
 import resource
 import subprocess
 import sys
@@ -60,7 +61,8 @@ def run() -> dict[str, Any]:
 
 
 def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child:
+    """Its output goes to standard error, since DuckDB draws a progress bar in such a process."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), os.dup2, (2, 1)) as child:
         return child.submit(function, *arguments).result()
 
 
