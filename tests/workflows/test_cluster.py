@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 import pytest
+import torch
 from huggingface_hub.constants import HF_HUB_CACHE
 from PIL import Image
 
@@ -46,7 +47,11 @@ def done(tmp_path_factory, ad_picture, pytestconfig):
     add_ad(local, "ad 5, never edited", data=data, never_edit=True)
     local.files.path(add_ad(local, "ad 3, lost")).unlink()
     shutil.copytree(local.folder, folder / "shared")
+    # Each actor has one thread, and with more, sums round differently in their last bit.
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
     run_jobs(local)  # first, since it can fetch the models
+    torch.set_num_threads(threads)
 
     with tempfile.TemporaryDirectory() as home:  # short, for the paths of Ray's sockets
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
@@ -58,6 +63,7 @@ def done(tmp_path_factory, ad_picture, pytestconfig):
             "XDG_CACHE_HOME": platformdirs.user_cache_dir(),
             "HF_HUB_CACHE": HF_HUB_CACHE,
             "HF_HUB_OFFLINE": "1",
+            "OMP_NUM_THREADS": "1",
             "PYTHONPATH": str(pytestconfig.rootpath),
         }
         command = [*ISOLATED, sys.executable, "-m", "tests.workflows.cluster_jobs", folder]
