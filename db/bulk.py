@@ -1,7 +1,7 @@
 """Many rows at once, through Arrow, which is several times as fast as bound parameters."""
 
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, TypeAlias
 
@@ -44,3 +44,10 @@ def insert_rows(
                 set_={n: statement.excluded[n] for n in names if not table.c[n].primary_key},
             )
         connection.execute(statement)
+
+
+@contextmanager
+def staged_texts(connection: sa.Connection, texts: Collection[str]) -> Iterator[sa.Select]:
+    """For `in_`, where a list of any length would otherwise become that many parameters."""
+    with staged(connection, pa.table({"text": pa.array(list(texts), pa.string())})) as table:
+        yield sa.select(table.c.text)

@@ -1,14 +1,12 @@
 """Remove ads, and every row that holds something of them."""
 
 import json
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import dataclass
 
-import pyarrow as pa
 import sqlalchemy as sa
 
-from db.bulk import staged
+from db.bulk import staged_texts
 from db.files import content_hash
 from db.queries.jobs import delete_jobs
 from db.schema.ads import ads, asset_names, creatives, delivery
@@ -42,13 +40,13 @@ class Removed:
 
 
 def unknown_ads(connection: sa.Connection, ad_ids: Collection[str]) -> list[str]:
-    with _listed(connection, ad_ids) as wanted:
+    with staged_texts(connection, ad_ids) as wanted:
         return sorted(connection.scalars(wanted.except_(sa.select(ads.c.ad_id))))
 
 
 def remove_ads(connection: sa.Connection, ad_ids: Collection[str], *, unused: bool) -> Removed:
     """With `unused`, every other picture that no ad or edit has goes too."""
-    with _listed(connection, ad_ids) as doomed:
+    with staged_texts(connection, ad_ids) as doomed:
         theirs = sa.select(_PICTURES.c.hash).where(_PICTURES.c.ad_id.in_(doomed))
         pictures = set(
             connection.scalars(sa.select(creatives.c.content_hash) if unused else theirs)
@@ -63,7 +61,7 @@ def remove_ads(connection: sa.Connection, ad_ids: Collection[str], *, unused: bo
             connection.execute(column.table.delete().where(column.in_(doomed)))
     pictures -= {None, *connection.scalars(sa.select(_PICTURES.c.hash))}
     titles -= {None, *connection.scalars(sa.select(ads.c.title))}
-    with _listed(connection, pictures | {content_hash(t.encode()) for t in titles}) as hashes:
+    with staged_texts(connection, pictures | {content_hash(t.encode()) for t in titles}) as hashes:
         for column in OF_A_PICTURE:
             connection.execute(column.table.delete().where(column.in_(hashes)))
     return Removed(pictures, bundles, sharing)
@@ -73,7 +71,7 @@ def remove_job_items(
     connection: sa.Connection, kinds: Collection[str], ad_ids: Collection[str]
 ) -> None:
     """Take the ads out of jobs of these kinds, as if they had never been in them."""
-    with _listed(connection, ad_ids) as doomed:
+    with staged_texts(connection, ad_ids) as doomed:
         of_kinds = sa.select(jobs.c.id).where(jobs.c.kind.in_(kinds))
         theirs = (job_items.c.job_id.in_(of_kinds), job_items.c.item.in_(doomed))
         counts = {
@@ -106,9 +104,3 @@ def _remove_exports(connection: sa.Connection, ad_ids: sa.Select) -> set[str]:
     left = sa.select(exports.c.id)
     connection.execute(exported_edits.delete().where(exported_edits.c.export_id.not_in(left)))
     return bundles
-
-
-@contextmanager
-def _listed(connection: sa.Connection, values: Collection[str]) -> Iterator[sa.Select]:
-    with staged(connection, pa.table({"value": pa.array(list(values), pa.string())})) as table:
-        yield sa.select(table.c.value)

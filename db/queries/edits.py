@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from db.queries.features import staged_texts
+from db.bulk import staged_texts
 from db.schema.edits import edits
 
 

@@ -1,14 +1,13 @@
 """Stored features and faces, and the ads that they describe."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
-from db.bulk import insert_rows, staged
+from db.bulk import insert_rows, staged, staged_texts
 from db.schema.ads import ads, creatives
 from db.schema.learning import faces, features
 
@@ -59,13 +58,6 @@ def ad_contents(connection: sa.Connection, ad_ids: Sequence[str] | None = None) 
     with staged_texts(connection, ad_ids) as wanted:
         rows = connection.execute(query.where(ads.c.ad_id.in_(wanted))).all()
     return [AdContent(*row) for row in rows]
-
-
-@contextmanager
-def staged_texts(connection: sa.Connection, texts: Collection[str]) -> Iterator[sa.Select]:
-    """For `in_`, where a list of any length would otherwise become that many parameters."""
-    with staged(connection, pa.table({"text": pa.array(list(texts), pa.string())})) as table:
-        yield sa.select(table.c.text)
 
 
 def extractors_lacking(

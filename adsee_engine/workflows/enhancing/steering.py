@@ -28,7 +28,7 @@ VERDICT, REASON = "worth_testing", "Steered by hand, so only a test can confirm 
 
 @dataclass(frozen=True)
 class _Bench:
-    """One picture with its editor. Benches for the same ad and settings are equal."""
+    """One picture with its editor."""
 
     known: Briefing
 
@@ -46,15 +46,16 @@ class _Bench:
 
 
 @lru_cache(maxsize=4)
-def _kept(bench: _Bench) -> _Bench:
-    return bench
+def _bench(known: Briefing) -> _Bench:
+    """Briefings for the same ad and settings are equal, whatever their model."""
+    return _Bench(known)
 
 
 def _look_up(workspace: Workspace, options: Options) -> tuple[_Bench, Briefing]:
     known = briefing(
         workspace, options["ad_id"], Request(procedure="fast", editor=options["editor"])
     )
-    return _kept(_Bench(known)), known
+    return _bench(known), known
 
 
 def prepare(workspace: Workspace, _items: Sequence[str], options: Options) -> Save:
