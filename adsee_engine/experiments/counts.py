@@ -3,74 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import date
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from adsee_engine.counts.count import Count
+from adsee_engine.counts.labels import Labels
+
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
-
-
-class Count(NamedTuple):
-    """What one ad got in one arm, period and breakdown. A label that is not known is ""."""
-
-    arm: str
-    ad_id: str = ""
-    creative: str = ""  # the first digits of a stored picture's content hash
-    category: str = ""
-    first_day: date | None = None
-    last_day: date | None = None
-    breakdown_by: str = ""  # the kinds of column that split the rows, such as "day, age"
-    breakdown: str = ""  # their values in this row
-    impressions: int = 0
-    clicks: int = 0
-    spend: float | None = None
-    conversions: float | None = None
-
-
-LABEL_FIELDS = Count._fields.index("impressions")
-
-
-def summed(counts: Iterable[Count]) -> list[Count]:
-    """One count for each distinct set of labels."""
-    totals: dict[tuple[object, ...], Count] = {}
-    for count in counts:
-        key = count[:LABEL_FIELDS]
-        if known := totals.get(key):
-            count = Count._make(
-                (*key, *map(_add_figures, known[LABEL_FIELDS:], count[LABEL_FIELDS:]))
-            )
-        totals[key] = count
-    return list(totals.values())
-
-
-def _add_figures(one: Any, other: Any) -> Any:
-    return None if one is None or other is None else one + other
-
-
-@dataclass(frozen=True)
-class Labels:
-    """A column of text, coded as positions in its sorted names."""
-
-    names: tuple[str, ...]
-    codes: Integers
-
-    @classmethod
-    def of(cls, texts: Sequence[str]) -> "Labels":
-        names = tuple(sorted(set(texts)))
-        position = {name: code for code, name in enumerate(names)}
-        return cls(names, np.array([position[text] for text in texts], dtype=np.int64))
-
-    def __getitem__(self, rows: Mask) -> "Labels":
-        return Labels(self.names, self.codes[rows])
-
-    def equals(self, name: str) -> Mask:
-        return self.codes == (self.names.index(name) if name in self.names else -1)
-
-    def present(self) -> list[str]:
-        return [self.names[code] for code in np.unique(self.codes)]
 
 
 @dataclass(frozen=True)

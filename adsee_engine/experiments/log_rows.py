@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from functools import cache
 
 from adsee_engine import tables
+from adsee_engine.counts.count import Count, summed
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.ad_names import parse_ad_name
-from adsee_engine.experiments.counts import Count, summed
 from adsee_engine.experiments.log_columns import LogColumns, LogOptions
 from adsee_engine.tables import ChoiceNeededError, Row, Table
 from adsee_engine.tables.table import list_lines
@@ -71,6 +71,8 @@ class LogRows:
                 *period(row),
                 breakdown_by,
                 " | ".join([row.cells[index] for index in splitting]),
+                "",
+                "",
                 counted[0] * row.repeats,
                 counted[1] * row.repeats,
                 (spend(row) or 0.0) * row.repeats if spend else None,

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from adsee_engine.counts.count import Count
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.counts import Count
 from adsee_engine.experiments.log_arms import FILE_NAME, MOST_ARMS, SHEET_NAME
 from adsee_engine.experiments.log_columns import (
     LogColumns,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from adsee_engine.counts.count import Count, summed
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.counts import Count, summed
 from adsee_engine.tables import ChoiceNeededError
 from adsee_engine.tables.dates import day_number
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from adsee_engine.experiments.counts import Counts, Labels
+from adsee_engine.counts.labels import Labels
+from adsee_engine.experiments.counts import Counts
 from adsee_engine.experiments.estimate import ALPHA
 from adsee_engine.experiments.headline import Headline, headline
 from adsee_engine.experiments.pooled import ArmTotals, holm

@@ -5,8 +5,9 @@ from datetime import date
 
 import numpy as np
 
+from adsee_engine.counts.labels import Labels
 from adsee_engine.experiments.ad_names import EDITED, ORIGINAL
-from adsee_engine.experiments.counts import Counts, Floats, Labels
+from adsee_engine.experiments.counts import Counts, Floats
 
 
 @dataclass(frozen=True)

@@ -169,7 +169,10 @@ def add_counts(
                 experiment_counts.update().where(*is_old).values(replaced_by=load_id)
             )
     owner = {"experiment_id": experiment_id, "load_id": load_id}
-    numbered = [{**row, **owner, "position": position} for position, row in enumerate(rows)]
+    numbered = [
+        {n: row[n] for n in row if n in counts} | owner | {"position": at}
+        for at, row in enumerate(rows)
+    ]
     insert_rows(connection, experiment_counts, numbered)
 
 

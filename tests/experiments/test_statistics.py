@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from adsee_engine.counts.count import Count
+from adsee_engine.counts.labels import Labels
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.analysis import analyse
-from adsee_engine.experiments.counts import Count, Counts, Labels
+from adsee_engine.experiments.counts import Counts
 from adsee_engine.experiments.headline import Method, headline
 from adsee_engine.experiments.per_ad import distributions
 from adsee_engine.experiments.planning import Outlook, Plan, needs, power_of

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from adsee_engine.counts.count import Count
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.ad_names import EDITED, HASH_DIGITS, ORIGINAL
-from adsee_engine.experiments.counts import Count
 from adsee_engine.experiments.logs import Log
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.simulation.experiment import Design, simulate_experiment

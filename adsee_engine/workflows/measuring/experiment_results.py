@@ -3,9 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from adsee_engine.counts.count import Count
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.analysis import Analysis, Comparison, analyse
-from adsee_engine.experiments.counts import Count, Counts
+from adsee_engine.experiments.counts import Counts
 from adsee_engine.experiments.headline import side_by_side
 from adsee_engine.experiments.per_ad import AdResult, ad_results
 from adsee_engine.workflows.downloads import csv_bytes

@@ -3,8 +3,8 @@
 import hashlib
 from dataclasses import asdict, dataclass, fields
 
+from adsee_engine.counts.count import Count
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.counts import Count
 from adsee_engine.experiments.logs import Log
 from adsee_engine.experiments.merging import ask_about_overlap, restatement
 from adsee_engine.experiments.planning import Plan
@@ -88,7 +88,7 @@ def load_log(
                 summary = f"These counts are already loaded, from {load.source}. Nothing changed."
                 return LoadResult(False, summary, log.notes)
         stored = experiment_counts.standing_counts(connection, experiment.id)
-        older = [Count._make(row[name] for name in Count._fields) for row in stored]
+        older = [Count(**{n: row[n] for n in Count._fields if n in row}) for row in stored]
         found = restatement(older, log.counts, source=log.source)
         # Events are never taken back, so fewer of them may be another part of the same day.
         if log.of_events and found.fell and overlap is None:

@@ -1,0 +1,1 @@
+"""A report as dated counts, and how new counts meet stored ones."""

@@ -1,0 +1,74 @@
+"""The record of what an ad got in one period, for the library and for experiments alike."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+BETWEEN_KINDS, BETWEEN_VALUES = ", ", " | "
+
+
+class Count(NamedTuple):
+    """A label that is not known is "", and a figure that the report does not give is None."""
+
+    arm: str = ""
+    ad_id: str = ""
+    creative: str = ""  # in an experiment, the first digits of a stored picture's content hash
+    category: str = ""
+    first_day: date | None = None
+    last_day: date | None = None
+    breakdown_by: str = ""  # the kinds of column that split the rows, such as "age, placement"
+    breakdown: str = ""  # their values in this row
+    currency: str = ""  # of spend and revenue
+    version: str = ""  # in the library, the ad that has the picture and headline that ran
+    impressions: int = 0
+    clicks: int = 0
+    spend: float | None = None
+    conversions: float | None = None
+    revenue: float | None = None
+    reach: float | None = None
+    video_plays: float | None = None
+    video_25: float | None = None  # plays that reached a quarter of the video
+    video_50: float | None = None
+    video_75: float | None = None
+    video_100: float | None = None
+
+
+LABEL_FIELDS = Count._fields.index("impressions")
+FIGURES = Count._fields[LABEL_FIELDS:]
+OPTIONAL_FIGURES = FIGURES[2:]
+MONEY = ("spend", "revenue")
+
+
+def written_breakdown(parts: Mapping[str, str]) -> tuple[str, str]:
+    """A count's `breakdown_by` and `breakdown`, from each kind's value."""
+    kinds = sorted(parts)
+    values = (parts[kind].replace("|", r"\|") for kind in kinds)
+    return BETWEEN_KINDS.join(kinds), BETWEEN_VALUES.join(values)
+
+
+@lru_cache(maxsize=100_000)
+def breakdown_parts(breakdown_by: str, breakdown: str) -> Mapping[str, str]:
+    """Each kind's value. Stored kinds may start with some that have none, such as "day"."""
+    kinds, values = breakdown_by.split(BETWEEN_KINDS), breakdown.split(BETWEEN_VALUES)
+    pairs = zip(reversed(kinds), reversed(values), strict=False)
+    return {
+        kind: value.replace(r"\|", "|")
+        for kind, value in pairs
+        if kind not in ("", "ad", "category", "day", "week")
+    }
+
+
+def summed(counts: Iterable[Count]) -> list[Count]:
+    """One count for each distinct set of labels."""
+    totals: dict[tuple[object, ...], Count] = {}
+    for count in counts:
+        key = count[:LABEL_FIELDS]
+        if known := totals.get(key):
+            count = Count._make((*key, *map(_add, known[LABEL_FIELDS:], count[LABEL_FIELDS:])))
+        totals[key] = count
+    return list(totals.values())
+
+
+def _add(one: Any, other: Any) -> Any:
+    return other if one is None else one if other is None else one + other
