@@ -1,13 +1,11 @@
 """What needs no workspace."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from adsee.frames import Source, as_paths, existing, lift_frame
-from adsee_engine.experiments.log_columns import LogOptions
+from adsee.frames import Source, as_paths, existing, lift_frame, take_read_options
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.settings import DEFAULTS, Settings
 from adsee_engine.workflows.measuring.lift import measure_lift
@@ -35,19 +33,15 @@ def edit(
     return edit_file(existing(image), target, changes, settings, face=face, look=look)
 
 
-def lift(
-    *logs: Source,
-    columns: Mapping[str, str] | None = None,
-    date_order: str | None = None,
-    decimal_mark: str | None = None,
-    **plan: Any,
-) -> pd.DataFrame:
+def lift(*logs: Source, **options: Any) -> pd.DataFrame:
     """Measure each arm's lift over the control, as fractions, from an A/B test's logs.
 
-    `columns` names any that are not recognised, as in {"clicks": "Link clicks"}. The plan may
-    have `control`, `planned_days`, `smallest_lift`, `random_split`, `control_share`, `finished`.
+    The options are the command's. `columns` names any that are not recognised, as in
+    {"clicks": "Link clicks"}, and a question's option answers it, as in `repeats="latest"`.
+    The plan has `control`, `planned_days`, `smallest_lift`, `random_split`, `control_share` and
+    `finished`.
     """
-    options = LogOptions(columns or {}, date_order=date_order, decimal_mark=decimal_mark)
+    reading = take_read_options(options)
     with as_paths(logs) as paths:
-        measured = measure_lift(paths, options, Plan(**plan))
+        measured = measure_lift(paths, reading, Plan(**options))
     return lift_frame(measured.analysis, measured.notes)

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.analysis import Analysis
 
@@ -32,6 +33,14 @@ def as_paths(sources: Sequence[Source]) -> Iterator[list[Path]]:
             else:
                 paths.append(existing(source))
         yield paths
+
+
+def take_read_options(options: dict[str, Any]) -> ReadOptions:
+    """Those that say how to read a report are taken out of `options`."""
+    given = {field.name: options.pop(field.name, None) for field in fields(ReadOptions)}
+    for day in (name for name in ("first_day", "last_day") if given[name]):
+        given[day] = pd.Timestamp(given[day]).date()
+    return ReadOptions(**{name: value for name, value in given.items() if value is not None})
 
 
 def existing(path: str | Path) -> Path:

@@ -2,7 +2,7 @@
 
 import getpass
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,9 @@ from typing import Any
 import pandas as pd
 
 import db.workspace
-from adsee.frames import Source, as_paths, existing, frame_of, lift_frame
+from adsee.frames import Source, as_paths, existing, frame_of, lift_frame, take_read_options
 from adsee_engine.cli.output import progress
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.log_columns import LogOptions
-from adsee_engine.experiments.logs import read_log
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.search.request import USUAL_DIRECTIONS, Request
 from adsee_engine.settings import PRESETS, Settings
@@ -51,17 +49,24 @@ class Workspace:
             _warn(["The model was trained on other features. Train again."])
         return chosen
 
-    def import_ads(self, *sources: Source, **options: Any) -> importing.ImportReport:
+    def import_ads(
+        self, *sources: Source, replace_counts: bool = False, **options: Any
+    ) -> importing.ImportReport:
         """Import tables, folders, zips or a DataFrame, whose pictures' folder is given with it.
 
-        The options are `columns`, as in {"clicks": "Link clicks"}, `sheet`, `date_order`,
-        `decimal_mark`, `simulated` and `replace_counts`.
+        The options are the command's: `columns`, as in {"clicks": "Link clicks"}, the answer to
+        any question, as in `overlap="add"`, and `simulated`, `as_ads` and `dry_run`.
         """
-        chosen = importing.ImportOptions(**options)
+        reading = take_read_options(options)
+        reading = replace(reading, overlap="replace") if replace_counts else reading
         with as_paths(sources) as paths, progress("Importing") as update:
-            report = importing.import_ads(self._stored, paths, chosen, progress=update)
+            report = importing.import_ads(self._stored, paths, reading, progress=update, **options)
         _warn(report.left_out)
         return report
+
+    def undo_import(self) -> str:
+        """Take back the latest import or pairing, and say which that was."""
+        return importing.undo_import(self._stored).summary()
 
     def train(self, *, seed: int = 0) -> pd.DataFrame:
         """Train, and return each kind of model's quality on held-out ads."""
@@ -136,29 +141,29 @@ class Workspace:
         return frame_of(bundle.files, export.ExportedFile)
 
     def experiment(
-        self,
-        name: str,
-        *logs: Source,
-        columns: Mapping[str, str] | None = None,
-        simulated: bool = False,
-        **plan: Any,
+        self, name: str, *logs: Source, simulated: bool = False, **options: Any
     ) -> pd.DataFrame:
         """As `adsee.lift`, but the logs add to a stored experiment, which enhancing learns from."""
-        stored, log = self._stored, None
+        stored, log, reading = self._stored, None, take_read_options(options)
         with stored.read() as connection:
             found = next((e for e in list_experiments(connection) if e.name == name.strip()), None)
         if logs:
-            earlier = experiments.last_answers(stored, found) if found else {}
             with as_paths(logs) as paths:
-                log = read_log(paths, LogOptions(columns or {}, remembered=earlier))
+                log = experiments.read_for(stored, found, paths, reading)
         with stored.write():
             if log and not found:
                 experiments.create_experiment(stored, name, Plan(), simulated=simulated)
             found = experiments.find_experiment(stored, name)
-            experiments.change_plan(stored, found, replace(experiments.plan_of(found), **plan))
-            notes = [experiments.load_log(stored, found, log).summary, *log.notes] if log else []
+            experiments.change_plan(stored, found, replace(experiments.plan_of(found), **options))
+            loaded = experiments.load_log(stored, found, log, reading) if log else None
+        notes = [loaded.summary, *loaded.notes] if loaded else []
         results = experiment_results(stored, experiments.find_experiment(stored, name))
         return lift_frame(results.analysis, notes).assign(simulated=found.simulated)
+
+    def undo_load(self, name: str) -> str:
+        """Take back the experiment's latest load, and return the names of its files."""
+        found = experiments.find_experiment(self._stored, name)
+        return experiments.undo_last_load(self._stored, found).source
 
     def sql(self, query: str) -> pd.DataFrame:
         """One read-only query, in DuckDB's SQL. "SHOW TABLES" lists the tables."""

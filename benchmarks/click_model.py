@@ -17,9 +17,9 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.features.multimedia.names import NAMES
 from adsee_engine.features.record import extractor
-from adsee_engine.prediction.clicks.columns import ReadOptions
 from adsee_engine.prediction.clicks.design import Design
 from adsee_engine.prediction.clicks.fitting import Penalties, loss_and_rates
 from adsee_engine.prediction.clicks.hashing import BUCKETS

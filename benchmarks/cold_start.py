@@ -16,7 +16,7 @@ from rich.console import Console
 from rich.progress import track
 from scipy import stats
 
-from adsee_engine.prediction.clicks.columns import ReadOptions
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.prediction.clicks.evaluation import Slice
 from adsee_engine.prediction.clicks.library import KnownAd, with_library
 from adsee_engine.prediction.clicks.log import PICTURE, ClickLog

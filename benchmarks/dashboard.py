@@ -18,7 +18,7 @@ from playwright.sync_api import TimeoutError as BrowserTimeout
 from adsee_engine.errors import AdseeError
 from adsee_engine.simulation.ads import made_up_ad, write_ads
 from adsee_engine.workflows.background import jobs
-from adsee_engine.workflows.importing import ImportOptions, import_ads
+from adsee_engine.workflows.importing import import_ads
 from adsee_engine.workflows.learning.starting import train_here
 from adsee_engine.workflows.serving.serve import serve
 from benchmarks.browser import chromium, page_link, settle
@@ -64,7 +64,7 @@ def run() -> dict[str, Any]:
 def train(folder: Path) -> Workspace:
     table = write_ads(map(made_up_ad, range(REAL_ADS)), folder, last_day=date(2026, 6, 30))
     workspace = Workspace(folder / "trained", create=True)
-    import_ads(workspace, [table], ImportOptions(simulated=True))
+    import_ads(workspace, [table], simulated=True)
     train_here(workspace)
     return workspace
 

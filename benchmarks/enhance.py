@@ -25,7 +25,7 @@ from adsee_engine.settings import Settings
 from adsee_engine.simulation.ads import made_up_ad, write_ads
 from adsee_engine.workflows.background import jobs
 from adsee_engine.workflows.background.worker import wait_for_change, workers
-from adsee_engine.workflows.importing import ImportOptions, import_ads
+from adsee_engine.workflows.importing import import_ads
 from adsee_engine.workflows.learning.predictors import predictor_in_use
 from adsee_engine.workflows.learning.starting import start_training
 from benchmarks.gains import gains, read_ad
@@ -84,7 +84,7 @@ def simulated_workspace(folder: Path) -> Workspace:
     workspace = Workspace(folder / "workspace", create=True)
     ads = (made_up_ad(n) for n in _track(range(TRAINING_ADS), "Making ads"))
     table = write_ads(ads, folder, last_day=date.today())
-    import_ads(workspace, [table], ImportOptions(simulated=True))
+    import_ads(workspace, [table], simulated=True)
     return workspace
 
 

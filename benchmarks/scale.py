@@ -20,7 +20,7 @@ from rich.console import Console
 from rich.progress import track
 
 from adsee_engine.errors import AdseeError
-from adsee_engine.workflows.importing import ImportOptions, import_ads
+from adsee_engine.workflows.importing import import_ads
 from adsee_engine.workflows.learning.starting import train_here, unread_ads
 from adsee_engine.workflows.reviewing.export import export_approved
 from benchmarks import made_up_library
@@ -87,7 +87,7 @@ def _fill(folder: Path, size: int) -> None:
 
 def _importing(workspace: Workspace) -> Work:
     table = workspace.folder.parent / "ads.csv"
-    return lambda: import_ads(workspace, [table], ImportOptions(simulated=True)).added
+    return lambda: import_ads(workspace, [table], simulated=True).added
 
 
 def _cached_features(workspace: Workspace) -> Work:

@@ -39,14 +39,14 @@ def ad_picture():
 @pytest.fixture(scope="session")
 def _trained_folder(tmp_path_factory):
     from adsee_engine.simulation.ads import made_up_ad, write_ads
-    from adsee_engine.workflows.importing import ImportOptions, import_ads
+    from adsee_engine.workflows.importing import import_ads
     from adsee_engine.workflows.learning.starting import train_here
     from db.workspace import Workspace
 
     folder = tmp_path_factory.mktemp("trained")
     table = write_ads(map(made_up_ad, range(32)), folder, last_day=date(2026, 6, 30))
     trained = Workspace(folder / "workspace", create=True)
-    import_ads(trained, [table], ImportOptions(simulated=True))
+    import_ads(trained, [table], simulated=True)
     train_here(trained)
     return trained.folder
 

@@ -1,15 +1,16 @@
 """The options that say how to read an impression log, and what to score creatives for."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from adsee_engine.cli.options import together
-from adsee_engine.experiments.merging import OVERLAPS
-from adsee_engine.prediction.clicks.columns import ROLES, ReadOptions
+from adsee_engine.cli.read_options import chosen_read_options, read_options
+from adsee_engine.counts.options import ReadOptions
+from adsee_engine.prediction.clicks.columns import ROLES
 from adsee_engine.prediction.clicks.log import AD_ID, AD_TYPE, NO_GROUP, PUBLISHER, USER
-from adsee_engine.tables import DATE_ORDERS, DECIMAL_MARKS
 
 _GROUPS = {
     "publisher": (PUBLISHER, "Describes where it was shown."),
@@ -37,15 +38,11 @@ def _repeatable(options: dict[str, tuple[str, str]], metavar: str) -> list[Any]:
     ]
 
 
-read_options = together(
+log_options = together(
     [
         click.argument("files", nargs=-1, type=click.Path(True, dir_okay=False, path_type=Path)),
-        *(click.option(f"--{r}", metavar="COLUMN", help=f"{about}.") for r, about in ROLES.items()),
+        read_options(ROLES),
         *_repeatable(_GROUPS, "COLUMN"),
-        click.option("--sheet", help="The workbook's sheet that holds the log."),
-        click.option("--date-order", type=click.Choice(DATE_ORDERS), help="For 03/04/2027."),
-        click.option("--decimal-mark", type=click.Choice(DECIMAL_MARKS), help="For 1.234."),
-        click.option("--overlap", type=click.Choice(OVERLAPS), help="For rows in several files."),
     ]
 )
 
@@ -58,12 +55,9 @@ scoring_options = together(
 )
 
 
-def chosen_read_options(given: dict[str, Any]) -> ReadOptions:
-    return ReadOptions(
-        {role: given[role] for role in ROLES},
-        {column: group for name, (group, _) in _GROUPS.items() for column in given[name]},
-        **{name: given[name] for name in ("sheet", "date_order", "decimal_mark", "overlap")},
-    )
+def chosen_log_options(given: dict[str, Any]) -> ReadOptions:
+    groups = {column: group for name, (group, _) in _GROUPS.items() for column in given[name]}
+    return replace(chosen_read_options(given, ROLES), groups=groups)
 
 
 def wanted_values(given: dict[str, Any]) -> dict[str, tuple[str, ...]]:

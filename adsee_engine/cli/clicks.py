@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from adsee_engine.cli.click_options import (
-    chosen_read_options,
-    read_options,
+    chosen_log_options,
+    log_options,
     scoring_options,
     wanted_values,
 )
@@ -30,7 +30,7 @@ def clicks(**_passed_on: object) -> None:
 
 
 @clicks.command()
-@read_options
+@log_options
 @click.option("--delivery", is_flag=True, help="Learn from the counts imported with the ads.")
 @click.option("--simulated", is_flag=True, help="Label the log's counts as made up.")
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
@@ -60,7 +60,7 @@ def train(
     log_hash = None
     if files:
         with progress("Reading the log"):
-            read = read_click_log(files, chosen_read_options(given))
+            read = read_click_log(files, chosen_log_options(given))
         log_hash = store_log(Workspace(folder, create=True), read, simulated=simulated)
         del read  # training needs the memory
     workspace = Workspace(folder)

@@ -13,9 +13,8 @@ from adsee_engine.cli.log_options import (
     log_options,
     plan_options,
 )
-from adsee_engine.cli.options import json_option, workspace_option
-from adsee_engine.cli.output import print_json, print_table
-from adsee_engine.experiments.logs import read_log
+from adsee_engine.cli.options import dry_run_option, json_option, workspace_option
+from adsee_engine.cli.output import print_effect, print_json, print_table
 from adsee_engine.experiments.planning import Outlook, Plan, describe_needs, needs
 from adsee_engine.workflows.measuring import experiments
 from adsee_engine.workflows.measuring.experiment_report import report_html
@@ -96,19 +95,23 @@ def change(name: str, folder: Path, as_json: bool, **given: Any) -> None:
 @experiment.command()
 @click.argument("name")
 @log_options
+@dry_run_option
 @workspace_option
 @json_option
-def load(name: str, files: tuple[Path, ...], folder: Path, as_json: bool, **given: Any) -> None:
+def load(
+    name: str, files: tuple[Path, ...], dry_run: bool, folder: Path, as_json: bool, **given: Any
+) -> None:
     """Load logs, read as `adsee lift` reads them. Restated counts replace earlier ones."""
     workspace, found = _open(folder, name)
-    options = replace(
-        chosen_log_options(given), remembered=experiments.last_answers(workspace, found)
-    )
+    options = chosen_log_options(given)
     announce_long_read(files)
-    result = experiments.load_log(
-        workspace, found, read_log(files, options), overlap=options.overlap
-    )
-    _say(result, "\n".join([*result.notes, result.summary]), as_json=as_json)
+    log = experiments.read_for(workspace, found, files, options)
+    result = experiments.load_log(workspace, found, log, options, dry_run=dry_run)
+    if as_json:
+        print_json(result)
+        return
+    click.echo("\n".join(result.notes))
+    print_effect(result.effect, result.summary, dry_run=dry_run)
 
 
 @experiment.command()

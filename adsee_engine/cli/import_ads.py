@@ -1,17 +1,18 @@
 """`adsee import`."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
-from adsee_engine.cli.options import json_option, workspace_option
-from adsee_engine.cli.output import print_json, progress
+from adsee_engine.cli.options import dry_run_option, json_option, workspace_option
+from adsee_engine.cli.output import print_effect, print_json, progress
+from adsee_engine.cli.read_options import chosen_read_options, read_options
 from adsee_engine.creatives import read_file
-from adsee_engine.tables import DATE_ORDERS, DECIMAL_MARKS
 from adsee_engine.workflows import importing
+from adsee_engine.workflows.importing import pairing
 from adsee_engine.workflows.importing.creative_ranking import import_creative_ranking
-from adsee_engine.workflows.importing.pairing import pair_with_file
 from db.queries.library import AdFilter, count_ads
 from db.queries.settings import read_settings
 from db.workspace import Workspace
@@ -21,13 +22,6 @@ LICENCE_NOTE = (
     "The default face generator is licensed for non-commercial use only. "
     "`adsee settings --preset commercial` avoids it."
 )
-
-
-def column_options(command: Callable[..., None]) -> Callable[..., None]:
-    for role, label in reversed(importing.ROLES.items()):
-        flag = f"--{role.replace('_', '-')}"
-        command = click.option(flag, metavar="COLUMN", help=f"{label}.")(command)
-    return command
 
 
 @click.command("import")
@@ -47,11 +41,12 @@ def column_options(command: Callable[..., None]) -> Callable[..., None]:
     metavar="NAME FILE",
     help="Give FILE to the ads with this asset name or id, now and in later imports.",
 )
-@click.option("--replace-counts", is_flag=True, help="Even where a longer period is stored.")
-@click.option("--sheet", help="Which sheet of a workbook.")
-@click.option("--date-order", type=click.Choice(DATE_ORDERS), help="How to read 03/04/2027.")
-@click.option("--decimal-mark", type=click.Choice(DECIMAL_MARKS), help="How to read 1.234.")
-@column_options
+@click.option("--unpair", "unpairs", multiple=True, metavar="NAME", help="Take back its pairing.")
+@click.option("--as-ads", is_flag=True, help="Make ads of files even while other ads lack one.")
+@click.option("--undo", is_flag=True, help="Take back the latest import or pairing.")
+@dry_run_option
+@click.option("--replace-counts", is_flag=True, help="Answer any overlap with replace.")
+@read_options(importing.ROLES)
 @workspace_option
 @json_option
 def import_ads(
@@ -59,47 +54,60 @@ def import_ads(
     creative_ranking: Path | None,
     simulated: bool,
     pairs: tuple[tuple[str, Path], ...],
+    unpairs: tuple[str, ...],
+    as_ads: bool,
+    undo: bool,
+    dry_run: bool,
     replace_counts: bool,
-    sheet: str | None,
-    date_order: str | None,
-    decimal_mark: str | None,
     folder: Path,
     as_json: bool,
-    **columns: str | None,
+    **given: Any,
 ) -> None:
     """Import a table, a folder or a zip, or a platform's export together with its files.
 
     Columns are recognised by their usual names. An option such as --clicks "Link clicks" names
     another, and --clicks "" says that there is none.
     """
-    if not paths and not pairs and not creative_ranking:
-        raise click.UsageError("Name a table, a folder, a zip or some images to import.")
-    if creative_ranking and (paths or any(name is not None for name in columns.values())):
+    options = chosen_read_options(given, importing.ROLES)
+    options = replace(options, overlap="replace") if replace_counts else options
+    if undo == bool(paths or pairs or unpairs or creative_ranking):
+        raise click.UsageError(
+            "Name a table, a folder, a zip or some images, or give --undo alone."
+        )
+    if creative_ranking and (paths or options.chosen):
         raise click.UsageError("--creative-ranking takes no other paths, and no column names.")
+    if dry_run and (undo or pairs or unpairs):
+        raise click.UsageError("--dry-run is for importing files.")
     workspace = Workspace(folder, create=bool(paths or creative_ranking))
-    options = importing.ImportOptions(
-        columns, sheet, date_order, decimal_mark, simulated, replace_counts
-    )
+    if undo:
+        undone = importing.undo_import(workspace)
+        print_json(undone) if as_json else click.echo(undone.summary())
+        return
     report: importing.ImportReport | None = None
     with progress("Importing") as update:
+        how: dict[str, Any] = {"simulated": simulated, "dry_run": dry_run, "progress": update}
         if creative_ranking:
-            report = import_creative_ranking(workspace, creative_ranking, options, progress=update)
+            report = import_creative_ranking(workspace, creative_ranking, options, **how)
         elif paths:
-            report = importing.import_ads(workspace, paths, options, progress=update)
+            report = importing.import_ads(workspace, paths, options, as_ads=as_ads, **how)
+    freed = {name: pairing.unpair(workspace, name).ads for name in unpairs}
     paired = {
-        name: pair_with_file(workspace, name, read_file(path), file_name=path.name)
+        name: pairing.pair_with_file(workspace, name, read_file(path), file_name=path.name).ads
         for name, path in pairs
     }
-    if report and _starts_non_commercial_work(workspace, report):
+    if report and report.added and _starts_non_commercial_work(workspace, report):
         click.echo(LICENCE_NOTE, err=True)
     unpaired = [name for name in report.unpaired if name not in paired] if report else []
     if as_json:
-        print_json((vars(report) if report else {}) | {"unpaired": unpaired, "paired": paired})
+        pairings = {"unpaired": unpaired, "paired": paired, "pairings_undone": freed}
+        print_json((vars(report) if report else {}) | pairings)
         return
     if report:
-        click.echo("\n".join([*report.notes, report.summary()]))
+        click.echo("\n".join(report.notes))
+        print_effect(report.effect, report.summary(), dry_run=dry_run)
         _print_list("Left out", report.left_out)
-    _print_list("Paired", [f"{name} ({count:,} ads)" for name, count in paired.items()])
+    for heading, counts in (("No longer paired", freed), ("Paired", paired)):
+        _print_list(heading, [f"{name} ({count:,} ads)" for name, count in counts.items()])
     _print_list("No picture yet (pair them in the dashboard, or with --pair NAME FILE)", unpaired)
 
 

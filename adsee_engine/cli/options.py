@@ -48,6 +48,10 @@ editor_option = click.option(
     help="mesh uses nothing non-commercial. By default, the workspace's setting.",
 )
 
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Show what this would do, and store nothing."
+)
+
 json_option = click.option(
     "--json",
     "as_json",

@@ -14,6 +14,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
+from adsee_engine.counts.effect import Effect
+
 LOG_EVERY_SECONDS = 10
 
 
@@ -37,6 +39,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     if not console.is_terminal:
         console.width = 10_000
     console.print(table)
+
+
+def print_effect(effect: Effect, summary: str, *, dry_run: bool) -> None:
+    if effect.before or effect.after:
+        click.echo()
+        print_table(*effect.table())
+    click.echo(f"\nNothing was stored. It would say: {summary}" if dry_run else f"\n{summary}")
 
 
 @contextmanager

@@ -4,16 +4,13 @@ This suits logs whose rows are nearly all different: a row takes a byte or two f
 each distinct cell is parsed once, by the same readers as any other table's.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
-import duckdb
 import numpy as np
-import pyarrow as pa
 
 from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_CLICK_LOG_ROWS, MAX_CLICK_LOG_VALUES
@@ -29,7 +26,6 @@ FOLDED_EVERY = 12_000_000  # rows, after which equal ones are counted together
 BATCH_ROWS = 250_000
 PLAIN_BATCH_ROWS = 20_000
 
-T = TypeVar("T")
 Batch = list[tuple[Sequence[str], np.ndarray]]  # for each column, cells and each row's index there
 
 
@@ -40,15 +36,12 @@ class CodedColumn:
     examples: Sequence[Row]  # one for each distinct cell
     codes: np.ndarray  # each row's place in `examples`
 
-    def read(self, reader: Callable[[Table, str], Callable[[Row], T]]) -> list[T]:
-        """The value of each distinct cell."""
-        return list(map(reader(self.table, self.name), self.examples))
-
 
 @dataclass(frozen=True)
 class CodedTable:
     columns: dict[str, CodedColumn]
     repeats: np.ndarray
+    lines: np.ndarray  # 0 where a row stands for many
     notes: tuple[str, ...]
 
 
@@ -60,7 +53,9 @@ def code_table(table: Table, names: Sequence[str]) -> CodedTable:
         _, codes = _coded(row.cells[index] for row in table.rows)
         firsts = np.unique(codes, return_index=True)[1]
         columns[name] = CodedColumn(table, name, [table.rows[at] for at in firsts], codes)
-    return CodedTable(columns, np.array([row.repeats for row in table.rows]), table.notes)
+    lines = np.array([row.line for row in table.rows], np.int64)
+    repeats = np.array([row.repeats for row in table.rows], np.int64)
+    return CodedTable(columns, repeats, lines, table.notes)
 
 
 def code_file(path: Path, labels: Sequence[str], times: Sequence[str]) -> CodedTable:
@@ -68,6 +63,9 @@ def code_file(path: Path, labels: Sequence[str], times: Sequence[str]) -> CodedT
 
     Rows of totals are still there, and errors in cells name no line.
     """
+    import duckdb  # both are slow to import, and a short table needs neither
+    import pyarrow as pa
+
     names = [*labels, *times]
     with open_sources(path) as (source, *_):
         layout = Layout(path, source)
@@ -85,7 +83,7 @@ def _coded(cells: Iterable[str]) -> tuple[list[str], np.ndarray]:
 
 
 def _duckdb_batches(layout: Layout, labels: Sequence[str], times: Sequence[str]) -> Iterator[Batch]:
-    with scratch_duckdb() as connection:
+    with scratch_duckdb(layout) as connection:
         connection.execute(rows_sql(layout, labels, times))
         for batch in connection.to_arrow_reader(BATCH_ROWS):
             encoded = (column.dictionary_encode(null_encoding="encode") for column in batch.columns)
@@ -140,7 +138,8 @@ def _gathered(layout: Layout, names: list[str], batches: Iterable[Batch]) -> Cod
         examples = [Row(0, (cell,)) for cell in seen]
         table = replace(whole, columns=(name,), rows=examples)
         columns[name] = CodedColumn(table, name, examples, np.concatenate(part))
-    return CodedTable(columns, np.r_[folded, np.ones(fresh, np.int64)], whole.notes)
+    repeats = np.r_[folded, np.ones(fresh, np.int64)]
+    return CodedTable(columns, repeats, np.zeros(len(repeats), np.uint8), whole.notes)
 
 
 def _rows_holding(batch: Batch, wanted: Sequence[str]) -> np.ndarray:

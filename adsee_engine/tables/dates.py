@@ -1,26 +1,29 @@
-"""Days, from the many ways of writing dates and times. A time with a zone counts in UTC."""
+"""Days, from the many ways of writing dates and times. A time counts on the day as written."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
-from adsee_engine.tables.roles import candidate_columns
-from adsee_engine.tables.table import ChoiceNeededError, Row, Table
+from adsee_engine.tables.month_names import month_number
+from adsee_engine.tables.table import ChoiceNeededError
 
 DATE_ORDERS = ("day-first", "month-first")
-YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?\.?(?:[ T].*)?")
+YEAR_FIRST = re.compile(r"(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)[日일]?\.?(?:[ T(（|].*)?")
 YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?:,? .*)?")
 NUMERIC = re.compile(r"(\d+)(?:\.\d+)?")
 UNIX_TIME = re.compile(r"\d{10}(\d{3}){0,3}(\.\d+)?")
 TIME_OF_DAY = re.compile(r",? \d\d?:\d\d.*")
 WEEKDAY = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)", re.IGNORECASE)
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+WORD = r"[^\W\d_]{3,12}"
+NAMED_MONTH = re.compile(rf"(\d\d?)(?:\.|º|er)?[ -](?:de )?({WORD})\.?,?[ -](?:de )?(\d{{4}})")
 ANY_DATE = (
-    r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}|[A-Z][a-z]+ \d\d?, \d{4}|\d\d? [A-Z][a-z]+ \d{4}"
+    r"\d{4}[-/.年년] ?\d\d?[-/.月월] ?\d\d?[日일]?|\d\d?[-/.]\d\d?[-/.]\d{4}"
+    rf"|{WORD}\.? \d\d?, \d{{4}}|\d\d?(?:\.|º|er)? (?:de )?{WORD}\.?,? (?:de )?\d{{4}}"
 )
-WINDOW = re.compile(rf"({ANY_DATE})\s*(?:[-–—~,]|to)\s*({ANY_DATE})")
+RANGE = re.compile(rf"({ANY_DATE})[^\d\n]{{1,8}}?({ANY_DATE})")
 DAY_NUMBER = re.compile(r"(?:day )?\d{1,3}(?:\.0)?", re.IGNORECASE)
 DAY_ZERO = date(1900, 1, 1)
 SPREADSHEET_EPOCH = date(1899, 12, 30)
@@ -33,66 +36,29 @@ class Yearless(NamedTuple):
     weekday: int | None
 
 
-def date_reader(
-    table: Table, column: str, *, date_order: str | None = None, numbered: bool = False
-) -> Callable[[Row], date | None]:
-    """The day of each row; None for an empty cell.
-
-    With `numbered`, a column of day numbers (1, 2, 3) counts from DAY_ZERO.
-    """
-    index = table.columns.index(column)
-    cells = {row.cells[index] for row in table.rows} - {""}
-    # A window's last day may show the order that its first leaves open.
-    ends = [*candidate_columns(table, "period_start"), *candidate_columns(table, "period_end")]
-    alike = {row.cells[at] for at in map(table.columns.index, ends) for row in table.rows}
-    order = date_order or _date_order(cells | alike, f'{table.name}, column "{column}"')
-    days = _parse_days(cells, order)
-
-    if numbered and all(map(DAY_NUMBER.fullmatch, cells)):
-        days = {cell: DAY_ZERO + timedelta(float(cell.split()[-1])) for cell in cells}
-
-    def read(row: Row) -> date | None:
-        cell = row.cells[index]
-        if cell and cell not in days:
-            raise table.cell_error(row, column, "is not a date. Write it like 2027-03-04.")
-        return days.get(cell)
-
-    return read
-
-
-def title_window(table: Table, *, date_order: str | None = None) -> tuple[date, date] | None:
-    """The first and last day of a report, where its title lines give them."""
-    found = WINDOW.search(table.title)
-    if found is None:
-        return None
-    first, last = found.groups()
-    order = date_order or _date_order((first, last), f"{table.name}, title")
-    days = _parse_days((first, last), order)
-    return (days[first], days[last]) if first in days and last in days else None
-
-
-def holds_ranges(table: Table, column: str) -> bool:
-    """Such as 2027-03-01 - 2027-03-07."""
-    index = table.columns.index(column)
-    return any(map(WINDOW.fullmatch, {row.cells[index] for row in table.rows}))
-
-
-def _date_order(cells: Collection[str], where: str) -> str:
-    matches = [match for cell in sorted(cells) if (match := YEAR_LAST.fullmatch(cell))]
+def shown_order(cells: Collection[str]) -> str | None:
+    """Whether the day or the month comes first, if the cells show that."""
+    matches = [match for cell in cells if (match := YEAR_LAST.fullmatch(cell))]
     # Nobody puts the month first in a date with points.
     day_first = any(int(match[1]) > 12 or match[2] == "." for match in matches)
     month_first = any(int(match[3]) > 12 for match in matches)
-    unsure = [match[0] for match in matches if int(match[1]) != int(match[3])]
-    if day_first == month_first and unsure:
-        raise ChoiceNeededError(
-            f'{where}: "{unsure[0]}" could start with the day or with the month.',
-            option="date_order",
-            choices=DATE_ORDERS,
-        )
-    return "month-first" if month_first else "day-first"
+    return None if day_first == month_first else DATE_ORDERS[month_first]
 
 
-def _parse_days(cells: Collection[str], order: str) -> dict[str, date]:
+def settled_order(cells: Collection[str], where: str) -> str:
+    """Asks where the order matters and the cells leave it open."""
+    matches = filter(None, map(YEAR_LAST.fullmatch, cells))
+    unsure = sorted(match[0] for match in matches if int(match[1]) != int(match[3]))
+    if (order := shown_order(cells)) or not unsure:
+        return order or DATE_ORDERS[0]
+    raise ChoiceNeededError(
+        f'{where}: "{unsure[0]}" could start with the day or with the month.',
+        option="date_order",
+        choices=DATE_ORDERS,
+    )
+
+
+def parse_days(cells: Collection[str], order: str) -> dict[str, date]:
     """The day of each cell that has one."""
     days, yearless = {}, {}
     for cell in cells:
@@ -110,16 +76,15 @@ def _parse_days(cells: Collection[str], order: str) -> dict[str, date]:
 def _parse(cell: str, order: str) -> date | Yearless:
     if match := NUMERIC.fullmatch(cell):
         return _from_number(match[1])
-    if WINDOW.fullmatch(cell):
+    if RANGE.fullmatch(cell):
         raise ValueError("a range of days")
     if match := YEAR_FIRST.fullmatch(cell):
-        try:
-            return _utc_day(datetime.fromisoformat(cell))
-        except ValueError:
-            return date(*map(int, match.groups()))
+        return date(*map(int, match.groups()))
     if match := YEAR_LAST.fullmatch(cell):
         day, month = (match[1], match[3]) if order == "day-first" else (match[3], match[1])
         return date(int(match[4]) + 2000 * (len(match[4]) == 2), int(month), int(day))
+    if (match := NAMED_MONTH.search(cell)) and (number := month_number(match[2])):
+        return date(int(match[3]), number, int(match[1]))
     return _from_words(cell)
 
 
@@ -137,17 +102,14 @@ def _from_words(cell: str) -> date | Yearless:
     from dateutil.parser import parse  # slow to import, and rarely needed
 
     # Whatever the cell leaves unsaid comes from the default, so two defaults show what that is.
-    one, other = (parse(cell, default=d) for d in (datetime(2000, 1, 1), datetime(2004, 3, 3)))
+    defaults = (datetime(2000, 1, 1), datetime(2004, 3, 3))
+    one, other = (parse(cell, default=default, ignoretz=True) for default in defaults)
     if (one.month, one.day) != (other.month, other.day) or not re.search("[A-Za-z]{3}", cell):
         raise ValueError("no day or no named month")
     if one.year == other.year:
-        return _utc_day(one)
+        return one.date()
     weekday = WEEKDAY.search(cell)
     return Yearless(one.month, one.day, WEEKDAYS.index(weekday[1].lower()) if weekday else None)
-
-
-def _utc_day(moment: datetime) -> date:
-    return (moment.astimezone(UTC) if moment.tzinfo else moment).date()
 
 
 def _with_years(cells: dict[str, Yearless]) -> dict[str, date]:

@@ -15,7 +15,9 @@ LARGEST_COUNT = 10**15
 EVIDENCE_ROWS = 2000
 MISSING = frozenset({"", "n/a", "na", "nan", "null", "none"})
 SPACING = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
-CURRENCY = re.compile(r"^(?:[A-Z]{0,3} ?[$€£¥₹₩₽₺₪]|[A-Z]{3}) ?| ?(?:[$€£¥₹₩₽₺₪]|[A-Z]{3}|kr|zł)$")
+CURRENCY = re.compile(
+    r"^(?:[A-Z]{0,3} ?[$€£¥₹₩₽₺₪]|[A-Z]{3}|RM|Rp) ?| ?(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪円원]|[A-Z]{3}|kr|zł)$"
+)
 # The second form of grouping is India's: 12,34,567.
 GROUPED = (
     r"-?(?:(?:[1-9]\d?\d?(?:G\d\d\d)+|[1-9]\d?(?:G\d\d)+G\d\d\d)(?:D\d+)?"
@@ -49,6 +51,12 @@ def amount_reader(
 ) -> Callable[[Row], float | None]:
     """Money, or anything else that may have a fraction; None for an empty cell."""
     return _number_reader(table, column, decimal_mark, whole=False)
+
+
+def currency_mark(cell: str) -> str:
+    """The sign or code that an amount carries, such as "€" or "USD"."""
+    found = CURRENCY.search(unicodedata.normalize("NFKC", cell))
+    return found[0].replace(" ", "") if found and any(map(str.isdigit, cell)) else ""
 
 
 def _number_reader(
@@ -92,7 +100,7 @@ def _readings(cell: str, *, money: bool) -> dict[str, float]:
     """The cell's value under each decimal mark that it fits."""
     text = SPACING.sub("", unicodedata.normalize("NFKC", cell))
     if money:
-        text = CURRENCY.sub("", text)
+        text = CURRENCY.sub("", text.removesuffix("%").rstrip())
     readings = {}
     if FORMS["point"].fullmatch(text):
         readings["point"] = float(text.replace(",", ""))

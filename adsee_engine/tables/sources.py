@@ -40,6 +40,7 @@ class Source:
     separator: str | None = None
     encoding: str | None = None
     hidden: bool = False
+    time_zone: str = "UTC"  # of a Parquet file's stored times
 
 
 @contextmanager
@@ -55,7 +56,7 @@ def open_sources(path: Path) -> Iterator[list[Source]]:
             if not head:
                 raise InputError(f"{path.name} is empty. Export it again.")
             if head.startswith(b"PAR1"):
-                yield [Source(_parquet_lines(path, stream))]
+                yield [_parquet_source(path, stream)]
             elif head.startswith(workbooks.SIGNATURES):
                 yield [*map(_sheet_source, workbooks.read_sheets(stream.read(), name=path.name))]
             else:
@@ -147,17 +148,27 @@ def _sheet_source(sheet: workbooks.Sheet) -> Source:
     return Source(lines, sheet=sheet.name, hidden=sheet.hidden)
 
 
-def _parquet_lines(path: Path, stream: IO[bytes]) -> Iterator[Row]:
+def _parquet_source(path: Path, stream: IO[bytes]) -> Source:
     import pyarrow  # slow to import, and needed for Parquet alone
     import pyarrow.parquet
 
-    try:
-        file = pyarrow.parquet.ParquetFile(stream)
+    @contextmanager
+    def explained() -> Iterator[None]:
+        try:
+            yield
+        except (pyarrow.ArrowException, ValueError) as error:
+            raise InputError(f"{path.name} is not a whole Parquet file ({error}).") from error
+
+    def lines() -> Iterator[Row]:
         yield Row(1, tuple(map(clean, file.schema_arrow.names)))
         line = 1
-        for batch in file.iter_batches(batch_size=4096):
-            for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-                line += 1
-                yield Row(line, tuple(map(cell_text, values)))
-    except (pyarrow.ArrowException, ValueError) as error:
-        raise InputError(f"{path.name} is not a whole Parquet file ({error}).") from error
+        with explained():
+            for batch in file.iter_batches(batch_size=4096):
+                for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                    line += 1
+                    yield Row(line, tuple(map(cell_text, values)))
+
+    with explained():
+        file = pyarrow.parquet.ParquetFile(stream)
+        zones = (getattr(kind, "tz", None) for kind in file.schema_arrow.types)
+    return Source(lines(), time_zone=next(filter(None, zones), "UTC"))

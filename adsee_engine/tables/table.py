@@ -17,7 +17,7 @@ class ChoiceNeededError(InputError):
     """The file can be read in more than one way, and `option` says which."""
 
     def __init__(self, question: str, *, option: str, choices: Sequence[str]) -> None:
-        listed = ", ".join(f'"{choice}"' for choice in choices)
+        listed = ", ".join(f'"{choice}"' if choice else 'or "" for none' for choice in choices)
         super().__init__(f"{question} Choose with --{option.replace('_', '-')}: {listed}.")
         self.question = question
         self.option = option
@@ -45,11 +45,20 @@ class Table:
     separator: str | None = None
     title: str = ""  # whatever stood above the header
     notes: tuple[str, ...] = ()  # what was left out, as sentences
+    totals: Sequence[Row] = ()  # the rows that were left out for holding totals
     cut_short: bool = False  # only the first rows were asked for, and there may be more
 
     @property
     def name(self) -> str:
         return source_name(self.path, self.sheet)
+
+    def distinct(self, column: str) -> set[str]:
+        index = self.columns.index(column)
+        return {row.cells[index] for row in self.rows}
+
+    def is_filled(self, column: str) -> bool:
+        index = self.columns.index(column)
+        return any(row.cells[index] for row in self.rows)
 
     def where(self, row: Row) -> str:
         return f"{self.name}, line {row.line}" if row.line else self.name
@@ -78,6 +87,12 @@ def list_lines(lines: Sequence[int]) -> str:
     listed = ", ".join(map(str, lines[:MOST_LINES_LISTED]))
     rest = len(lines) - MOST_LINES_LISTED
     return f"line{'s' * (len(lines) > 1)} {listed}" + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def list_names(names: Sequence[str], shown: int = 3) -> str:
+    """Names for a note, such as '"a", "b" and 20 more'."""
+    rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(f'"{shorten(name)}"' for name in names[:shown]) + rest
 
 
 def text_reader(table: Table, column: str) -> Callable[[Row], str]:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_EVENT_COMBINATIONS
@@ -19,7 +19,7 @@ from adsee_engine.tables.layout import Layout
 from adsee_engine.tables.numbers import FORMS
 from adsee_engine.tables.sources import cell_text, open_sources
 from adsee_engine.tables.table import Row, StoredNumber, Table
-from adsee_engine.tables.tally_sql import tally_sql
+from adsee_engine.tables.tally_sql import sample_sql, tally_sql
 from adsee_engine.tables.totals import without_totals
 
 DUCKDB_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
@@ -60,6 +60,30 @@ def tally_rows(path: Path, wanted: Wanted, *, fast: bool = True) -> Table:
     return without_totals(replace(layout.table(rows), columns=wanted.columns))
 
 
+class Hashes(NamedTuple):
+    method: str  # hashes compare only where this is the same
+    by_day: dict[str, list[int]]
+
+
+def smallest_hashes(
+    path: Path, labels: Sequence[str], time: str | None, size: int
+) -> Hashes | None:
+    """A sample of each day's rows that no order of the rows changes. None for an irregular file."""
+    import duckdb
+
+    with open_sources(path) as (source, *_):
+        layout = Layout(path, source)
+    if not suits_duckdb(layout):
+        return None
+    try:
+        with scratch_duckdb(layout) as connection:
+            found = connection.execute(sample_sql(layout, labels, time, size)).fetchall()
+    except duckdb.Error:
+        return None
+    method = f"{duckdb.__version__} {'text' if source.separator else 'Parquet'}"
+    return Hashes(method, {str(day): hashes for day, hashes in found})
+
+
 def _tally_plainly(layout: Layout, wanted: Wanted) -> list[Row]:
     labels, times, amounts = (
         [layout.columns.index(column) for column in columns]
@@ -95,14 +119,16 @@ def suits_duckdb(layout: Layout) -> bool:
 
 
 @contextmanager
-def scratch_duckdb() -> Iterator[Any]:
+def scratch_duckdb(layout: Layout) -> Iterator[Any]:
+    """In the file's own time zone, which DuckDB does not read from Parquet."""
     import duckdb
 
+    zone = layout.source.time_zone.replace("'", "''")
     with (
         tempfile.TemporaryDirectory() as scratch,
         duckdb.connect(config=DUCKDB_SETTINGS | {"temp_directory": scratch}) as connection,
     ):
-        connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        connection.execute(f"SET TimeZone = '{zone}'; SET enable_progress_bar = false")
         yield connection
 
 
@@ -116,7 +142,7 @@ def _tally_with_duckdb(layout: Layout, wanted: Wanted) -> list[Row] | None:
         layout, wanted.labels, wanted.times, wanted.amounts, MAX_EVENT_COMBINATIONS + 1
     )
     try:
-        with scratch_duckdb() as connection:
+        with scratch_duckdb(layout) as connection:
             return list(_rows(connection.execute(query).fetchall(), wanted))
     except duckdb.Error:
         return None

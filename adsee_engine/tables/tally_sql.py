@@ -14,7 +14,7 @@ def tally_sql(
     """With no bound parameters: those make DuckDB import pandas, which takes a second."""
     labels, times, amounts = (_fields(layout, columns) for columns in (labels, times, amounts))
     parsed = [
-        *(f"{_quick_day_sql(time)} AS {time}_day" for time in times),
+        *(f"try_cast({time} AS DATE) AS {time}_day" for time in times),
         *(f"try_cast({amount} AS DOUBLE) AS {amount}_number" for amount in amounts),
     ]
     days = {time: _is_known_sql(time) for time in times}
@@ -43,11 +43,19 @@ def tally_sql(
 def rows_sql(layout: Layout, labels: Sequence[str], times: Sequence[str]) -> str:
     """Every row's labels, and its times cut down to the day."""
     labels, times = _fields(layout, labels), _fields(layout, times)
-    parsed = [f"{_quick_day_sql(time)} AS {time}_day" for time in times]
+    parsed = [f"try_cast({time} AS DATE) AS {time}_day" for time in times]
     days = [f"if({_is_known_sql(time)}, {time}_day::VARCHAR, {_day_sql(time)})" for time in times]
     return f"""
         SELECT {", ".join([*labels, *days])}
         FROM (SELECT {", ".join(["*", *parsed])} FROM {_scan_sql(layout)})"""
+
+
+def sample_sql(layout: Layout, labels: Sequence[str], time: str | None, size: int) -> str:
+    """For each day, the smallest hashes of its rows."""
+    fields = _fields(layout, [*labels, *filter(None, [time])])
+    day = _day_sql(fields[-1]) if time else "''"
+    texts = ", ".join(f"{field}::VARCHAR" for field in fields)
+    return f"SELECT {day}, min(hash({texts}), {size}) FROM {_scan_sql(layout)} GROUP BY 1"
 
 
 def _fields(layout: Layout, columns: Sequence[str]) -> list[str]:
@@ -76,20 +84,11 @@ def _scan_sql(layout: Layout) -> str:
     )
 
 
-def _quick_day_sql(field: str) -> str:
-    """The day of a stored time, or of year-first text in UTC or no zone; else NULL."""
-    text = f"{field}::VARCHAR"
-    return f"""CASE WHEN typeof({field}) LIKE 'TIMESTAMP%' OR typeof({field}) = 'DATE'
-        OR strlen({text}) <= 19 OR {text} LIKE '%Z' OR {text} LIKE '%+00:00'
-        OR NOT regexp_matches({text}, '[+-][0-9:]+$') THEN try_cast({field} AS DATE) END"""
-
-
 def _day_sql(field: str) -> str:
-    """The twin of `without_time`, for the forms that `_quick_day_sql` leaves."""
+    """The twin of `without_time`, for the forms that a cast to DATE leaves."""
     text = f"trim({field}::VARCHAR)"
     return f"""CASE
-        WHEN {text} LIKE '____-__-__%' AND try_cast({text} AS TIMESTAMPTZ) IS NOT NULL
-            THEN make_timestamp(epoch_us(try_cast({text} AS TIMESTAMPTZ)))::DATE::VARCHAR
+        WHEN {text} LIKE '____-__-__%' THEN left({text}, 10)
         WHEN regexp_full_match({text}, '{UNIX_TIME.pattern}')
             THEN make_timestamp(left({text}, 10)::BIGINT * 1000000)::DATE::VARCHAR
         ELSE regexp_replace({text}, '{TIME_OF_DAY.pattern}', '') END"""

@@ -12,14 +12,17 @@ from adsee_engine.tables.table import Row, Table, list_lines
 
 TOTAL_WORD = (
     r"(?:(?:grand|sub|overall|report) ?)?-?"
-    r"(?:totals?|totale|totaal|sum|summe|gesamt|gesamtergebnis|итого|всего|合计|总计|合計|총계)"
+    r"(?:totals?|totale|totaal|totalt|totais|totales|toplam|sum|summe|gesamt|insgesamt"
+    r"|gesamtergebnis|łącznie|итого|всего|合计|总计|合計|総計|총계|합계)"
 )
-TOTAL_LABEL = re.compile(rf"{TOTAL_WORD}(?:\s*:.*|\s+(?:[-–—]\s|of \d|\().*)?", re.IGNORECASE)
+TOTAL_LABEL = re.compile(rf"{TOTAL_WORD}(?:\s*[:：].*|\s+(?:[-–—]\s|of \d|\().*)?", re.IGNORECASE)
 BARE_TOTAL = re.compile(rf"{TOTAL_WORD}\s*:?", re.IGNORECASE)
 DASHED = re.compile(r"\s[-–—(]")  # as campaigns are named too
 FIGURE = re.compile(r"[^\w]*(?:\d[\d.,'’ \u202f]*(?:[eE][-+]?\d+)?[^\w]*)?")
 SAMPLE_ROWS = 300
 SMALLEST_TOTAL = 10  # below this, a row matches its neighbours' sum by chance too often
+FEWEST_PARTS = 4  # a row with a name matches the sum of fewer by chance too often
+NAMING_ROLES = ("ad_id", "ad_name", "arm", "ad_group", "campaign")
 ROUNDING = 0.02  # platforms compute a grand total apart from its rows
 
 
@@ -32,13 +35,18 @@ def without_totals(table: Table) -> Table:
     labelled = _labelled_totals(table.rows, labels)
     rest = [row for position, row in enumerate(table.rows) if position not in labelled]
     unlabelled = _unlabelled_totals(replace(table, rows=rest), labels)
-    lines = sorted([table.rows[i].line for i in labelled] + [rest[i].line for i in unlabelled])
-    if not lines:
+    unlabelled |= _grand_totals(
+        table, {at: row for at, row in enumerate(rest) if at not in unlabelled}
+    )
+    totals = sorted([table.rows[at] for at in labelled] + [rest[at] for at in unlabelled])
+    if not totals:
         return table
+    lines = list_lines([row.line for row in totals])
     return replace(
         table,
         rows=[row for position, row in enumerate(rest) if position not in unlabelled],
-        notes=(*table.notes, f"{table.name}: left out {list_lines(lines)}, holding totals."),
+        notes=(*table.notes, f"{table.name}: left out {lines}, holding totals."),
+        totals=totals,
     )
 
 
@@ -120,6 +128,41 @@ def _unlabelled_totals(table: Table, labels: list[int]) -> set[int]:
                 if len(rest) > 2 and _adds_up(table.rows[position], rest, readers, grand=False):
                     totals.add(position)
     return totals
+
+
+def _grand_totals(table: Table, rows: dict[int, Row]) -> set[int]:
+    """A row that names no ad and is the sum of all the others, whatever its other cells say."""
+    readers = _count_readers(table, _label_columns(table))
+    naming = [
+        table.columns.index(column)
+        for role in NAMING_ROLES
+        for column in candidate_columns(table, role)[:1]
+        if table.is_filled(column)
+    ]
+    suspects = [at for at, row in rows.items() if naming and not row.cells[naming[0]]]
+    # Among many rows, the first or last may be a total that has its label where the names are.
+    if len(rows) > FEWEST_PARTS and len(readers) > 1:
+        ends = (min(rows), max(rows))
+        suspects += [at for at in ends if not _has_id(table, rows[at])]
+
+    def size(position: int) -> int:
+        try:
+            return readers[0](rows[position]) or 0
+        except InputError:
+            return 0
+
+    if not readers or not suspects:
+        return set()
+    largest = max(suspects, key=size)
+    if size(largest) <= max(map(size, list(rows)[1:-1][:SAMPLE_ROWS]), default=0) / 2:
+        return set()
+    others = [row for position, row in rows.items() if position != largest]
+    return {largest} if _adds_up(rows[largest], others, readers, grand=False) else set()
+
+
+def _has_id(table: Table, row: Row) -> bool:
+    cells = zip(table.columns, row.cells, strict=True)
+    return any(names_an_id(column) and any(map(str.isdigit, cell)) for column, cell in cells)
 
 
 def _telling_labels(table: Table, labels: list[int]) -> list[int]:

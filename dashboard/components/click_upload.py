@@ -6,10 +6,11 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from adsee_engine.prediction.clicks.columns import ROLES, Columns, ReadOptions
+from adsee_engine.counts.options import ReadOptions
+from adsee_engine.prediction.clicks.columns import ROLES, LogColumns
 from adsee_engine.prediction.clicks.log import GROUPS, NO_GROUP
 from adsee_engine.prediction.clicks.reading import ReadLog
-from adsee_engine.tables import ChoiceNeededError, Table
+from adsee_engine.tables import Table
 from adsee_engine.workflows.clicks.logs import (
     LogPreview,
     preview_log,
@@ -17,13 +18,11 @@ from adsee_engine.workflows.clicks.logs import (
     store_log,
 )
 from dashboard import session
-from dashboard.components import numbers, text
-from dashboard.components.questions import ask_option
+from dashboard.components import numbers, questions, text
 from dashboard.components.uploads import as_paths
 from db.queries.clicks import find_log, has_delivery
 
 USES = GROUPS | {NO_GROUP: "Not used"}
-BLANKS = {"impressions": "(one per row)"}
 EXAMPLES = 3
 
 
@@ -41,14 +40,8 @@ def show_training(*, busy: bool) -> None:
     key = f"click-options-{''.join(upload.file_id for upload in uploads)}"
     options = st.session_state.setdefault(key, ReadOptions())
     preview = _preview(uploads, options)
-    if isinstance(preview.obstacle, ChoiceNeededError):
-        text.notice(preview.obstacle.question, kind="warning")
-        ask_option("Which is meant?", preview.obstacle.option, preview.obstacle.choices, None, key)
-    elif preview.obstacle:
-        text.notice(str(preview.obstacle), kind="error")
-        if options != ReadOptions():
-            st.button("Undo my choices", on_click=lambda: st.session_state.pop(key))
-    elif preview.head and preview.read:
+    questions.obstacle_and_answers(preview.obstacle, key)
+    if preview.read:
         _totals(preview, preview.read)
         simulated = st.checkbox("These counts are made up", help="They are labelled as simulated.")
         if st.button("Train on this log", type="primary", disabled=busy):
@@ -56,7 +49,11 @@ def show_training(*, busy: bool) -> None:
             start_click_training(session.workspace(), log_hash)
             st.session_state["click_round"] = round_ + 1
             st.rerun()
-        _roles(preview.head, preview.read.columns, key)
+    if preview.head:
+        found = preview.read.columns.roles if preview.read else options.chosen
+        questions.first_rows(preview.head, found)
+        questions.column_choices(preview.head, ROLES, found, key)
+    if preview.head and preview.read:
         _groups(preview.head, preview.read.columns, key)
 
 
@@ -72,8 +69,9 @@ def _without_a_file(*, busy: bool) -> None:
 
 def _preview(uploads: Sequence[UploadedFile], options: ReadOptions) -> LogPreview:
     asked = ([upload.file_id for upload in uploads], options)
+    slot = st.empty()  # held either way, so that the controls below keep their places
     if st.session_state.get("click_preview", (None,))[0] != asked:
-        with st.spinner("Reading"), as_paths(uploads) as paths:
+        with slot, st.spinner("Reading"), as_paths(uploads) as paths:
             preview = preview_log(session.workspace(), paths, options)
         st.session_state["click_preview"] = (asked, preview)
     return st.session_state["click_preview"][1]
@@ -89,18 +87,7 @@ def _totals(preview: LogPreview, read: ReadLog) -> None:
     text.caption("\n".join(read.notes))
 
 
-def _roles(head: Table, columns: Columns, key: str) -> None:
-    text.heading("Columns", "Found by their names. Change any that are wrong.")
-    now = {"clicks": columns.roles.get("event")} | columns.roles
-    with st.grid(4):
-        for role, about in ROLES.items():
-            choices = [*[""] * (role not in ("ad", "clicks")), *head.columns]
-            ask_option(
-                role.capitalize(), role, choices, now.get(role) or "", key, about, blanks=BLANKS
-            )
-
-
-def _groups(head: Table, columns: Columns, key: str) -> None:
+def _groups(head: Table, columns: LogColumns, key: str) -> None:
     names = [name for name in head.columns if name not in columns.roles.values()]
     if not names:
         return

@@ -1,22 +1,40 @@
-"""Ask how an uploaded table is to be read."""
+"""Ask how an uploaded table is to be read, and show what loading it would do.
+
+Each answer goes into the `ReadOptions` that the session keeps under `key`.
+"""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import streamlit as st
 
+from adsee_engine.counts.effect import Effect
+from adsee_engine.counts.options import CHOICES, ROLES, ReadOptions
+from adsee_engine.errors import InputError
+from adsee_engine.tables import ChoiceNeededError, Table
+from dashboard.components import text
 
-def ask_option(
-    label: str,
-    option: str,
-    choices: Sequence[str],
-    now: str | None,
-    key: str,
-    about: str | None = None,
-    *,
-    blanks: Mapping[str, str] | None = None,
-) -> None:
-    """The answer goes into the options kept under `key`. `blanks` words the empty choice."""
+SHOWN_ROWS = 4
+# For each option that is not a column: its label, and its choices in words.
+WORDS = {
+    "date_order": ("Dates", {"day-first": "Day first", "month-first": "Month first"}),
+    "decimal_mark": ("Decimals", {"point": "A point, as in 1.5", "comma": "A comma, as in 1,5"}),
+    "repeats": ("Repeated rows", {"latest": "Count only the latest", "add": "Count them all"}),
+    "overlap": (
+        "Counts that overlap",
+        {
+            "replace": "Replace the earlier counts",
+            "add": "Add to the earlier counts",
+            "keep": "Keep the earlier counts",
+        },
+    ),
+    "renamed": ("New names", {"yes": "The same traffic, renamed", "no": "Other traffic"}),
+}
+
+
+def ask_option(label: str, option: str, choices: Sequence[str], now: str | None, key: str) -> None:
     widget = f"{key}-{label}-{option}-{now}"
+    words = {"": "(none)"} | WORDS.get(option, ("", {}))[1]
 
     def keep() -> None:
         st.session_state[key] = st.session_state[key].answering(option, st.session_state[widget])
@@ -24,10 +42,82 @@ def ask_option(
     st.selectbox(
         label,
         choices,
-        index=None if now is None else choices.index(now),
-        format_func=lambda choice: choice or (blanks or {}).get(option, "(none)"),
+        index=choices.index(now) if now in choices else None,
+        format_func=lambda choice: words.get(choice, choice),
         key=widget,
         on_change=keep,
-        help=about,
         width=360,
     )
+
+
+def obstacle_and_answers(obstacle: InputError | None, key: str) -> None:
+    """The open question or fault, and the answers so far, which can be changed."""
+    options: ReadOptions = st.session_state[key]
+    with st.container():
+        if isinstance(obstacle, ChoiceNeededError):
+            text.notice(obstacle.question, kind="warning")
+            ask_option("Which is meant?", obstacle.option, obstacle.choices, None, key)
+        elif obstacle:
+            text.notice(str(obstacle), kind="error")
+        if options == ReadOptions():
+            return
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for option, (label, _) in WORDS.items():
+                if answer := getattr(options, option):
+                    ask_option(label, option, CHOICES[option], answer, key)
+            st.button("Undo my choices", on_click=lambda: st.session_state.pop(key, None))
+
+
+def first_rows(head: Table, roles: Mapping[str, str]) -> None:
+    """With the columns in use first, each under what it is taken for."""
+    uses = {
+        column: ROLES.get(role, role) for role, column in roles.items() if column in head.columns
+    }
+    shown = [*uses, *(column for column in head.columns if column not in uses)]
+    header = [f"{uses[c]} ← {c}" if uses.get(c, c) != c else c for c in shown]
+    places = [head.columns.index(column) for column in shown]
+    text.heading(head.name, "The first rows, as they were read.")
+    text.table(
+        header, [[row.cells[at] for at in places] for row in head.rows[:SHOWN_ROWS]], wraps=False
+    )
+
+
+def column_choices(
+    head: Table,
+    roles: Sequence[str],
+    found: Mapping[str, str],
+    key: str,
+    *,
+    arms: Sequence[str] = (),
+) -> None:
+    with st.expander("Change which column is which", key="mapping"), st.grid(4):
+        for role in roles:
+            choices = [*(arms if role == "arm" else [""]), *head.columns]
+            ask_option(ROLES[role], role, choices, found.get(role, ""), key)
+
+
+def days_covered(key: str) -> None:
+    """For a report with no dates."""
+    options: ReadOptions = st.session_state[key]
+    widget = f"{key}-window-{options.first_day}"
+
+    def keep() -> None:
+        days = st.session_state[widget]
+        if len(days) != 1:  # one is half of a range
+            first, last = days or (None, None)
+            st.session_state[key] = replace(st.session_state[key], first_day=first, last_day=last)
+
+    st.date_input(
+        "The days that it covers",
+        value=[day for day in (options.first_day, options.last_day) if day],
+        key=widget,
+        on_change=keep,
+        help="This file has no dates. With them, a later export can be added to it safely.",
+        width=360,
+    )
+
+
+def show_effect(effect: Effect, heading: str) -> None:
+    if effect.before or effect.after:
+        text.heading(heading)
+        text.table(*effect.table())

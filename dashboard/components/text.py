@@ -69,14 +69,15 @@ def empty_state(headline: str, advice: str) -> None:
     st.html(f'<div class="empty"><b>{escape(headline)}</b>{escape(advice)}</div>')
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A short table whose cells wrap. For long or sortable ones, use st.dataframe."""
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], *, wraps: bool = True) -> None:
+    """A short table. For long or sortable ones, use st.dataframe."""
     head = "".join(f"<th>{escape(name)}</th>" for name in header)
     body = "".join(
         "<tr>" + "".join(typed("" if cell is None else cell, tag="td") for cell in row) + "</tr>"
         for row in rows
     )
-    st.html(f'<div class="scrolls"><table class="rows"><tr>{head}</tr>{body}</table></div>')
+    style = "rows" if wraps else "rows unwrapped"
+    st.html(f'<div class="scrolls"><table class="{style}"><tr>{head}</tr>{body}</table></div>')
 
 
 def flash(text: str, *, kind: Kind = "success") -> None:

@@ -7,8 +7,6 @@ import streamlit as st
 
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.analysis import Comparison
-from adsee_engine.experiments.merging import OVERLAPS
-from adsee_engine.tables import ChoiceNeededError
 from adsee_engine.workflows.measuring import experiments
 from adsee_engine.workflows.measuring.experiment_report import report_html
 from adsee_engine.workflows.measuring.experiment_results import ExperimentResults, results_csv
@@ -17,7 +15,8 @@ from dashboard.components import experiment_views as views
 from dashboard.components import numbers, text
 from dashboard.components.experiment_plan import plan_fields
 from dashboard.components.experiment_upload import empty_the_drop_zone, upload_log
-from db.queries.experiments import Experiment, Load, list_experiments, loads_of
+from dashboard.components.undoing import undo_button
+from db.queries.experiments import Experiment, StoredLoad, list_experiments, loads_of
 
 VIEWS = {
     "Summary": views.summary,
@@ -94,31 +93,15 @@ def _verdict(results: ExperimentResults) -> Comparison | None:
     return comparison
 
 
-def _logs(experiment: Experiment, loads: list[Load]) -> None:
+def _logs(experiment: Experiment, loads: list[StoredLoad]) -> None:
     heading = "Load a newer export" if loads else "Load the first export"
     text.heading(heading, "Restated counts replace the old, so nothing counts twice.")
-    if uploaded := upload_log(experiments.last_answers(session.workspace(), experiment)):
-        log, options = uploaded
-        overlap = options.overlap
-        if log.of_events and loads:
-            overlap = st.selectbox(
-                "Where it has fewer events than are stored for an ad and day",
-                OVERLAPS,
-                index=None,
-                format_func={"replace": "Replace those counts", "add": "Add to them"}.__getitem__,
-                placeholder="Stop and ask",
-                width=560,
-            )
-        if st.button("Load", type="primary"):
-            try:
-                result = experiments.load_log(session.workspace(), experiment, log, overlap=overlap)
-            except InputError as error:
-                asked = isinstance(error, ChoiceNeededError) and f"{error.question} Choose above."
-                text.notice(asked or str(error), kind="error")
-            else:
-                text.flash(result.summary, kind="success" if result.changed else "info")
-                empty_the_drop_zone()
-                st.rerun()
+    if (uploaded := upload_log(experiment)) and st.button("Load", type="primary"):
+        with text.faults_shown():
+            result = experiments.load_log(session.workspace(), experiment, *uploaded)
+            text.flash(result.summary, kind="success" if result.changed else "info")
+            empty_the_drop_zone()
+            st.rerun()
     if not loads:
         return
     text.heading("Loaded so far")
@@ -126,10 +109,16 @@ def _logs(experiment: Experiment, loads: list[Load]) -> None:
         ["When", "What was read"],
         [(numbers.moment(load.created_at), "\n".join(load.notes)) for load in reversed(loads)],
     )
-    if st.button("Undo the latest load", icon=":material/undo:"):
-        undone = experiments.undo_last_load(session.workspace(), experiment)
-        text.flash(f"Took back the load of {undone.source}.")
-        st.rerun()
+    latest = loads[-1]
+
+    def undo() -> None:
+        try:
+            undone = experiments.undo_last_load(session.workspace(), experiment, latest.id)
+            text.flash(f"Took back the load of {undone.source}.")
+        except InputError as error:
+            text.flash(str(error), kind="info")
+
+    undo_button(f"the load of {latest.source}", latest.created_at, undo, key=f"load-{latest.id}")
 
 
 def _plan(experiment: Experiment, arms: list[str]) -> None:

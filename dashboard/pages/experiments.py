@@ -73,7 +73,7 @@ def _card(experiment: Experiment) -> None:
 
 
 def _new() -> None:
-    uploaded = upload_log({})
+    uploaded = upload_log(None)
     if uploaded is None:
         return
     log, _ = uploaded

@@ -1,23 +1,22 @@
-"""Import: drop files, check how they are read, and see what was left out and why."""
+"""Import: drop files, see how they are read and what they change, and take an import back."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from adsee_engine.counts.options import PERIOD_ROLES, ReadOptions
 from adsee_engine.errors import InputError
-from adsee_engine.tables import ChoiceNeededError, Table
-from adsee_engine.workflows.importing import ROLES, ImportOptions, ImportReport, import_ads
+from adsee_engine.workflows.importing import ROLES, ImportReport, import_ads
 from adsee_engine.workflows.importing.preview import Preview, preview_import
 from adsee_engine.workflows.learning.starting import start_reading
 from dashboard import navigation, session
-from dashboard.components import numbers, text
-from dashboard.components.questions import ask_option
+from dashboard.components import numbers, questions, text
+from dashboard.components.import_history import import_history
 from dashboard.components.uploads import as_paths
+from db.queries.importing import library_state
 from db.queries.overview import standing
 
-NO_COLUMN = ""
 SHOWN_REASONS = 500
 
 
@@ -32,6 +31,7 @@ def show() -> None:
         st.session_state.pop("import_report", None)
         _prepare(uploads)
         return
+    text.show_flash()
     if report := st.session_state.get("import_report"):
         _report(report)
     else:
@@ -40,17 +40,18 @@ def show() -> None:
         waiting = numbers.count(unpaired, "ad")
         text.notice(f"No picture was found for {waiting}.", kind="warning")
         navigation.button_to("pair", "Pair pictures", primary=False)
+    import_history()
 
 
 def _advice() -> None:
     grid = st.grid(3)
     grid.card("A platform's export, and files", icon=":material/campaign:").write(
-        "From Meta, Google Ads, TikTok or Microsoft. Breakdown rows are summed, and files are "
+        "From Meta, Google Ads, TikTok, Microsoft, LinkedIn, Snapchat or Pinterest. Files are "
         "matched by id, ad name or asset name. You pair the rest by hand, once."
     )
     grid.card("Your own table", icon=":material/table:").write(
         "With the columns `ad_id`, `image`, `title`, `category`, `impressions` and `clicks`. "
-        "Add `campaign`, `advertiser` or `date` if you have them."
+        "Add `date`, `spend`, `conversions` or columns of your own if you have them."
     )
     grid.card("Creatives alone", icon=":material/image:").write(
         "JPEG, PNG, WebP, GIF, video, Flash, or an HTML5 banner's zip. Each becomes an ad, and its "
@@ -63,60 +64,59 @@ def _prepare(uploads: Sequence[UploadedFile]) -> None:
     is_picture = ("image/", "video/")
     tables = "".join(each.file_id for each in uploads if not each.type.startswith(is_picture))
     key = f"import-options-{tables}"
-    options: ImportOptions = st.session_state.setdefault(key, ImportOptions())
+    options: ReadOptions = st.session_state.setdefault(key, ReadOptions())
     preview = _preview(uploads, options)
+    questions.obstacle_and_answers(preview.obstacle, key)
     with st.container():
-        if isinstance(question := preview.obstacle, ChoiceNeededError):
-            text.notice(question.question, kind="warning")
-            choices = [*question.choices, *([NO_COLUMN] if question.option in ROLES else [])]
-            ask_option("Which is meant?", question.option, choices, None, key)
-        elif preview.obstacle:
-            text.notice(str(preview.obstacle), kind="error")
-        else:
-            _confirm(uploads, options, preview)
-    if preview.head:
-        _table(preview.head, preview, key)
+        if preview.report:
+            _confirm(uploads, options, preview.report, has_table=preview.head is not None)
+    if preview.head is None:
+        return
+    columns = preview.columns or {}
+    questions.first_rows(preview.head, columns)
+    text.caption("\n".join(preview.report.notes if preview.report else []))
+    questions.column_choices(preview.head, ROLES, columns, key)
+    if (
+        "impressions" in columns
+        and not preview.head.title
+        and columns.keys().isdisjoint(PERIOD_ROLES)
+    ):
+        questions.days_covered(key)
 
 
-def _preview(uploads: Sequence[UploadedFile], options: ImportOptions) -> Preview:
-    asked = ([each.file_id for each in uploads], options)
+def _preview(uploads: Sequence[UploadedFile], options: ReadOptions) -> Preview:
+    as_ads = st.session_state.get("as_ads", False)
+    asked = ([each.file_id for each in uploads], options, as_ads, session.query(library_state))
     slot = st.empty()  # held either way, so that the controls below keep their places
     if st.session_state.get("import_preview", (None,))[0] != asked:
         with slot, st.spinner("Reading"), as_paths(uploads) as paths:
-            st.session_state["import_preview"] = (asked, preview_import(paths, options))
+            preview = preview_import(session.workspace(), paths, options, as_ads=as_ads)
+        st.session_state["import_preview"] = (asked, preview)
     return st.session_state["import_preview"][1]
 
 
-def _table(head: Table, preview: Preview, key: str) -> None:
-    text.heading(head.name, " ".join(preview.notes))
-    used = [(role, preview.columns[role]) for role in ROLES if role in preview.columns]
-    shown = [column for _, column in used] or head.columns
-    header = [f"{ROLES[role]} ← {column}" for role, column in used] or head.columns
-    text.table(header, [[row.cells[head.columns.index(c)] for c in shown] for row in head.rows])
-    with st.expander("Change which column is which", key="mapping"), st.grid(4):
-        for role, label in ROLES.items():
-            ask_option(label, role, [NO_COLUMN, *head.columns], preview.columns.get(role, ""), key)
-
-
-def _confirm(uploads: Sequence[UploadedFile], options: ImportOptions, preview: Preview) -> None:
-    figures = {"Creatives": preview.files}
-    if preview.head:
-        figures |= {
-            "Ads": preview.ads,
-            "Impressions": preview.impressions,
-            "Clicks": preview.clicks,
-        }
+def _confirm(
+    uploads: Sequence[UploadedFile], options: ReadOptions, report: ImportReport, *, has_table: bool
+) -> None:
+    figures = {
+        "Creatives": report.files,
+        "New ads": report.added,
+        "Updated ads": report.updated,
+        "Unchanged ads": report.unchanged,
+    }
     with st.grid(4):
         for label, value in figures.items():
             st.metric(label, f"{value:,}", border=True)
-    _reasons("Will be left out", preview.left_out)
+    if has_table:
+        questions.show_effect(report.effect, "What this does to your counts")
+    else:
+        text.caption("\n".join(report.notes))
+    _reasons("Will be left out", report.left_out)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         pressed = st.button("Import", type="primary")
         simulated = st.checkbox("These counts are made up", help="They are labelled as simulated.")
-        replace_counts = st.checkbox(
-            "Replace overlapping counts",
-            help="Otherwise stored counts stay where these cover only part of their period.",
-        )
+        offered = not has_table and bool(report.notes or st.session_state.get("as_ads"))
+        as_ads = offered and st.checkbox("Make new ads of the other files", key="as_ads")
     if session.query(standing).simulated and not simulated:
         text.notice(
             "This workspace holds simulated ads, and a model here would learn from them too. "
@@ -124,10 +124,12 @@ def _confirm(uploads: Sequence[UploadedFile], options: ImportOptions, preview: P
             kind="warning",
         )
     if pressed:
-        _import(uploads, replace(options, simulated=simulated, replace_counts=replace_counts))
+        _import(uploads, options, simulated=simulated, as_ads=as_ads)
 
 
-def _import(uploads: Sequence[UploadedFile], options: ImportOptions) -> None:
+def _import(
+    uploads: Sequence[UploadedFile], options: ReadOptions, *, simulated: bool, as_ads: bool
+) -> None:
     bar = st.progress(0.0, "Reading")
 
     def update(done: int, total: int) -> None:
@@ -135,7 +137,14 @@ def _import(uploads: Sequence[UploadedFile], options: ImportOptions) -> None:
 
     try:
         with as_paths(uploads) as paths:
-            report = import_ads(session.workspace(), paths, options, progress=update)
+            report = import_ads(
+                session.workspace(),
+                paths,
+                options,
+                simulated=simulated,
+                as_ads=as_ads,
+                progress=update,
+            )
     except InputError as error:
         with bar:
             text.notice(str(error), kind="error")

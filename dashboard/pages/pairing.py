@@ -1,16 +1,22 @@
 """Pair pictures: give a file to each ad that no name could match."""
 
 import math
+from contextlib import suppress
 
 import streamlit as st
 
+from adsee_engine.creatives import read_file
+from adsee_engine.errors import InputError
 from adsee_engine.workflows.importing.matching import loose_name
-from adsee_engine.workflows.importing.pairing import likeliest_first, pair
+from adsee_engine.workflows.importing.pairing import likeliest_first, pair, pair_with_file, unpair
 from adsee_engine.workflows.learning.starting import start_reading
 from dashboard import navigation, session
 from dashboard.components import numbers, pictures, text
+from dashboard.components.import_history import undo_import_button
+from dashboard.components.uploads import as_paths
 from db.queries import pairing
-from db.queries.library import get_ads
+from db.queries.importing import list_imports
+from db.queries.library import Ad, get_ads
 from db.queries.pairing import Unpaired
 
 PAGE_SIZE = 8
@@ -23,12 +29,10 @@ def show() -> None:
     total = session.query(pairing.count_unpaired)
     files = session.query(pairing.pairing_choices, limit=MOST_CHOICES)
     asked = session.query(get_ads, tuple(st.query_params.get_all("ad")[:1]))
-    if asked and files:
-        [ad] = asked
-        text.caption("Edits of the picture that it has now will be set aside.")
-        _row(Unpaired(ad.ad_id, ad.name or ad.title, 1, ad.impressions or 0), files)
-        navigation.link("ad", "Back to the ad", id=ad.ad_id)
+    if asked:
+        _change_picture(asked[0], files)
         return
+    _undo_latest_pairing()
     if not total:
         navigation.lead_on(
             "Every ad has its picture", "There is nothing to pair.", "overview", "What next?"
@@ -53,7 +57,67 @@ def show() -> None:
             _row(each, files)
 
 
-def _row(waiting: Unpaired, files: dict[str, str]) -> None:
+def _change_picture(ad: Ad, files: dict[str, str]) -> None:
+    now, choices = st.columns([1, 3], gap="medium")
+    with now:
+        pictures.picture(ad.creative_hash, alt=ad.label, height=220)
+    with choices:
+        text.caption(
+            "This mends a wrong picture: the ad keeps its counts, and edits of the picture "
+            "that it has now are set aside."
+        )
+        if files:
+            _row(
+                Unpaired(ad.ad_id, ad.name or ad.title, 1, ad.impressions or 0),
+                files,
+                suggests=False,
+            )
+        _upload(ad.ad_id)
+    chosen = session.query(pairing.chosen_names, ad.ad_id)
+
+    def take_back() -> None:
+        with suppress(InputError):  # a second click finds it undone
+            unpair(session.workspace(), chosen[0])
+        start_reading(session.workspace())
+        text.flash("The pairing is undone.")
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        navigation.link("ad", "Back to the ad", id=ad.ad_id)
+        if chosen:
+            st.button(
+                "Undo this pairing",
+                icon=":material/undo:",
+                key=f"unpair-{chosen[0]}",
+                on_click=take_back,
+            )
+
+
+def _upload(ad_id: str) -> None:
+    key = f"picture-upload-{st.session_state.get('picture_round', 0)}"
+
+    def use() -> None:
+        st.session_state["picture_round"] = st.session_state.get("picture_round", 0) + 1
+        try:
+            with as_paths([st.session_state[key]]) as [path]:
+                pair_with_file(
+                    session.workspace(), ad_id, read_file(path, name=path.name), file_name=path.name
+                )
+        except InputError as error:
+            text.flash(str(error), kind="error")
+            return
+        start_reading(session.workspace())
+        text.flash(f"The ad's picture is now “{path.name}”.")
+
+    st.file_uploader("Upload a picture, video or banner", key=key, on_change=use)
+
+
+def _undo_latest_pairing() -> None:
+    latest = next(iter(session.query(list_imports)), None)
+    if latest and latest.id == st.session_state.get("last_pairing"):
+        undo_import_button(latest)
+
+
+def _row(waiting: Unpaired, files: dict[str, str], *, suggests: bool = True) -> None:
     with st.container(border=True):
         about, choice, picture, action = st.columns([4, 4, 1.6, 1.2], vertical_alignment="center")
     with about:
@@ -64,7 +128,7 @@ def _row(waiting: Unpaired, files: dict[str, str]) -> None:
     file = choice.selectbox(
         "File",
         offered,
-        index=0 if loose_name(offered[0]) in loose_name(waiting.name) else None,
+        index=0 if suggests and loose_name(offered[0]) in loose_name(waiting.name) else None,
         placeholder="Choose a file",
         key=f"file-{waiting.name}",
         label_visibility="collapsed",
@@ -74,8 +138,9 @@ def _row(waiting: Unpaired, files: dict[str, str]) -> None:
 
     def confirm() -> None:
         paired = pair(session.workspace(), waiting.name, files[str(file)])
+        st.session_state["last_pairing"] = paired.import_id or st.session_state.get("last_pairing")
         start_reading(session.workspace())
-        text.flash(f"Paired “{file}” with {numbers.count(paired, 'ad')}.")
+        text.flash(f"Paired “{file}” with {numbers.count(paired.ads, 'ad')}.")
 
     action.button(
         "Pair", key=f"pair-{waiting.name}", on_click=confirm, disabled=not file, width="stretch"

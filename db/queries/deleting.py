@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from db.bulk import staged_texts
 from db.files import content_hash
 from db.queries.jobs import delete_jobs
-from db.schema.ads import ads, asset_names, creatives, delivery
+from db.schema.ads import ad_counts, ads, asset_names, creatives, delivery, import_changes
 from db.schema.edits import direction_trials, edits, exported_edits, exports, reviews
 from db.schema.jobs import job_items, jobs
 from db.schema.learning import faces, features, predictions
@@ -17,11 +17,15 @@ from db.schema.learning import faces, features, predictions
 # An experiment's counts stay, or deleting an ad would change a test's verdict.
 OF_AN_AD = (
     *(table.c.ad_id for table in (ads, delivery, edits, reviews, predictions, direction_trials)),
+    ad_counts.c.version,
+    import_changes.c.ad_id,
+    import_changes.c.name,
     asset_names.c.name,
 )
 OF_A_PICTURE = (
     creatives.c.content_hash,
     asset_names.c.creative_hash,
+    import_changes.c.creative_hash,
     faces.c.creative_hash,
     features.c.content_hash,
 )

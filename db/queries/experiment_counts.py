@@ -1,13 +1,15 @@
 """An experiment's counts, and the stored ads and edits that they were measured on."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from db.bulk import insert_rows, staged
+from adsee_engine.counts.count import Count
+from db.queries import ledger
+from db.schema.ads import ads
 from db.schema.experiments import experiment_counts
 
 counts = experiment_counts.c
@@ -132,48 +134,30 @@ def ad_titles(connection: sa.Connection, experiment_id: int) -> dict[str, str]:
     }
 
 
-def summed_counts(connection: sa.Connection, experiment_id: int) -> Sequence[sa.Row[Any]]:
-    """Totals over breakdowns. An ad with no category in the log takes its stored one."""
-    query = """
-        SELECT c.arm, c.ad_id, coalesce(nullif(c.category, ''), ads.category, '') AS category,
-            c.first_day, c.last_day, sum(c.impressions)::BIGINT AS impressions,
-            sum(c.clicks)::BIGINT AS clicks,
-            if(count(c.spend) = count(*), sum(c.spend), NULL) AS spend,
-            if(count(c.conversions) = count(*), sum(c.conversions), NULL) AS conversions
-        FROM experiment_counts c LEFT JOIN ads USING (ad_id)
-        WHERE c.experiment_id = :id AND c.replaced_by IS NULL GROUP BY ALL"""
-    return connection.execute(sa.text(query), {"id": experiment_id}).all()
+def standing_counts(connection: sa.Connection, experiment_id: int) -> list[Count]:
+    return ledger.standing(connection, experiment_counts, counts.experiment_id == experiment_id)
 
 
-def standing_counts(connection: sa.Connection, experiment_id: int) -> Sequence[sa.RowMapping]:
-    query = sa.select(experiment_counts).where(
-        counts.experiment_id == experiment_id, counts.replaced_by.is_(None)
-    )
-    return connection.execute(query).mappings().all()
+def ad_categories(connection: sa.Connection, experiment_id: int) -> dict[str, str]:
+    """Of the imported ads that the experiment has counts for."""
+    tested = sa.select(counts.ad_id).where(counts.experiment_id == experiment_id)
+    query = sa.select(ads.c.ad_id, ads.c.category).where(ads.c.ad_id.in_(tested))
+    return dict(connection.execute(query.where(ads.c.category.is_not(None))).all())
 
 
-def add_counts(
+def change_counts(
     connection: sa.Connection,
     experiment_id: int,
     load_id: int,
-    rows: Sequence[Mapping[str, Any]],
     *,
-    replacing: Sequence[sa.RowMapping],
+    removed: Sequence[Count],
+    added: Sequence[Count],
 ) -> None:
-    """`replacing` holds rows from `standing_counts`."""
-    if replacing:
-        keys = [{"load_id": row["load_id"], "position": row["position"]} for row in replacing]
-        with staged(connection, keys) as old:
-            is_old = (counts.load_id == old.c.load_id, counts.position == old.c.position)
-            connection.execute(
-                experiment_counts.update().where(*is_old).values(replaced_by=load_id)
-            )
-    owner = {"experiment_id": experiment_id, "load_id": load_id}
-    numbered = [
-        {n: row[n] for n in row if n in counts} | owner | {"position": at}
-        for at, row in enumerate(rows)
-    ]
-    insert_rows(connection, experiment_counts, numbered)
+    ledger.mark_replaced(
+        connection, experiment_counts, removed, load_id, counts.experiment_id == experiment_id
+    )
+    owner = {"experiment_id": [experiment_id] * len(added), "load_id": [load_id] * len(added)}
+    ledger.add(connection, experiment_counts, added, owner | {"position": range(len(added))})
 
 
 def ads_with_faces(connection: sa.Connection, limit: int) -> Sequence[sa.Row[Any]]:

@@ -1,12 +1,14 @@
 """Experiments and the history of their loads."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
+from db.queries import ledger
 from db.schema.experiments import experiment_counts, experiment_loads, experiments
 
 
@@ -25,13 +27,14 @@ class Experiment:
 
 
 @dataclass(frozen=True)
-class Load:
+class StoredLoad:
     id: int
     source: str
     fingerprint: str
     notes: list[str]
     answers: dict[str, str]
     created_at: datetime
+    renamed: dict[str, str]  # other names for stored arms
 
 
 def list_experiments(connection: sa.Connection) -> list[Experiment]:
@@ -57,21 +60,29 @@ def remove_experiment(connection: sa.Connection, experiment_id: int) -> None:
     connection.execute(experiments.delete().where(experiments.c.id == experiment_id))
 
 
-def loads_of(connection: sa.Connection, experiment_id: int) -> list[Load]:
+def loads_of(connection: sa.Connection, experiment_id: int) -> list[StoredLoad]:
     """The oldest first."""
     loads = experiment_loads.c
     query = sa.select(experiment_loads).where(loads.experiment_id == experiment_id)
     return [
-        Load(
+        StoredLoad(
             row.id,
             row.source,
             row.fingerprint,
             json.loads(row.notes),
             json.loads(row.answers or "{}"),
             row.created_at,
+            json.loads(row.renamed or "{}"),
         )
         for row in connection.execute(query.order_by(loads.id))
     ]
+
+
+def event_samples(connection: sa.Connection, experiment_id: int) -> dict[int, list[Any]]:
+    """By load."""
+    loads = experiment_loads.c
+    query = sa.select(loads.id, loads.samples).where(loads.experiment_id == experiment_id)
+    return {load: json.loads(samples or "[]") for load, samples in connection.execute(query)}
 
 
 def add_load(
@@ -81,7 +92,9 @@ def add_load(
     source: str,
     fingerprint: str,
     notes: list[str],
-    answers: dict[str, str],
+    answers: Mapping[str, str],
+    renamed: Mapping[str, str],
+    samples: Sequence[Any],
 ) -> int:
     statement = experiment_loads.insert().values(
         experiment_id=experiment_id,
@@ -89,15 +102,13 @@ def add_load(
         fingerprint=fingerprint,
         notes=json.dumps(notes),
         answers=json.dumps(answers),
+        renamed=json.dumps(renamed),
+        samples=json.dumps(samples),
     )
     return connection.execute(statement.returning(experiment_loads.c.id)).scalar_one()
 
 
 def remove_load(connection: sa.Connection, load_id: int) -> None:
     """For an experiment's latest load only: what it replaced stands again."""
-    counts = experiment_counts.c
-    connection.execute(experiment_counts.delete().where(counts.load_id == load_id))
-    connection.execute(
-        experiment_counts.update().where(counts.replaced_by == load_id).values(replaced_by=None)
-    )
+    ledger.take_back(connection, experiment_counts.c.load_id, load_id)
     connection.execute(experiment_loads.delete().where(experiment_loads.c.id == load_id))

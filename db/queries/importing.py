@@ -1,17 +1,21 @@
-"""Merge imported ads and counts into those that are stored."""
+"""Imported ads, and the history by which an import or a pairing is taken back."""
 
-import datetime
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import json
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple, Self
+from datetime import datetime
+from typing import Self
 
 import pyarrow as pa
 import sqlalchemy as sa
 
-from db.bulk import insert_rows, staged
-from db.schema.ads import ads, delivery
-from db.schema.edits import edits
+from db.bulk import insert_rows, staged_texts
+from db.schema.ads import ad_counts, ads, asset_names, import_changes, imports
+from db.schema.edits import edits, reviews
 from db.schema.learning import predictions
+
+# What a prediction rests on.
+_SCORED_FIELDS = ("creative_hash", "title", "category", "advertiser", "campaign")
 
 
 @dataclass(frozen=True)
@@ -24,143 +28,168 @@ class AdDetails:
     category: str | None = None
     advertiser: str | None = None
     campaign: str | None = None
+    platform_id: str | None = None
+    ad_group: str | None = None
+    version_of: str | None = None
+    details: str | None = None  # JSON
+    simulated: bool = False
+
+    @property
+    def family(self) -> str:
+        """What all the versions of a platform's ad have in common."""
+        return self.version_of or self.ad_id
 
     def filled_from(self, other: Self) -> Self:
+        """Once simulated, an ad stays labelled so."""
         gaps = {key: getattr(other, key) for key, value in vars(self).items() if value is None}
-        return replace(self, **gaps)
-
-
-class Counts(NamedTuple):
-    ad_id: str
-    date: datetime.date | None
-    last_date: datetime.date | None
-    audience: str | None
-    placement: str | None
-    impressions: int
-    clicks: int
+        if self.details and other.details:
+            own = json.loads(other.details) | json.loads(self.details)
+            gaps["details"] = json.dumps(own, ensure_ascii=False)
+        return replace(self, **gaps, simulated=self.simulated or other.simulated)
 
 
 @dataclass(frozen=True)
-class SavedCounts:
-    """Ad ids, by what happened to their counts."""
-
-    changed: set[str]
-    restated: set[str]
-    clashing: set[str]
+class FileName:
+    creative_hash: str
+    chosen: bool  # by a person, for an asset name or an ad's id
 
 
-COUNTS_SCHEMA = pa.schema(
-    zip(Counts._fields, ["string", *["date32"] * 2, *["string"] * 2, *["int64"] * 2], strict=True)
-)
+@dataclass(frozen=True)
+class Import:
+    id: int
+    source: str
+    summary: str
+    fingerprint: str | None
+    header: str | None
+    answers: str | None
+    created_at: datetime
 
 
 def stored_ads(connection: sa.Connection) -> dict[str, AdDetails]:
+    """The oldest first."""
     query = sa.select(*(ads.c[field.name] for field in fields(AdDetails)))
-    return {row[0]: AdDetails(*row) for row in connection.execute(query).all()}
+    rows = connection.execute(query.order_by(ads.c.created_at, ads.c.ad_id)).all()
+    return {row[0]: AdDetails(*row) for row in rows}
 
 
-def save_ads(
+def stored_names(connection: sa.Connection) -> dict[str, FileName]:
+    return {name: FileName(*rest) for name, *rest in connection.execute(sa.select(asset_names))}
+
+
+def list_imports(connection: sa.Connection) -> list[Import]:
+    """The latest first."""
+    rows = connection.execute(sa.select(imports).order_by(imports.c.id.desc()))
+    return [Import(**row) for row in rows.mappings()]
+
+
+def library_state(connection: sa.Connection) -> tuple[int | None, ...]:
+    """Changes whenever an import would find something else stored."""
+    digests = (
+        sa.select(sa.func.bit_xor(sa.func.hash(*table.c))).scalar_subquery()
+        for table in (ads, asset_names, imports)
+    )
+    return tuple(connection.execute(sa.select(*digests)).one())
+
+
+def worked_on(connection: sa.Connection) -> set[str]:
+    """The ads that have edits, or that a person has decided something about."""
+    marked = sa.select(ads.c.ad_id).where(ads.c.never_edit)
+    return set(
+        connection.scalars(sa.union(sa.select(edits.c.ad_id), sa.select(reviews.c.ad_id), marked))
+    )
+
+
+def add_import(connection: sa.Connection, **columns: str | None) -> int:
+    return connection.execute(imports.insert().values(columns).returning(imports.c.id)).scalar_one()
+
+
+def change_ads(
     connection: sa.Connection,
-    imported: Iterable[AdDetails],
+    import_id: int,
+    changed: Mapping[str, AdDetails | None],
     before: Mapping[str, AdDetails],
-    *,
-    simulated: bool,
-) -> set[str]:
-    """Write the ads that differ, and return their ids. Once simulated, an ad stays labelled so."""
-    flagged = set(connection.scalars(sa.select(ads.c.ad_id).where(ads.c.simulated)))
-    rows = [
-        vars(ad) | {"simulated": simulated or ad.ad_id in flagged}
-        for ad in imported
-        if ad != before.get(ad.ad_id) or (simulated and ad.ad_id not in flagged)
+) -> None:
+    """None removes an ad."""
+    _remember(connection, import_id, "ad_id", {ad_id: before.get(ad_id) for ad_id in changed})
+    _write_ads(connection, changed, before)
+
+
+def change_names(
+    connection: sa.Connection,
+    import_id: int,
+    changed: Mapping[str, FileName | None],
+    before: Mapping[str, FileName],
+) -> None:
+    _remember(connection, import_id, "name", {name: before.get(name) for name in changed})
+    _write_names(connection, changed)
+
+
+def picture_before_pairing(connection: sa.Connection, name: str) -> dict[str, str | None]:
+    """Of each ad that the latest pairing of this name changed."""
+    changes = import_changes.c
+    latest = sa.select(sa.func.max(changes.import_id)).where(changes.name == name)
+    query = sa.select(changes.ad_id, changes.creative_hash).where(
+        changes.import_id == latest.scalar_subquery(), changes.ad_id.is_not(None)
+    )
+    return dict(connection.execute(query).all())
+
+
+def take_back_ads(connection: sa.Connection, import_id: int) -> tuple[set[str], list[str]]:
+    """Returns the ads that changed, and the added ones that stay because of work done on them."""
+    of_it = import_changes.c.import_id == import_id
+    rows = connection.execute(sa.select(import_changes).where(of_it)).all()
+    earlier = {r.ad_id: r.before and AdDetails(**json.loads(r.before)) for r in rows if r.ad_id}
+    names = {r.name: r.before and FileName(**json.loads(r.before)) for r in rows if r.name}
+    counted = connection.scalars(sa.select(ad_counts.c.version).distinct())
+    kept = sorted({a for a, ad in earlier.items() if not ad} & {*worked_on(connection), *counted})
+    _write_ads(connection, {a: earlier[a] for a in earlier.keys() - kept}, stored_ads(connection))
+    _write_names(connection, names)
+    connection.execute(import_changes.delete().where(of_it))
+    connection.execute(imports.delete().where(imports.c.id == import_id))
+    return set(earlier), kept
+
+
+def _remember(
+    connection: sa.Connection,
+    import_id: int,
+    key: str,
+    earlier: Mapping[str, AdDetails | FileName | None],
+) -> None:
+    columns = {
+        "import_id": [import_id] * len(earlier),
+        key: list(earlier),
+        "creative_hash": pa.array(
+            [was and was.creative_hash for was in earlier.values()], pa.string()
+        ),
+        "before": pa.array(
+            [was and json.dumps(vars(was)) for was in earlier.values()], pa.string()
+        ),
+    }
+    insert_rows(connection, import_changes, pa.table(columns))
+
+
+def _write_ads(
+    connection: sa.Connection,
+    changed: Mapping[str, AdDetails | None],
+    before: Mapping[str, AdDetails],
+) -> None:
+    stale = [
+        ad_id
+        for ad_id, ad in changed.items()
+        if any(getattr(ad, f, "") != getattr(before.get(ad_id), f, "") for f in _SCORED_FIELDS)
     ]
-    insert_rows(connection, ads, rows, existing="replace")
-    changed = {str(row["ad_id"]) for row in rows}
-    _forget_predictions(connection, changed & before.keys())
-    return changed
+    _delete(connection, predictions.c.ad_id, stale)
+    _delete(connection, ads.c.ad_id, [ad_id for ad_id, ad in changed.items() if ad is None])
+    insert_rows(connection, ads, [vars(ad) for ad in changed.values() if ad], existing="replace")
 
 
-def _forget_predictions(connection: sa.Connection, ad_ids: Collection[str]) -> None:
-    """For ads that have changed since they were scored."""
-    with staged(connection, pa.table({"ad_id": pa.array(ad_ids, pa.string())})) as stale:
-        connection.execute(
-            predictions.delete().where(predictions.c.ad_id.in_(sa.select(stale.c.ad_id)))
-        )
+def _write_names(connection: sa.Connection, changed: Mapping[str, FileName | None]) -> None:
+    _delete(connection, asset_names.c.name, [name for name, to in changed.items() if to is None])
+    rows = [{"name": name, **vars(to)} for name, to in changed.items() if to]
+    insert_rows(connection, asset_names, rows, existing="replace")
 
 
-def remove_bare_ads(connection: sa.Connection, imported: Iterable[AdDetails]) -> None:
-    """Drop ads that were only ever a file, now that a table says which ad that file is."""
-    rows = [{"ad_id": ad.ad_id, "hash": ad.creative_hash or ""} for ad in imported]
-    if not rows:
-        return
-    with staged(connection, rows) as new:
-        described = sa.func.coalesce(*ads.c["name", "title", "category", "advertiser", "campaign"])
-        connection.execute(
-            ads.delete().where(
-                ads.c.creative_hash.in_(sa.select(new.c.hash)),
-                *(ads.c.ad_id.not_in(sa.select(table.c.ad_id)) for table in (new, delivery, edits)),
-                sa.func.contains(ads.c.asset, ads.c.ad_id),
-                described.is_(None),
-                ~ads.c.never_edit,
-            )
-        )
-
-
-def save_counts(
-    connection: sa.Connection, counts: Sequence[Counts], *, replace: bool = False
-) -> SavedCounts:
-    """New counts replace stored ones that may count the same impressions, so none counts twice.
-
-    Where that would lose part of a stored period, the ad keeps what it has, unless `replace`.
-    """
-    if not counts:
-        return SavedCounts(set(), set(), set())
-    arrow = pa.table(list(map(list, zip(*counts, strict=True))), schema=COUNTS_SCHEMA)
-    with staged(connection, arrow) as new:
-        overlapped = sa.exists().where(_may_overlap(new))
-        old = sa.select(delivery).where(overlapped)
-        restated = _ad_ids(connection, sa.except_(old, sa.select(new)))
-        changed = restated | _ad_ids(connection, sa.except_(sa.select(new), old))
-        clashing = set() if replace else _ad_ids(connection, _partly_covered(old.subquery(), new))
-        if changed := changed - clashing:
-            with staged(connection, pa.table({"ad_id": list(changed)})) as chosen:
-                ids = sa.select(chosen.c.ad_id)
-                connection.execute(delivery.delete().where(delivery.c.ad_id.in_(ids), overlapped))
-                rows = sa.select(new).where(new.c.ad_id.in_(ids))
-                connection.execute(delivery.insert().from_select(Counts._fields, rows))
-    return SavedCounts(changed, restated - clashing, clashing)
-
-
-def _ad_ids(connection: sa.Connection, query: sa.SelectBase) -> set[str]:
-    return set(connection.scalars(sa.select(query.subquery().c.ad_id).distinct()))
-
-
-def _may_overlap(new: sa.TableClause) -> sa.ColumnElement[bool]:
-    """An unknown period, audience or placement may be any."""
-    old = delivery.c
-    comparisons = (
-        old.date <= new.c.last_date,
-        old.last_date >= new.c.date,
-        old.audience == new.c.audience,
-        old.placement == new.c.placement,
-    )
-    return sa.and_(old.ad_id == new.c.ad_id, *(sa.func.coalesce(c, sa.true()) for c in comparisons))
-
-
-def _partly_covered(overlapped: sa.FromClause, imported: sa.FromClause) -> sa.Select:
-    """Ads whose new counts span less than the stored counts that they would replace."""
-    old, new = (
-        sa.select(
-            rows.c.ad_id,
-            sa.func.min(rows.c.date).label("first"),
-            sa.func.max(rows.c.last_date).label("last"),
-            sa.func.sum(rows.c.impressions).label("impressions"),
-        )
-        .group_by(rows.c.ad_id)
-        .subquery()
-        for rows in (overlapped, imported)
-    )
-    shorter = (old.c.first < new.c.first) | (old.c.last > new.c.last)
-    # With dates on one side alone, only the totals can show which covers more.
-    one_undated = old.c.first.is_(None) != new.c.first.is_(None)
-    smaller = one_undated & (new.c.impressions < old.c.impressions)
-    return sa.select(old.c.ad_id).join(new, old.c.ad_id == new.c.ad_id).where(shorter | smaller)
+def _delete(connection: sa.Connection, column: sa.Column[str], values: Collection[str]) -> None:
+    if values:
+        with staged_texts(connection, values) as doomed:
+            connection.execute(column.table.delete().where(column.in_(doomed)))

@@ -98,7 +98,7 @@ def get_ads(connection: sa.Connection, ad_ids: Sequence[str]) -> list[Ad]:
         for part in (_totals(), _predicted(), _newest_edit(), _review_states())
     )
     query = sa.select(
-        *(column for column in ads.c if column.name not in ("asset", "created_at")),
+        *(column for column in ads.c if column.name in Ad.__annotations__),
         *creatives.c["format", "width", "height", "frames", "face_count"],
         *totals.c["impressions", "clicks"],
         predicted.c.predicted_rate,

@@ -1,11 +1,9 @@
 """The names that creatives go by, and the ads that still have none."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from db.bulk import insert_rows
 from db.schema.ads import ads, asset_names, delivery
 
 
@@ -15,22 +13,6 @@ class Unpaired:
     known_by: str | None  # the name, title or campaign of one of its ads
     ads: int
     impressions: int
-
-
-def known_names(connection: sa.Connection, *, chosen: bool) -> dict[str, str]:
-    query = sa.select(asset_names.c.name, asset_names.c.creative_hash)
-    return dict(connection.execute(query.where(asset_names.c.chosen == chosen)).all())
-
-
-def remember_names(connection: sa.Connection, hashes: Mapping[str, str], *, chosen: bool) -> None:
-    """A file's name never overrides a person's choice."""
-    settled = {} if chosen else known_names(connection, chosen=True)
-    rows = [
-        {"name": name, "creative_hash": content_hash, "chosen": chosen}
-        for name, content_hash in hashes.items()
-        if name not in settled
-    ]
-    insert_rows(connection, asset_names, rows, existing="replace")
 
 
 def unpaired(connection: sa.Connection, *, limit: int, offset: int = 0) -> list[Unpaired]:
@@ -58,3 +40,11 @@ def pairing_choices(connection: sa.Connection, *, limit: int) -> dict[str, str]:
     used = sa.exists().where(ads.c.creative_hash == asset_names.c.creative_hash)
     query = sa.select(asset_names.c.name, asset_names.c.creative_hash).where(~asset_names.c.chosen)
     return dict(connection.execute(query.order_by(used, asset_names.c.name).limit(limit)).all())
+
+
+def chosen_names(connection: sa.Connection, ad_id: str) -> list[str]:
+    """The ad's id, and then its asset name, if a person has paired that with its picture."""
+    is_its = asset_names.c.name.in_([ads.c.ad_id, ads.c.asset])
+    query = sa.select(asset_names.c.name).where(ads.c.ad_id == ad_id, is_its, asset_names.c.chosen)
+    shows = asset_names.c.creative_hash == ads.c.creative_hash
+    return list(connection.scalars(query.where(shows).order_by(asset_names.c.name != ad_id)))

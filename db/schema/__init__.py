@@ -4,6 +4,8 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from adsee_engine.counts.count import OPTIONAL_FIGURES
+
 metadata = sa.MetaData()
 
 # DuckDB's own cast from now() would give local time.
@@ -20,3 +22,11 @@ def created_at_column() -> sa.Column[datetime]:
 
 def flag_column(name: str) -> sa.Column[bool]:
     return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
+
+
+def figure_columns() -> list[sa.Column]:
+    """Null where the report does not give one."""
+    return [
+        sa.Column("currency", sa.Text),  # of spend and revenue
+        *(sa.Column(name, sa.Double) for name in OPTIONAL_FIGURES),
+    ]

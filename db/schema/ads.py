@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from db.schema import created_at_column, flag_column, metadata
+from db.schema import created_at_column, figure_columns, flag_column, id_column, metadata
 
 creatives = sa.Table(
     "creatives",
@@ -31,8 +31,56 @@ ads = sa.Table(
     flag_column("simulated"),
     flag_column("never_edit"),
     created_at_column(),
+    sa.Column("platform_id", sa.Text),  # null until a table gives it an id
+    sa.Column("ad_group", sa.Text),
+    sa.Column("version_of", sa.Text),  # where a platform's ad ran several pictures or headlines
+    sa.Column("details", sa.Text),  # JSON: the user's own columns
 )
 
+# An import or a pairing. The latest can be undone.
+imports = sa.Table(
+    "imports",
+    metadata,
+    id_column(),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("summary", sa.Text, nullable=False),
+    sa.Column("fingerprint", sa.Text),  # of its counts
+    sa.Column("header", sa.Text),  # JSON: its table's columns
+    sa.Column("answers", sa.Text),  # JSON: offered to the next table with the same columns
+    created_at_column(),
+)
+
+# An ad, or a file's name, as it was before an import changed it.
+import_changes = sa.Table(
+    "import_changes",
+    metadata,
+    sa.Column("import_id", sa.Integer, nullable=False),
+    sa.Column("ad_id", sa.Text),
+    sa.Column("name", sa.Text),
+    sa.Column("creative_hash", sa.Text),
+    sa.Column("before", sa.Text),  # JSON; null if the import added it
+)
+
+# Counts as they were imported, in every breakdown. Those that stand have no replaced_by.
+ad_counts = sa.Table(
+    "ad_counts",
+    metadata,
+    sa.Column("import_id", sa.Integer, nullable=False),
+    sa.Column("replaced_by", sa.Integer),
+    sa.Column("ad_id", sa.Text, nullable=False),  # the same for all versions of an ad
+    sa.Column("version", sa.Text, nullable=False),  # the row of `ads` that ran
+    sa.Column("first_day", sa.Date),
+    sa.Column("last_day", sa.Date),
+    sa.Column("breakdown_by", sa.Text, nullable=False),
+    sa.Column("breakdown", sa.Text, nullable=False),
+    sa.Column("audience", sa.Text),
+    sa.Column("placement", sa.Text),
+    sa.Column("impressions", sa.BigInteger, nullable=False),
+    sa.Column("clicks", sa.BigInteger, nullable=False),
+    *figure_columns(),
+)
+
+# The counts that stand, summed over all breakdowns but these two.
 delivery = sa.Table(
     "delivery",
     metadata,
@@ -43,6 +91,7 @@ delivery = sa.Table(
     sa.Column("placement", sa.Text),
     sa.Column("impressions", sa.BigInteger, nullable=False),
     sa.Column("clicks", sa.BigInteger, nullable=False),
+    *figure_columns(),
 )
 
 # The names that creatives go by: those of imported files, and those a person paired with one.

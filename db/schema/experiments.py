@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from db.schema import created_at_column, flag_column, id_column, metadata
+from db.schema import created_at_column, figure_columns, flag_column, id_column, metadata
 
 experiments = sa.Table(
     "experiments",
@@ -29,6 +29,8 @@ experiment_loads = sa.Table(
     sa.Column("notes", sa.Text, nullable=False),  # JSON: what was read and left out
     created_at_column(),
     sa.Column("answers", sa.Text),  # JSON: which column was which, offered to the next load
+    sa.Column("renamed", sa.Text),  # JSON: other names for stored arms
+    sa.Column("samples", sa.Text),  # JSON: hashes of some events, to know them again
 )
 
 # The counts that stand are those with no replaced_by. The rest are kept for undoing a load.
@@ -49,6 +51,5 @@ experiment_counts = sa.Table(
     sa.Column("breakdown", sa.Text, nullable=False),
     sa.Column("impressions", sa.BigInteger, nullable=False),
     sa.Column("clicks", sa.BigInteger, nullable=False),
-    sa.Column("spend", sa.Double),
-    sa.Column("conversions", sa.Double),
+    *figure_columns(),
 )

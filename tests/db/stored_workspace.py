@@ -11,18 +11,17 @@ from pathlib import Path
 
 import numpy as np
 
+from adsee_engine.counts.logs import read_log
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.experiments.ad_names import EDITED, ORIGINAL, ad_name
-from adsee_engine.experiments.log_columns import LogOptions
-from adsee_engine.experiments.logs import read_log
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.features.record import PICTURE_PARTS, WIDTHS, extractor
-from adsee_engine.prediction.clicks.columns import ReadOptions
 from adsee_engine.prediction.clicks.reading import read_click_log
 from adsee_engine.settings import DEFAULTS
 from adsee_engine.workflows.background import jobs
 from adsee_engine.workflows.backup import back_up, restore_backup
 from adsee_engine.workflows.clicks.logs import store_log
-from adsee_engine.workflows.importing import ImportOptions, import_ads
+from adsee_engine.workflows.importing import import_ads
 from adsee_engine.workflows.learning.starting import title_hash, train_here
 from adsee_engine.workflows.measuring.experiments import start_with_log
 from adsee_engine.workflows.reviewing import review
@@ -48,7 +47,7 @@ def restored(folder, revision=None):
 
 def fill(workspace, scratch):
     choose_settings(workspace, replace(DEFAULTS, editor="mesh"))
-    import_ads(workspace, [_ads_table(scratch)], ImportOptions(simulated=True))
+    import_ads(workspace, [_ads_table(scratch)], simulated=True)
     _add_features(workspace)
     model_id = train_here(workspace)["model_id"]
     edit_id = add_edit(workspace, EDITED_AD, model_id=model_id)
@@ -64,7 +63,7 @@ def fill(workspace, scratch):
         ad_name(EDITED_AD, EDITED, edit.creative_hash),
     ]
     counts = "ad_name,impressions,clicks\n{},10000,200\n{},10000,250".format(*names)
-    log = read_log([write(scratch / "test.csv", counts)], LogOptions())
+    log = read_log([write(scratch / "test.csv", counts)], ReadOptions())
     start_with_log(workspace, "Spring", Plan(random_split=True), log, simulated=True)
     shown = read_click_log([scratch / "ads.csv"], ReadOptions())
     jobs.run_here(

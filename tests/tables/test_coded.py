@@ -6,18 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adsee_engine.errors import InputError
-from adsee_engine.tables import coded, date_reader, text_reader
+from adsee_engine.tables import coded, text_reader
 from adsee_engine.tables.numbering import number_rows
 from tests.samples import write
 from tests.tables.test_tally import EXPECTED, TIME_FORMS, log_text
+from tests.tables.test_values import date_reader
 
 
 def counted(path):
     table = coded.code_file(path, ["arm", "click"], ["time"])
     readers = {"time": date_reader, "arm": text_reader, "click": text_reader}
-    values = [
-        np.array(table.columns[n].read(r))[table.columns[n].codes] for n, r in readers.items()
-    ]
+    columns = [(table.columns[name], reader) for name, reader in readers.items()]
+    values = [np.array([*map(r(c.table, c.name), c.examples)])[c.codes] for c, r in columns]
     found = Counter()
     for *row, repeats in zip(*values, table.repeats, strict=True):
         found[tuple(row)] += repeats

@@ -14,15 +14,14 @@ from adsee_engine.tables import (
     ChoiceNeededError,
     amount_reader,
     count_reader,
-    date_reader,
     id_reader,
-    match_columns,
     read_table,
     read_tables,
     reading,
     title_window,
 )
 from tests.samples import write
+from tests.tables.test_values import date_reader
 from tests.tables.workbooks import workbook
 
 HEADER = ("Ad name", "Impressions", "Clicks")
@@ -212,37 +211,6 @@ def test_spreadsheet_cells_keep_their_meaning(tmp_path):
         count_reader(table, "Clicks")(first)
     with pytest.raises(InputError, match=r'line 3, column "Clicks": "#DIV/0!"'):
         count_reader(table, "Clicks")(second)
-
-
-@pytest.mark.parametrize(
-    "header",
-    [
-        "Day,Impr.,Clicks,Cost,Conversions",
-        "Day,Impressions,Link clicks,Amount spent (USD),Purchases",
-        "By Day,Impression,Clicks (destination),Total Cost,Conversions",
-        "TimePeriod,Impressions,Clicks,Spend,Conv.",
-        "event_date,# of Impressions,click_count,Spend [EUR],# of Purchase",
-    ],
-)
-def test_the_platforms_column_names_are_known(tmp_path, header):
-    text = f"{header},CTR,Avg. CPC,Cost / conv.\n2026-03-04,9,1,2,0,1,1,1\n"
-    roles = ["date", "impressions", "clicks", "spend", "conversions"]
-    found = match_columns(read_table(write(tmp_path / "log.csv", text)), roles)
-    assert found == dict(zip(roles, header.split(","), strict=True))
-
-
-@pytest.mark.parametrize(
-    "names", [("Link clicks", "Clicks (all)"), ("Interactions",), ("Clicks", "Clicks (2)")]
-)
-def test_doubtful_click_columns_are_asked_about(tmp_path, names):
-    header = ",".join(names).replace(" (2)", "")
-    table = read_table(write(tmp_path / "log.csv", f"Ad,{header}\nA{',1' * len(names)}\n"))
-    with pytest.raises(ChoiceNeededError) as asked:
-        match_columns(table, ["clicks"])
-    assert asked.value.choices == names
-    assert match_columns(table, ["clicks"], chosen={"clicks": names[0].upper()}) == {
-        "clicks": names[0]
-    }
 
 
 @pytest.mark.parametrize("shares", [("NaN", "1.5", "2", "3"), ("< 10%", "< 5%", "< 10%", "> 90%")])

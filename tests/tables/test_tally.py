@@ -1,15 +1,17 @@
 import gzip
 from collections import Counter
 from datetime import UTC, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from adsee_engine.errors import InputError
-from adsee_engine.tables import amount_reader, date_reader, tally
+from adsee_engine.tables import amount_reader, tally
 from adsee_engine.tables.tally import Wanted, tally_rows
 from tests.samples import write
+from tests.tables.test_values import date_reader
 
 WANTED = Wanted(labels=["arm", "click"], times=["time"], amounts=["cost"])
 START = datetime(2026, 3, 13, 20, tzinfo=UTC)
@@ -22,7 +24,7 @@ TIME_FORMS = {
     "plain": lambda time: f"{time:%Y-%m-%d %H:%M:%S}",
     "fractions": lambda time: f"{time:%Y-%m-%d %H:%M:%S}.123456",
     "zulu": lambda time: f"{time:%Y-%m-%dT%H:%M:%S}Z",
-    "offset": lambda time: time.astimezone(INDIA).isoformat(),
+    "offset": lambda time: time.replace(tzinfo=INDIA).isoformat(),
     "unix": lambda time: str(int(time.timestamp() * 1000)),
     "american": lambda time: f"{time:%m/%d/%Y %I:%M %p}",
     "short year": lambda time: f"{time:%d-%m-%y %H:%M}",
@@ -70,8 +72,9 @@ def test_duckdb_reads_titles_gzip_and_awkward_paths(tmp_path, duckdb_alone):
 
 
 @pytest.mark.parametrize("kind", [pa.timestamp("us", "Asia/Tokyo"), pa.timestamp("ns")])
-def test_duckdb_reads_parquet(tmp_path, duckdb_alone, kind):
+def test_duckdb_reads_parquet_in_its_own_time_zone(tmp_path, duckdb_alone, kind):
     times, *rest = zip(*EVENTS, strict=True)
+    times = [time.replace(tzinfo=kind.tz and ZoneInfo(kind.tz)) for time in times]
     columns = [pa.array(times, kind), *map(list, rest)]
     pq.write_table(pa.table(columns, names=["time", "arm", "click", "cost"]), tmp_path / "log")
     check(tally_rows(tmp_path / "log", WANTED))

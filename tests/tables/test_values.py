@@ -12,8 +12,13 @@ from adsee_engine.tables import (
     Table,
     amount_reader,
     count_reader,
-    date_reader,
+    period_reader,
 )
+
+
+def date_reader(table, column, **options):
+    read_period = period_reader(table, column, **options)
+    return lambda row: read_period(row).first_day
 
 
 def read(reader, cells, *, beside="", **options):
@@ -99,9 +104,51 @@ def test_the_order_of_day_and_month_is_asked_for_where_the_column_does_not_show_
     assert read(date_reader, ["03/04/2027"], date_order="month-first") == [date(2027, 3, 4)]
 
 
-def test_times_count_on_their_day_in_utc():
-    cells = ["2026-03-04 23:30:00-05:00", "1772667000", "1772667000123", "46085"]
-    assert read(date_reader, cells) == [date(2026, 3, 5), *[date(2026, 3, 4)] * 3]
+def test_times_count_on_the_day_that_they_are_written_with():
+    cells = ["2026-03-04 23:30:00-05:00", "2026-03-04T00:00:00+01:00", "1772667000", "46085"]
+    assert read(date_reader, [*cells, "1772667000123"]) == [date(2026, 3, 4)] * 5
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "ter., 5 de mai. de 2026",
+        "5. Mai 2026",
+        "5 mai 2026",
+        "5 de mayo de 2026",
+        "2026년 5월 5일",
+        "2026-05-05|7",
+        "5/5/2026 12:00:00 AM|7",
+        "2026/05/05(火)",
+    ],
+)
+def test_days_are_read_as_platforms_write_them_in_other_languages(cell):
+    assert read(date_reader, [cell]) == [date(2026, 5, 5)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "days"),
+    [
+        *(
+            (cell, "2028-02-01 to 2028-02-29")
+            for cell in (
+                "2028-02",
+                "February 2028",
+                "febrero de 2028",
+                "02/2028",
+                "2028年2月",
+                "Feb-28",
+                "202802",
+            )
+        ),
+        ("2026-W10", "2026-03-02 to 2026-03-08"),
+        ("Q2 2026", "2026-04-01 to 2026-06-30"),
+        ("2026-03-01 - 2026-03-07", "2026-03-01 to 2026-03-07"),
+        ("3/10/2026 - 3/16/2026", "2026-03-10 to 2026-03-16"),
+    ],
+)
+def test_a_cell_may_name_a_week_a_month_a_quarter_or_a_range(cell, days):
+    assert str(*read(period_reader, [cell])) == days
 
 
 def test_dates_with_no_year_run_on_over_new_year():
@@ -111,7 +158,7 @@ def test_dates_with_no_year_run_on_over_new_year():
 
 
 @pytest.mark.parametrize(
-    "cell", ["March 2026", "2026-02-30", "soon", "7", "2026-03-01 - 2026-03-07"]
+    "cell", ["Sale 2026", "2026-02-30", "soon", "7", "2026-13", "2026-03-07 - 2026-03-01"]
 )
 def test_what_is_not_a_day_is_refused(cell):
     with pytest.raises(InputError, match=r"line 2.*is not a date"):

@@ -5,10 +5,9 @@ import zipfile
 
 import pytest
 
+from adsee_engine.counts.logs import read_log
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.log_columns import LogOptions
-from adsee_engine.experiments.logs import read_log
-from adsee_engine.prediction.clicks.columns import ReadOptions
 from adsee_engine.prediction.clicks.reading import read_click_log
 from adsee_engine.tables import read_table
 from tests.samples import write
@@ -91,7 +90,7 @@ def test_a_stray_cell_is_one_message_under_a_memory_cap(tmp_path, make, message)
 
 @pytest.mark.parametrize(
     "read",
-    [lambda p: read_log([p], LogOptions()), lambda p: read_click_log([p], ReadOptions())],
+    [lambda p: read_log([p], ReadOptions()), lambda p: read_click_log([p], ReadOptions())],
     ids=["experiment", "click model"],
 )
 def test_a_packed_log_is_refused_by_what_it_unpacks_to(tmp_path, monkeypatch, read):
@@ -107,4 +106,4 @@ def test_a_packed_log_is_refused_by_what_it_unpacks_to(tmp_path, monkeypatch, re
 def test_a_gzipped_log_may_be_longer_than_a_zip(tmp_path, monkeypatch):
     monkeypatch.setattr("adsee_engine.limits.MAX_ZIP_BYTES", 10)
     path = write(tmp_path / "log.gz", gzip.compress(b"arm,impressions,clicks\nA,9,1\nB,8,2\n"))
-    assert len(read_log([path], LogOptions()).counts) == 2
+    assert len(read_log([path], ReadOptions()).counts) == 2

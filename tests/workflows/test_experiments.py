@@ -3,10 +3,10 @@ import json
 import pytest
 import sqlalchemy as sa
 
+from adsee_engine.counts.logs import read_log
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError, WorkspaceError
 from adsee_engine.experiments.ad_names import ad_name
-from adsee_engine.experiments.log_columns import LogOptions
-from adsee_engine.experiments.logs import read_log
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.tables import ChoiceNeededError
 from adsee_engine.workflows.demo.experiment import add_demo_experiment
@@ -28,7 +28,7 @@ def experiment(workspace):
 @pytest.fixture
 def load(workspace, experiment, tmp_path):
     def load_text(text, **options):
-        log = read_log([write(tmp_path / "log.csv", text)], LogOptions())
+        log = read_log([write(tmp_path / "log.csv", text)], ReadOptions())
         return experiments.load_log(workspace, experiment, log, **options)
 
     return load_text

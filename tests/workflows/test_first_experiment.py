@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from adsee_engine.counts.count import Count
+from adsee_engine.counts.load import Load
 from adsee_engine.errors import InputError, ModelUnavailableError
 from adsee_engine.experiments.ad_names import EDITED, HASH_DIGITS, ORIGINAL
-from adsee_engine.experiments.logs import Log
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.search.request import Request
 from adsee_engine.settings import PRESETS, Settings
@@ -47,7 +47,7 @@ def run_a_test(workspace, *, lift_per_unit, simulated=False):
                 )
             )
     start_with_log(
-        workspace, "first", Plan(control=ORIGINAL), Log(counts, "a test", []), simulated=simulated
+        workspace, "first", Plan(control=ORIGINAL), Load(counts, "a test", []), simulated=simulated
     )
 
 

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
 from adsee_engine.tables import ChoiceNeededError, Row, Table
-from adsee_engine.workflows.importing import ImportOptions, import_ads
+from adsee_engine.workflows.importing import import_ads
 from adsee_engine.workflows.importing.ad_table import read_ads
 from adsee_engine.workflows.importing.pairing import likeliest_first, pair_with_file
 from db.bulk import insert_rows
@@ -41,9 +42,12 @@ def folder(tmp_path):
 @pytest.fixture
 def load(workspace, tmp_path):
     """Imports a table that is given as text."""
-    return lambda text, *paths, **options: import_ads(
-        workspace, [write(tmp_path / "t/table.csv", text), *paths], ImportOptions(**options)
-    )
+
+    def load_text(text, *paths, simulated=False, **options):
+        table = write(tmp_path / "t/table.csv", text)
+        return import_ads(workspace, [table, *paths], ReadOptions(**options), simulated=simulated)
+
+    return load_text
 
 
 def pictures(workspace):
@@ -170,7 +174,7 @@ def test_files_and_their_export_may_come_in_either_order(workspace, load, tmp_pa
 
 def test_a_pairing_lasts_and_covers_later_ads(workspace, load, tmp_path):
     load("Ad ID,Image name\n1,hero\n")
-    assert pair_with_file(workspace, "hero", A, file_name="IMG_7.png") == 1
+    assert pair_with_file(workspace, "hero", A, file_name="IMG_7.png").ads == 1
     load("Ad ID,Image name\n1,hero\n2,hero\n", write(tmp_path / "hero.png", B))
     assert pictures(workspace) == {"1": content_hash(A), "2": content_hash(A)}
 
@@ -209,9 +213,10 @@ def test_a_partly_overlapping_period_is_neither_added_nor_swapped_in_unasked(wor
     header = "ad_id,Reporting starts,Reporting ends,impressions,clicks\n"
     load(header + "1,2026-05-01,2026-05-31,1000,10\n")
     later = header + "1,2026-05-20,2026-06-10,300,3\n"
-    assert "only part of a period" in load(later).left_out[0]
+    with pytest.raises(ChoiceNeededError, match="only part of a period"):
+        load(later)
     assert totals(workspace) == (1000, 10)
-    load(later, replace_counts=True)
+    load(later, overlap="replace")
     assert totals(workspace) == (300, 3)
 
 
@@ -219,7 +224,7 @@ def test_another_breakdown_of_the_same_counts_is_not_counted_twice(workspace, lo
     load("ad_id,impressions,clicks\n1,300,3\n")
     load("ad_id,placement,impressions,clicks\n1,Feed,100,1\n1,Stories,200,2\n")
     assert totals(workspace) == (300, 3)
-    load("ad_id,placement,impressions,clicks\n1,Reels,50,1\n")
+    load("ad_id,placement,impressions,clicks\n1,Reels,50,1\n", renamed="no")
     assert totals(workspace) == (350, 4)
 
 
@@ -264,7 +269,8 @@ breakdown_rows = st.tuples(
 def test_summing_a_breakdown_keeps_every_impression_and_click(cells):
     lines = [Row(line, tuple(map(str, row))) for line, row in enumerate(cells, start=2)]
     table = Table(Path("t.csv"), None, ("ad_id", "placement", "impressions", "clicks"), lines)
-    counts = read_ads(table, ImportOptions()).counts
+    read = read_ads(table, ReadOptions(repeats="add"))
+    counts = read.counts_under([ad.details for ad in read.ads])
     assert len(counts) == len({row[:2] for row in cells})
     for ad_id in "abc":
         got = [(c.impressions, c.clicks) for c in counts if c.ad_id == ad_id]
@@ -277,7 +283,7 @@ def test_a_real_meta_export_matches_metas_own_total(workspace, shared, tmp_path)
     with pytest.raises(ChoiceNeededError, match="Link clicks"):
         import_ads(workspace, paths)
     paths.append(write(tmp_path / "gg_factual_short.png", A))
-    report = import_ads(workspace, paths, ImportOptions({"clicks": "Link clicks"}))
+    report = import_ads(workspace, paths, ReadOptions({"clicks": "Link clicks"}))
     assert totals(workspace) == (770_113, 4_704)
     paired = rows(workspace, "SELECT DISTINCT asset FROM ads WHERE creative_hash IS NOT NULL")
     assert paired == [("gg_factual_short.mp4",)]

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from adsee_engine.workflows.importing import ImportOptions, import_ads
+from adsee_engine.workflows.importing import import_ads
 from adsee_engine.workflows.importing.storing import store_files
 from db.queries.library import get_ads
 from tests.creatives.banners import BLUE, GREEN, RED, flat, html5, movie, zipped
@@ -61,7 +61,7 @@ def test_the_demos_banners_import_with_their_counts_and_formats(workspace, tmp_p
     from adsee_engine.simulation.banners import write_banners
 
     table = write_banners(tmp_path, last_day=date(2026, 6, 30))
-    report = import_ads(workspace, [table], ImportOptions(simulated=True))
+    report = import_ads(workspace, [table], simulated=True)
     with workspace.read() as connection:
         ads = get_ads(connection, [f"demo-banner-{number}" for number in range(1, 7)])
     assert (report.added, report.left_out) == (6, [])

@@ -1,12 +1,14 @@
 """Decide what each column of a log is, by its name and its first rows."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
+from adsee_engine.counts.columns import Columns, find_columns
+from adsee_engine.counts.options import PERIOD_ROLES, ReadOptions
+from adsee_engine.counts.values import is_nearly_unique
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.log_arms import distinct_values
+from adsee_engine.platforms.column_names import meaning_of, plain_name
 from adsee_engine.prediction.clicks.log import (
     AD,
     AD_ID,
@@ -20,22 +22,12 @@ from adsee_engine.prediction.clicks.log import (
     USER,
 )
 from adsee_engine.tables import ChoiceNeededError, Table, candidate_columns, find_column
-from adsee_engine.tables import match_columns as match_by_name
-from adsee_engine.tables.roles import plain_name
 
-ROLES = {
-    AD: "The ad's id or name",
-    CREATIVE: "Its creative, where several ads share one",
-    CAMPAIGN: "Its campaign",
-    ADVERTISER: "Its advertiser",
-    CATEGORY: "Its category",
-    "date": "The day or time",
-    "impressions": "Times shown, unless each row is one impression",
-    "clicks": "Clicks, or whether it was clicked",
-}
+COUNTED_ROLES = (*PERIOD_ROLES, "impressions", "clicks")
+ROLES = (AD, CREATIVE, CAMPAIGN, ADVERTISER, CATEGORY, *COUNTED_ROLES)
 ROLE_GROUPS = {AD: AD_ID, CREATIVE: AD_ID, CAMPAIGN: AD_ID, ADVERTISER: AD_ID, CATEGORY: AD_TYPE}
 MOST_FEATURE_COLUMNS = 20  # besides the roles; their conjunctions grow with the square
-_ID_LIKE_SHARE, _ID_LIKE_ROWS = 0.9, 200
+_ID_LIKE_ROWS = 200
 
 # Beyond the names that every table is read by. The first that the log has is taken.
 _MORE_NAMES = {
@@ -44,7 +36,13 @@ _MORE_NAMES = {
     CATEGORY: "categoryid",
 }
 _AD_ROLES = ("ad_id", "ad_name", "asset", "image")
-_DATE_ROLES = ("period_start", "week")
+# For names in any language that the platforms' lists know.
+_MEANING_GROUPS = {
+    **dict.fromkeys(("placement", "network", "platform", "keyword"), PUBLISHER),
+    **dict.fromkeys(("audience", "age", "gender", "device", "language"), USER),
+    **dict.fromkeys(("country", "region", "city"), USER),
+    **dict.fromkeys(("ad_group", "ad_group_id"), AD_ID),
+}
 
 OUTCOME = "may give away the outcome"
 ID_LIKE = "tells single impressions or people apart"
@@ -68,26 +66,8 @@ _WORDS = (
 
 
 @dataclass(frozen=True)
-class ReadOptions:
-    """The user's answers."""
-
-    roles: Mapping[str, str | None] = field(default_factory=dict)  # "" for no column
-    groups: Mapping[str, str] = field(default_factory=dict)  # by column; NO_GROUP leaves it out
-    sheet: str | None = None
-    date_order: str | None = None
-    decimal_mark: str | None = None
-    overlap: str | None = None
-
-    def answering(self, option: str, answer: str) -> Self:
-        """With the answer to a `ChoiceNeededError`, or a column for a role."""
-        if option in ROLES:
-            return replace(self, roles={**self.roles, option: answer})
-        return replace(self, **{option: answer})  # type: ignore[arg-type]
-
-
-@dataclass(frozen=True)
-class Columns:
-    roles: dict[str, str]  # role → column; "event" where rows say "impression" or "click"
+class LogColumns:
+    roles: dict[str, str]  # role → column
     groups: dict[str, str]  # column → group, for the other columns that are features
     left_out: dict[str, str]  # column → reason
     chosen: frozenset[str]  # the columns whose group the user gave
@@ -104,12 +84,10 @@ class Columns:
         return replace(self, groups=groups, left_out={**self.left_out, column: reason})
 
 
-def assign_columns(head: Table, options: ReadOptions) -> Columns:
+def assign_columns(head: Table, options: ReadOptions) -> LogColumns:
     chosen = {find_column(head, name): group for name, group in options.groups.items()}
     roles = _roles(head, options, taken=set(chosen))
-    spare = {
-        c: role for role in (*ROLE_GROUPS, "date") if role in roles for c in _candidates(head, role)
-    }
+    spare = {c: role for role in ROLE_GROUPS if role in roles for c in _candidates(head, role)}
     groups: dict[str, str] = {}
     left_out = {}
     for column in (name for name in head.columns if name not in roles.values()):
@@ -118,45 +96,39 @@ def assign_columns(head: Table, options: ReadOptions) -> Columns:
             left_out[column] = f"another column gives the {spare[column]}"
         elif verdict in (NO_GROUP, OUTCOME, ID_LIKE, UNKNOWN):
             left_out[column] = verdict or "your choice"
-        elif column not in chosen and _differs_in_every_row(head, column):
+        elif column not in chosen and is_nearly_unique(head, column, fewest_rows=_ID_LIKE_ROWS):
             left_out[column] = ID_LIKE
         elif column not in chosen and len(groups) >= MOST_FEATURE_COLUMNS:
             left_out[column] = f"{MOST_FEATURE_COLUMNS} other columns are in use"
         else:
             groups[column] = verdict
-    return Columns(roles, groups, left_out, frozenset(chosen))
+    return LogColumns(roles, groups, left_out, frozenset(chosen))
 
 
 def _by_name(column: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).casefold()
     words = " ".join(re.findall(r"[^\W_\d]+", spaced))
     found = (verdict for verdict, fit in _WORDS if re.search(rf"\b(?:{fit})(?:id)?\b", words))
-    return next(found, UNKNOWN)
+    return next(found, _MEANING_GROUPS.get(meaning_of(column) or "", UNKNOWN))
 
 
-def _differs_in_every_row(head: Table, column: str) -> bool:
-    rows = len(head.rows)
-    return rows >= _ID_LIKE_ROWS and len(distinct_values(head, column)) > _ID_LIKE_SHARE * rows
+def counted_columns(head: Table, columns: LogColumns, options: ReadOptions) -> Columns:
+    """For each of a log's files, which may spell the first one's names differently."""
+    own = {
+        role: find_column(head, name) for role, name in columns.roles.items() if role in ROLE_GROUPS
+    }
+    counted = find_columns(head, COUNTED_ROLES, options, events=True)
+    return replace(counted, roles=own | dict(counted.roles))
 
 
 def _roles(head: Table, options: ReadOptions, taken: set[str]) -> dict[str, str]:
-    given = {role: name for role, name in options.roles.items() if name is not None}
-    named = {role: find_column(head, name) for role, name in given.items() if name}
-    taken = taken | set(named.values())
+    given = options.chosen
+    roles = {role: find_column(head, given[role]) for role in ROLE_GROUPS if given.get(role)}
+    roles |= find_columns(head, COUNTED_ROLES, options, events=True).roles
     free = replace(head, columns=tuple(c for c in head.columns if c not in taken), rows=())
-    roles = match_by_name(free, [r for r in ("clicks", "impressions", "date") if r not in given])
-    roles |= named
-    for column in [roles["clicks"]] if "clicks" in roles else candidate_columns(head, "event"):
-        events = set(map(str.lower, distinct_values(head, column)))
-        if "impressions" not in roles and "impression" in events:
-            roles = {role: name for role, name in roles.items() if role != "clicks"}
-            roles["event"] = column
-    if "clicks" not in roles and "event" not in roles:
-        question = f"{head.name} has no column with a usual name for clicks."
-        raise ChoiceNeededError(question, option="clicks", choices=free.columns or head.columns)
     # In a log of single impressions, a bare "id" is the row's.
     unfit = set() if "impressions" in roles else {c for c in head.columns if plain_name(c) == "id"}
-    for role in (AD, CREATIVE, CAMPAIGN, ADVERTISER, CATEGORY, "date"):
+    for role in ROLE_GROUPS:
         found = [c for c in _candidates(free, role) if c not in {*roles.values(), *unfit}]
         if found and role not in roles and role not in given:
             roles[role] = found[0]
@@ -170,8 +142,8 @@ def _roles(head: Table, options: ReadOptions, taken: set[str]) -> dict[str, str]
 
 
 def _candidates(head: Table, role: str) -> list[str]:
-    usual = {AD: _AD_ROLES, CREATIVE: (), "date": _DATE_ROLES}.get(role, (role,))
-    more = [*_MORE_NAMES.get(role, "").split(), *["time"] * (role == "date")]
+    usual = {AD: _AD_ROLES, CREATIVE: ()}.get(role, (role,))
+    more = _MORE_NAMES.get(role, "").split()
     return [
         *(column for each in usual for column in candidate_columns(head, each)),
         *(column for name in more for column in head.columns if plain_name(column) == name),

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
-from adsee_engine.prediction.clicks.holding_out import FEWEST_ADS, day_name
+from adsee_engine.prediction.clicks.holding_out import FEWEST_ADS
 from adsee_engine.prediction.clicks.log import ADVERTISER, CAMPAIGN, CREATIVE, ClickLog
 from adsee_engine.prediction.clicks.precision_recall import (
     Ranking,
@@ -14,6 +15,7 @@ from adsee_engine.prediction.clicks.precision_recall import (
     gain_interval,
 )
 from adsee_engine.prediction.clicks.tuning import BASELINE
+from adsee_engine.tables.periods import day_name
 
 LEVELS = (ADVERTISER, CAMPAIGN, CREATIVE)
 FEWEST_CLICKS = 20
@@ -99,4 +101,4 @@ def new_ads_by_day(log: ClickLog, first_day: int) -> NewAds:
         running &= field.known
         new = (running & ~field[~late].present).sum(axis=1)
         shares[level] = (new / running.sum(axis=1).clip(min=1)).tolist()
-    return NewAds([day_name(each) for each in days.tolist()], shares)
+    return NewAds([day_name(date.fromordinal(each)) for each in days.tolist()], shares)

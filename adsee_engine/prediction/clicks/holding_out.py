@@ -5,9 +5,10 @@ from datetime import date
 
 import numpy as np
 
-from adsee_engine.prediction.clicks.log import ADVERTISER, CAMPAIGN, CREATIVE, NO_DAY, ClickLog
+from adsee_engine.counts.days import NO_DAY
+from adsee_engine.prediction.clicks.log import ADVERTISER, CAMPAIGN, CREATIVE, ClickLog
 from adsee_engine.prediction.splits import deal
-from adsee_engine.tables.dates import day_number
+from adsee_engine.tables.periods import day_name
 
 FEWEST_ADS = 10  # to judge a model on
 _TEST_PARTS = 5  # the paper tests on one week in five
@@ -39,7 +40,8 @@ def split_by_time(log: ClickLog, *, seed: int) -> Split | None:
     new = creative[late].present & ~creative[~late].present
     enough_ads = creative.count >= _TEST_PARTS * FEWEST_ADS // 2
     if first is not None:
-        note = f"It learned from the days before {day_name(first)} and was tested on the rest."
+        day = day_name(date.fromordinal(first))
+        note = f"It learned from the days before {day} and was tested on the rest."
         if new.sum() >= FEWEST_ADS or not enough_ads:
             return Split(late, ~late, first, note)
         level, withheld = _dealt(log, _TEST_PARTS, seed=seed)
@@ -53,11 +55,6 @@ def split_by_time(log: ClickLog, *, seed: int) -> Split | None:
         f"{level}s, chosen at random, and learned from the rest."
     )
     return Split(withheld == 0, withheld != 0, None, note)
-
-
-def day_name(ordinal: int) -> str:
-    day = date.fromordinal(ordinal)
-    return str(day) if day_number(day) is None else f"day {day_number(day)}"
 
 
 @dataclass(frozen=True)

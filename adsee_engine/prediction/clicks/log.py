@@ -17,7 +17,6 @@ NO_GROUP = ""  # known, but not a feature
 # The fields that have a meaning of their own. The rest go by their columns' names.
 AD, CREATIVE, CAMPAIGN, ADVERTISER = "ad", "creative", "campaign", "advertiser"
 CATEGORY, SIZE, FORMAT, PICTURE = "category", "picture size", "picture format", "picture"
-NO_DAY = 0
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Field:
 @dataclass(frozen=True)
 class ClickLog:
     fields: dict[str, Field]
-    day: np.ndarray  # ordinals, or NO_DAY
+    day: np.ndarray  # ordinals; 0 where the log has no dates
     impressions: np.ndarray
     clicks: np.ndarray
     multimedia: np.ndarray | None = None  # a row for each value of PICTURE; NaN where it has none

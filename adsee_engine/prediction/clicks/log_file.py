@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from adsee_engine.counts.days import NO_DAY
 from adsee_engine.errors import WorkspaceError
-from adsee_engine.prediction.clicks.log import NO_DAY, ClickLog, Field
+from adsee_engine.prediction.clicks.log import ClickLog, Field
 
 _UNIX_DAY = 719_163  # the ordinal of 1 January 1970
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from adsee_engine.errors import InputError
+from adsee_engine.platforms.column_names import plain_name
 from adsee_engine.prediction.clicks.fitting import Weights
 from adsee_engine.prediction.clicks.library import KnownAd
 from adsee_engine.prediction.clicks.log import (
@@ -21,7 +22,6 @@ from adsee_engine.prediction.clicks.log import (
     Field,
 )
 from adsee_engine.prediction.clicks.pictures import PictureTerms
-from adsee_engine.tables.roles import plain_name
 from adsee_engine.tables.table import shorten
 
 _MOST_CONTEXTS = 2000

@@ -1,36 +1,47 @@
-"""Read an impression log, or counts by ad and context, from any supported table."""
+"""Read an impression log, or counts by ad and context, as the click model's features."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from adsee_engine import tables
+from adsee_engine.counts import breakdowns
+from adsee_engine.counts.days import NO_DAY
+from adsee_engine.counts.labels import Labels
+from adsee_engine.counts.options import ReadOptions
+from adsee_engine.counts.repeats import without_repeats
+from adsee_engine.counts.report import Report, read_report
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.merging import OVERLAPS
-from adsee_engine.prediction.clicks.cells import counted_rows, leaking_columns
+from adsee_engine.platforms.column_names import meaning_of
 from adsee_engine.prediction.clicks.columns import (
     OUTCOME,
     ROLE_GROUPS,
-    Columns,
-    ReadOptions,
+    LogColumns,
     assign_columns,
+    counted_columns,
 )
-from adsee_engine.prediction.clicks.log import FORMAT, PICTURE, SIZE, ClickLog, stacked
-from adsee_engine.tables import ChoiceNeededError, Table
-from adsee_engine.tables.coded import CodedTable, code_file, code_table
-from adsee_engine.tables.numbering import number_rows
+from adsee_engine.prediction.clicks.joining import joined
+from adsee_engine.prediction.clicks.log import AD, AD_ID, FORMAT, PICTURE, SIZE, ClickLog, Field
+from adsee_engine.tables import Table
+from adsee_engine.tables.coded import code_file, code_table
+from adsee_engine.tables.periods import holds_dates
 from adsee_engine.tables.sources import is_gzip
+from adsee_engine.tables.totals import BARE_TOTAL, has_total_label
 
 HEAD_ROWS = 5000
 WHOLE_BYTES = 5_000_000  # a report up to this size is held whole, so that its subtotals are found
+_SURE_RATE = 0.9
+_SURE_IMPRESSIONS = 5
+_LEAKED_SHARE = 0.05  # of the clicks
 
 
 @dataclass(frozen=True)
 class ReadLog:
     log: ClickLog
-    columns: Columns
+    columns: LogColumns
     source: str
     notes: list[str]
 
@@ -42,28 +53,26 @@ def read_head(path: Path, options: ReadOptions) -> Table:
 
 
 def read_click_log(paths: Sequence[Path], options: ReadOptions) -> ReadLog:
-    """Files are parts of one log. One that has the same counts as another counts once."""
+    """Files are parts of one log. Counts that they repeat count once."""
     heads = [read_head(path, options) for path in paths]
     columns = assign_columns(heads[0], options)
-    parts: list[ClickLog] = []
-    notes = []
-    for head in heads:
-        part, remarks = _read_part(head, columns, options)
-        if any(_same_counts(part, other) for other in parts):
-            notes.append(f"{head.name}: left out, having the same counts as an earlier file.")
+    features = {field_name(name): (name, group) for name, group in columns.groups.items()}
+    reports = [_read_file(head, columns, options) for head in heads]
+    notes = [note for each in reports for note in (_rows_read(each), *each.notes)]
+    logs, remarks = joined(reports, [_with_features(r, features) for r in reports], options)
+    del reports  # a long log needs the memory
+    log = logs.summed(by_day=True)
+    if excess := int(np.maximum(log.clicks - log.impressions, 0).sum()):
+        remarks.append(f"Left out clicks that have no impression ({excess:,}).")
+    log = log.with_counts(log.impressions, np.minimum(log.clicks, log.impressions))
+    for name in _leaking(log, list(features)):
+        if features[name][0] in columns.chosen:
+            remarks.append(f'"{name}" nearly gives away which impressions were clicked.')
         else:
-            parts.append(part)
-            notes += remarks
-    log = parts[0] if len(parts) == 1 else _merged(parts, options.overlap)
-    by_field = {field_name(column): column for column in columns.groups}
-    for name in leaking_columns(log, list(by_field)):
-        if by_field[name] in columns.chosen:
-            notes.append(f'"{name}" nearly gives away which impressions were clicked.')
-        else:
-            columns = columns.without(by_field[name], OUTCOME)
+            columns = columns.without(features[name][0], OUTCOME)
             fields = {other: field for other, field in log.fields.items() if other != name}
             log = replace(log, fields=fields).summed(by_day=True)
-    return ReadLog(log, columns, ", ".join(path.name for path in paths), notes)
+    return ReadLog(log, columns, ", ".join(path.name for path in paths), notes + remarks)
 
 
 def field_name(column: str) -> str:
@@ -71,56 +80,90 @@ def field_name(column: str) -> str:
     return f"{column} (column)" if column in (*ROLE_GROUPS, PICTURE, SIZE, FORMAT) else column
 
 
-def _read_part(head: Table, columns: Columns, options: ReadOptions) -> tuple[ClickLog, list[str]]:
-    roles = {role: tables.find_column(head, name) for role, name in columns.roles.items()}
-    features = {
-        role: (roles[role], group) for role, group in ROLE_GROUPS.items() if role in roles
-    } | {
-        field_name(name): (tables.find_column(head, name), group)
-        for name, group in columns.groups.items()
-    }
-    used = list(dict.fromkeys([*roles.values(), *(column for column, _ in features.values())]))
-    coded = _coded(head, used, roles)
-    rows = int(coded.repeats.sum())
-    log, remarks = counted_rows(coded, head, roles, features, options)
-    if not len(log):
+def _read_file(head: Table, assigned: LogColumns, options: ReadOptions) -> Report:
+    columns = counted_columns(head, assigned, options)
+    features = [tables.find_column(head, name) for name in assigned.groups]
+    if head.cut_short and not columns.of_events and _is_small(head):
+        head = tables.read_table(head.path)
+    others = [] if columns.of_events else breakdowns.label_columns(head, columns)
+    if head.cut_short:  # only what shows that rows repeat, since a row's own id has no limit
+        others = [name for name in others if holds_dates(head, name) or meaning_of(name)]
+    names = list(dict.fromkeys([*columns.used, *features, *others]))
+    times = columns.of("date")
+    coded = (
+        code_file(head.path, [name for name in names if name not in times], times)
+        if head.cut_short
+        else code_table(head, names)
+    )
+    report = read_report(head, coded, columns, options)
+    del coded
+    unfit = _rows_of_no_ad(report) | (False if columns.of_events else _subtotals(report, features))
+    report = without_repeats(report.without(unfit, "left out {}, holding totals or no ad"), options)
+    if not report.figures["impressions"].any():
         raise InputError(f"{head.name} has no row with an ad and impressions. Check its columns.")
-    return log, [f"{head.name}: read {rows:,} row{'s' * (rows != 1)}.", *coded.notes, *remarks]
+    return report
 
 
-def _coded(head: Table, used: list[str], roles: dict[str, str]) -> CodedTable:
-    if not head.cut_short:
-        return code_table(head, used)
-    if "impressions" in roles and head.path.stat().st_size <= WHOLE_BYTES and _is_plain(head):
-        return code_table(tables.read_table(head.path), used)
-    times = [roles["date"]] if "date" in roles else []
-    return code_file(head.path, [name for name in used if name not in times], times)
-
-
-def _is_plain(head: Table) -> bool:
+def _is_small(head: Table) -> bool:
     """A small Parquet or gzip file may hold millions of rows."""
-    return head.separator is not None and not is_gzip(head.path)
+    is_plain = head.separator is not None and not is_gzip(head.path)
+    return is_plain and head.path.stat().st_size <= WHOLE_BYTES
 
 
-def _same_counts(one: ClickLog, other: ClickLog) -> bool:
-    pairs = [(one.day, other.day), (one.impressions, other.impressions), (one.clicks, other.clicks)]
-    pairs += [(field.codes, other.fields[name].codes) for name, field in one.fields.items()]
-    pairs += [(field.keys, other.fields[name].keys) for name, field in one.fields.items()]
-    return all(np.array_equal(*pair) for pair in pairs)
+def _rows_read(report: Report) -> str:
+    return f"{report.table.name}: read {report.rows_read:,} row{'s' * (report.rows_read != 1)}."
 
 
-def _merged(parts: list[ClickLog], overlap: str | None) -> ClickLog:
-    log = stacked(parts)
-    numbers, examples = number_rows([*(f.codes for f in log.fields.values()), log.day], len(log))
-    if len(examples) < len(log) and overlap is None:
-        raise ChoiceNeededError(
-            f"The files have {len(log) - len(examples):,} rows for the same ad, context and day. "
-            "Do the later ones restate the earlier counts, or add to them?",
-            option="overlap",
-            choices=OVERLAPS,
-        )
-    if overlap == "replace":
-        last = np.zeros(len(examples), np.int64)
-        np.maximum.at(last, numbers, np.arange(len(log)))
-        log = log[last]
-    return log.summed(by_day=True)
+def _with_features(report: Report, features: Mapping[str, tuple[str, str]]) -> ClickLog:
+    roles = report.columns.roles
+    wanted = {role: (roles[role], group) for role, group in ROLE_GROUPS.items() if role in roles}
+    fields = {}
+    for name, (column, group) in (wanted | dict(features)).items():
+        labels = report.labels[tables.find_column(report.table, column)]
+        shown = report.figures["impressions"]
+        values = labels.names if group == AD_ID else _commonest_spellings(labels, shown)
+        fields[name] = Field.of(name, group, values, labels.codes)
+    return ClickLog(
+        fields, report.first_day, *(report.figures[f] for f in ("impressions", "clicks"))
+    )
+
+
+def _commonest_spellings(labels: Labels, impressions: np.ndarray) -> list[str]:
+    """FEED and Feed are one placement."""
+    plain = [unicodedata.normalize("NFKC", name).casefold() for name in labels.names]
+    shown = np.bincount(labels.codes, impressions, len(plain))
+    usual = {plain[at]: labels.names[at] for at in np.argsort(shown, kind="stable").tolist()}
+    return [usual[each] for each in plain]
+
+
+def _rows_of_no_ad(report: Report) -> np.ndarray:
+    """A long file's totals are still in it: rows called "Total" that leave the rest empty."""
+    ad = report.label(AD)
+    unfit = ad.equals("")
+    labelled = np.flatnonzero(np.array(list(map(has_total_label, ad.names)), bool)[ad.codes])
+    filled = [~each[labelled].equals("") for each in report.labels.values() if each is not ad]
+    unfit[labelled] = ~np.any([*filled, report.first_day[labelled] != NO_DAY], axis=0)
+    return unfit
+
+
+def _subtotals(report: Report, features: Sequence[str]) -> np.ndarray:
+    """In a report of counts: rows with no day where others have one, or "Total" for a context."""
+    undated = report.first_day == NO_DAY
+    found = undated & ~undated.all()
+    for labels in (report.labels[column] for column in features):
+        found |= np.array([bool(BARE_TOTAL.fullmatch(name)) for name in labels.names])[labels.codes]
+    return found
+
+
+def _leaking(log: ClickLog, names: list[str]) -> list[str]:
+    """Fields with values that all but mean a click, or that are filled in only after one."""
+    if 2 * log.clicks.sum() > log.impressions.sum():
+        return []
+
+    def leaks(field: Field) -> bool:
+        shown, clicked = field.sums(log.impressions), field.sums(log.clicks)
+        shown, clicked = (np.r_[each, each[field.known].sum()] for each in (shown, clicked))
+        sure = (shown >= _SURE_IMPRESSIONS) & (clicked >= _SURE_RATE * shown)
+        return bool(clicked[sure].sum() > _LEAKED_SHARE * log.clicks.sum())
+
+    return [name for name in names if leaks(log.fields[name])]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError, ModelUnavailableError
-from adsee_engine.prediction.clicks.columns import ReadOptions
 from adsee_engine.prediction.clicks.library import KnownAd, with_library
 from adsee_engine.prediction.clicks.log import AD, PICTURE
 from adsee_engine.prediction.clicks.log_file import log_bytes

@@ -6,13 +6,13 @@ from dataclasses import asdict, replace
 import numpy as np
 import sqlalchemy as sa
 
+from adsee_engine.counts.days import NO_DAY
 from adsee_engine.errors import InputError
 from adsee_engine.features.record import extractor
 from adsee_engine.prediction.clicks.library import with_library
 from adsee_engine.prediction.clicks.log import (
     AD,
     AD_ID,
-    NO_DAY,
     PICTURE,
     PUBLISHER,
     USER,

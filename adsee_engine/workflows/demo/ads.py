@@ -15,7 +15,7 @@ from adsee_engine.workflows.background import jobs
 from adsee_engine.workflows.background.job_kinds import Options, Save
 from adsee_engine.workflows.demo.clicks import add_demo_click_model
 from adsee_engine.workflows.demo.experiment import add_demo_experiment
-from adsee_engine.workflows.importing import ImportOptions, import_ads
+from adsee_engine.workflows.importing import import_ads
 from adsee_engine.workflows.learning.starting import start_training
 from adsee_engine.workflows.library.creatives import load_creative
 from db.queries.edits import newest_edits
@@ -31,7 +31,7 @@ def make_ads(workspace: Workspace, numbers: Sequence[str], options: Options) -> 
         table = write_ads(ads, Path(folder), last_day=last_day)
         tables = [table, write_banners(Path(folder), last_day=last_day)] if is_last else [table]
         for each in tables:
-            import_ads(workspace, [each], ImportOptions(simulated=True))
+            import_ads(workspace, [each], simulated=True)
 
     def save(connection: sa.Connection) -> None:
         if is_last:

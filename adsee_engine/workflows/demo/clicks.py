@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from PIL import Image, ImageStat
 
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
-from adsee_engine.prediction.clicks.columns import ReadOptions
 from adsee_engine.prediction.clicks.reading import read_click_log
 from adsee_engine.simulation.impressions import Traffic, simulate_log
 from adsee_engine.workflows.clicks.logs import known_ads, start_click_training, store_log

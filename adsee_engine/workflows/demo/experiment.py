@@ -6,9 +6,9 @@ from datetime import date, timedelta
 import numpy as np
 
 from adsee_engine.counts.count import Count
+from adsee_engine.counts.load import Load
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.ad_names import EDITED, HASH_DIGITS, ORIGINAL
-from adsee_engine.experiments.logs import Log
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.simulation.experiment import Design, simulate_experiment
 from adsee_engine.workflows.measuring.experiments import delete_experiment, start_with_log
@@ -50,7 +50,6 @@ def add_demo_experiment(
                     creative=((ad.edited_hash or "") if edited else ad.creative_hash)[:HASH_DIGITS],
                     first_day=day,
                     last_day=day,
-                    breakdown_by="ad, day",
                     impressions=int(simulated.impressions[row]),
                     clicks=int(simulated.clicks[row]),
                 )
@@ -64,5 +63,5 @@ def add_demo_experiment(
             f"All of these counts are simulated. {edits:,} of the {len(ads):,} ads have a stored "
             f"edit; an ad without one is given a made-up lift of {ASSUMED_LIFT:+.0%}."
         )
-        log = Log(counts, "a simulation", [note])
+        log = Load(counts, "a simulation", [note])
         return start_with_log(workspace, NAME, plan, log, simulated=True)

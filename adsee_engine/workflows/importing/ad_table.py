@@ -1,230 +1,190 @@
-"""Turn a table's rows into ads and their counts, summing the rows of a breakdown."""
+"""The ads that a table describes, before they meet those in the library."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
-from functools import partial
-from typing import Any, NamedTuple
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from adsee_engine import tables
-from adsee_engine.errors import InputError
-from adsee_engine.tables import ChoiceNeededError, Row, Table
-from adsee_engine.tables.dates import holds_ranges
+import numpy as np
+
+from adsee_engine.counts import breakdowns
+from adsee_engine.counts.columns import DERIVED, Columns, find_columns
+from adsee_engine.counts.count import FIGURES, LABEL_FIELDS, Count
+from adsee_engine.counts.days import NO_DAY
+from adsee_engine.counts.labels import Labels
+from adsee_engine.counts.load import Load
+from adsee_engine.counts.options import PERIOD_ROLES, ReadOptions
+from adsee_engine.counts.repeats import without_repeats
+from adsee_engine.counts.report import Report, read_report
+from adsee_engine.platforms.column_names import meaning_of
+from adsee_engine.tables import ChoiceNeededError, Row, Table, candidate_columns
+from adsee_engine.tables.coded import code_table
 from adsee_engine.tables.table import list_lines
-from adsee_engine.workflows.importing.matching import without_suffix
-from db.queries.importing import AdDetails, Counts
+from adsee_engine.workflows.importing import ad_keys
+from db.queries.importing import AdDetails
 
-# What a column can hold, and its name on screen.
-ROLES = {
-    "ad_id": "Ad id",
-    "ad_name": "Ad name",
-    "image": "Image file",
-    "asset": "Asset name",
-    "title": "Title",
-    "category": "Category",
-    "advertiser": "Advertiser",
-    "campaign": "Campaign",
-    "ad_group": "Ad group or set",
-    "audience": "Audience",
-    "placement": "Placement",
-    "impressions": "Impressions",
-    "clicks": "Clicks",
-    "date": "Date",
-    "week": "Week",
-    "period_start": "Period start",
-    "period_end": "Period end",
-}
 NAMING_ROLES = ("ad_id", "ad_name", "image", "asset", "title")
+ROLES = (
+    *NAMING_ROLES,
+    *("category", "advertiser", "campaign", "ad_group", "audience", "placement"),
+    *PERIOD_ROLES,
+    *FIGURES[:3],
+    "currency",
+    *FIGURES[3:],
+)
 
 
-@dataclass(frozen=True)
-class ImportOptions:
-    columns: Mapping[str, str | None] = field(default_factory=dict)  # by role; "" for none
-    sheet: str | None = None
-    date_order: str | None = None
-    decimal_mark: str | None = None
-    simulated: bool = False
-    replace_counts: bool = False
+class TableAd(NamedTuple):
+    """One picture and headline of one of the table's ads."""
 
-    def answering(self, option: str, choice: str) -> "ImportOptions":
-        """With the answer to a `ChoiceNeededError`, or a column for a role."""
-        change: Any = {"columns": {**self.columns, option: choice}}
-        return replace(self, **(change if option in ROLES else {option: choice}))
+    details: AdDetails  # its ad_id is the platform's id, or else made of its names
+    owner: str  # the advertiser, where that id alone does not say whose ad it is
+    suffix: str  # what tells it from the other versions of that ad in this table
+    row: Row  # its first
 
 
 @dataclass(frozen=True)
 class AdTable:
     table: Table
-    columns: dict[str, str]
-    ads: dict[str, AdDetails]
-    first_rows: dict[str, Row]  # by ad id
-    counts: list[Counts]
+    columns: Columns
+    ads: list[TableAd]
+    load: Load  # each count's `version` is its ad's place in `ads`
     left_out: list[str]
 
-    def under_stored_ids(self, stored: Mapping[str, AdDetails]) -> "AdTable":
-        """An ad may rotate assets in one export and not in another. Each keeps the id it has."""
-        if "asset" not in self.columns or "image" in self.columns:
-            return self
-        ids = {ad_id: _stored_id(ad, stored) for ad_id, ad in self.ads.items()}
-        ids = {own: own if other in ids else other for own, other in ids.items()}
-        return replace(
-            self,
-            ads={ids[own]: replace(ad, ad_id=ids[own]) for own, ad in self.ads.items()},
-            first_rows={ids[own]: row for own, row in self.first_rows.items()},
-            counts=[counts._replace(ad_id=ids[counts.ad_id]) for counts in self.counts],
-        )
+    def counts_under(self, ads: Sequence[AdDetails]) -> list[Count]:
+        """`ads` has the library's ad for each of the table's."""
+        ids = {str(place): (ad.family, ad.ad_id) for place, ad in enumerate(ads)}
+        return [
+            count._replace(ad_id=ids[count.version][0], version=ids[count.version][1])
+            for count in self.load.counts
+        ]
 
 
-class _Line(NamedTuple):
-    row: Row
-    ad: AdDetails
-    counts: Counts | None
-
-
-def read_ads(table: Table, options: ImportOptions) -> AdTable:
+def read_ads(table: Table, options: ReadOptions) -> AdTable:
     """A row that cannot be read is left out with its reason. An ambiguous table raises."""
-    columns = tables.match_columns(table, ROLES, chosen=options.columns)
-    _check_columns(table, columns)
-    if "period_end" in columns and "week" in columns and holds_ranges(table, columns["week"]):
-        del columns["week"]  # it only repeats the period
-    read_line = _line_reader(table, columns, options)
-    lines, left_out = [], []
-    for row in table.rows:
-        try:
-            lines.append(read_line(row))
-        except ChoiceNeededError:
-            raise
-        except InputError as error:
-            left_out.append(str(error))
-    if "asset" in columns and "image" not in columns:
-        lines = _one_ad_per_asset(lines)
-    lines = _without_impossible_rates(table, _without_clashes(table, lines, left_out), left_out)
-    ads: dict[str, AdDetails] = {}
-    first_rows: dict[str, Row] = {}
-    for row, ad, _ in lines:
-        ads[ad.ad_id] = ads[ad.ad_id].filled_from(ad) if ad.ad_id in ads else ad
-        first_rows.setdefault(ad.ad_id, row)
-    return AdTable(table, columns, ads, first_rows, _summed(lines), left_out)
+    _check_naming(table, options)
+    columns = find_columns(table, ROLES, options, events=False)
+    others = breakdowns.label_columns(table, columns)
+    report = read_report(
+        table, code_table(table, [*columns.used, *others]), columns, options, of_ads=True
+    )
+    report = _without_unfit_rows(without_repeats(report, options))
+
+    family = ad_keys.families(report)
+    suffix = ad_keys.versions(report, family)
+    named = breakdowns.named_breakdowns(others)
+    parts = {kind: report.labels[column] for kind, column in named.items()}
+    parts |= ad_keys.own_parts(report, family)
+    splitting = breakdowns.splitting_columns(report, [family, suffix, *parts.values()], others)
+    unnamed = breakdowns.unnamed_breakdowns(report, splitting)
+    parts |= {kind: report.labels[column] for kind, column in unnamed.items()}
+    suffix = ad_keys.with_namesakes(report, family, suffix, parts, splitting)
+    numbers, examples = report.numbered([family, suffix], by_period=False)
+
+    summed_over = [*named.values(), *(name for name in splitting if meaning_of(name) != "status")]
+    described = {name: report.labels[name] for name in others if name not in summed_over}
+    described |= _own_figures(report, others, numbers, examples)
+    ads = _ads(report, numbers, family[examples].texts(), suffix[examples].texts(), described)
+    counts = report.counts(parts, version=Labels.of(list(map(str, range(len(ads)))), numbers))
+    account = report.account(summed_over=summed_over, kept={"Kept as details": list(described)})
+    load = Load(
+        [count for count in counts if any(count[LABEL_FIELDS:])],
+        table.name,
+        [account, *report.notes],
+        report.span,
+        answers=report.answers(options),
+    )
+    return AdTable(table, columns, ads, load, list(report.left_out))
 
 
-def _check_columns(table: Table, columns: Mapping[str, str]) -> None:
-    if not any(role in columns for role in NAMING_ROLES):
-        question = f"{table.name} has no column that tells its ads apart."
-        raise ChoiceNeededError(question, option="ad_id", choices=table.columns)
-    for role, other in (("clicks", "impressions"), ("impressions", "clicks")):
-        if other in columns and role not in columns:
-            question = f"{table.name} has {other}, but no column was recognised as {role}."
-            raise ChoiceNeededError(question, option=role, choices=table.columns)
+def _check_naming(table: Table, options: ReadOptions) -> None:
+    for role in NAMING_ROLES:
+        found = [name for name in candidate_columns(table, role) if table.is_filled(name)]
+        if options.chosen.get(role, found):
+            return
+    question = (
+        f"{table.name} has no column with a usual name for the id or name that tells its ads apart."
+    )
+    raise ChoiceNeededError(question, option="ad_id", choices=table.columns)
 
 
-def _line_reader(
-    table: Table, columns: Mapping[str, str], options: ImportOptions
-) -> Callable[[Row], _Line]:
-    count = partial(tables.count_reader, decimal_mark=options.decimal_mark)
-    day = partial(tables.date_reader, date_order=options.date_order)
-    kinds: dict[str, Any] = {"ad_id": tables.id_reader, "impressions": count, "clicks": count}
-    kinds |= dict.fromkeys(("date", "week", "period_start", "period_end"), day)
-    readers = {role: kinds.get(role, tables.text_reader)(table, c) for role, c in columns.items()}
-    window = tables.title_window(table, date_order=options.date_order)
+def _without_unfit_rows(report: Report) -> Report:
+    def where(rows: np.ndarray) -> str:
+        return f"{report.table.name}, {list_lines(report.lines[rows].tolist())}"
 
-    def read(row: Row) -> _Line:
-        cell = {role: value for role, reader in readers.items() if (value := reader(row)) != ""}
+    family, shown = ad_keys.families(report), report.figures["impressions"]
+    nameless = family.equals("")
+    reasons = [
+        f"{where(np.array([at]))} has no id or name for its ad." for at in np.flatnonzero(nameless)
+    ]
+    is_dated = np.bincount(family.codes, report.first_day != NO_DAY, len(family.names)) > 0
+    undated = (report.first_day == NO_DAY) & is_dated[family.codes] & (shown > 0) & ~nameless
+    if undated.any():
+        reasons.append(f"{where(undated)}: there is no date, where the ad's other rows have one.")
+    # Platforms do report more clicks than impressions on a single row, so sums are judged.
+    shown_to = [report.label(role) for role in ("audience", "placement")]
+    numbers, examples = report.numbered([family, *shown_to], by_period=False)
+    unfit = nameless | undated
+    excess = np.bincount(numbers, (report.figures["clicks"] - shown) * ~unfit, len(examples))
+    for number in np.flatnonzero(excess > 0):
+        ad_id, _ = ad_keys.split(family.names[family.codes[examples[number]]])
+        reasons.append(
+            f'{where(numbers == number)}: ad "{ad_id}" has more clicks than impressions.'
+        )
+    return replace(report[~(unfit | (excess > 0)[numbers])], left_out=[*report.left_out, *reasons])
+
+
+def _own_figures(
+    report: Report, others: Sequence[str], numbers: np.ndarray, examples: np.ndarray
+) -> dict[str, Labels]:
+    """Columns of numbers that describe an ad, such as a price: the same in all of its rows."""
+    table, roles = report.table, report.columns.roles
+    if len(examples) == len(report) and "impressions" in roles and "image" not in roles:
+        return {}  # in a platform's report with a row for each ad, they are results
+    rows = {row.line: row for row in table.rows}
+    kept = [rows[line] for line in report.lines.tolist()]
+    found = {}
+    for at, name in enumerate(table.columns):
+        if name in (*report.columns.used, *others) or table.distinct(name) <= {"", "0"}:
+            continue
+        if meaning_of(name) in (None, "description") and not DERIVED.search(name):
+            own = [kept[example].cells[at] for example in examples.tolist()]
+            if all(row.cells[at] == own[n] for row, n in zip(kept, numbers.tolist(), strict=True)):
+                found[name] = Labels.of(own, numbers)
+    return found
+
+
+def _ads(
+    report: Report,
+    numbers: np.ndarray,
+    families: Sequence[str],
+    suffixes: Sequence[str],
+    described: Mapping[str, Labels],
+) -> list[TableAd]:
+    """Each is described by its latest row that says anything, and then by its first."""
+    order = np.lexsort((-np.arange(len(report)), report.last_day))
+
+    def latest(labels: Labels) -> list[str | None]:
+        filled = order[~labels.equals("")[order]]
+        codes = np.full(len(families), len(labels.names))
+        codes[numbers[filled]] = labels.codes[filled]
+        return np.array([*labels.names, None], dtype=object)[codes].tolist()
+
+    roles = {"name": "ad_name", "asset": ad_keys.picture_role(report)}
+    roles |= {role: role for role in ("title", "category", "advertiser", "campaign", "ad_group")}
+    fields = {field: latest(report.label(role)) for field, role in roles.items()}
+    own = {name: latest(labels) for name, labels in described.items()}
+    first_lines = np.full(len(families), report.lines.max(initial=0))
+    np.minimum.at(first_lines, numbers, report.lines)
+    has_ids, ads = ad_keys.has_ids(report), []
+    for at, (family, suffix) in enumerate(zip(families, suffixes, strict=True)):
+        ad_id, owner = ad_keys.split(family)
+        details = {name: values[at] for name, values in own.items() if values[at]}
         ad = AdDetails(
-            ad_id=cell.get("ad_id", "") if "ad_id" in columns else _made_up_id(cell),
-            name=cell.get("ad_name"),
-            asset=cell.get("image") or cell.get("asset"),
-            **{role: cell.get(role) for role in ("title", "category", "advertiser", "campaign")},
+            ad_id,
+            platform_id=ad_id if has_ids else None,
+            details=json.dumps(details, ensure_ascii=False) if details else None,
+            **{field: values[at] for field, values in fields.items()},  # type: ignore[arg-type]
         )
-        if not ad.ad_id:
-            raise InputError(f"{table.where(row)} has no id or name for its ad.")
-        impressions, clicks = cell.get("impressions"), cell.get("clicks")
-        if clicks and impressions is None:
-            raise InputError(f"{table.where(row)} has clicks, but no number of impressions.")
-        if not impressions and not clicks:
-            return _Line(row, ad, None)
-        first, last = _period(cell) or window or (None, None)
-        # An ad set is how platforms target, so it stands in for an unnamed audience.
-        shown_to = (cell.get("audience") or cell.get("ad_group"), cell.get("placement"))
-        return _Line(
-            row, ad, Counts(ad.ad_id, first, last, *shown_to, impressions or 0, clicks or 0)
-        )
-
-    return read
-
-
-def _made_up_id(cell: Mapping[str, Any]) -> str:
-    picture = without_suffix(cell.get("image") or cell.get("asset") or "")
-    own = [cell["ad_name"]] if "ad_name" in cell else [picture, cell.get("title")]
-    parts = [cell.get("campaign"), cell.get("ad_group"), *own] if any(own) else []
-    return " / ".join(filter(None, parts))
-
-
-def _period(cell: Mapping[str, Any]) -> tuple[date, date] | None:
-    if day := cell.get("date"):
-        return day, day
-    if week := cell.get("week"):
-        return week, week + timedelta(days=6)
-    start = cell.get("period_start")
-    return (start, cell.get("period_end") or start) if start else None
-
-
-def _one_ad_per_asset(lines: list[_Line]) -> list[_Line]:
-    """A platform's ad can rotate several pictures, each with counts of its own."""
-    assets = defaultdict(set)
-    for line in lines:
-        assets[line.ad.ad_id].add(line.ad.asset)
-
-    def split(row: Row, ad: AdDetails, counts: Counts | None) -> _Line:
-        if ad.asset and len(assets[ad.ad_id] - {None}) > 1:
-            ad = replace(ad, ad_id=f"{ad.ad_id} / {ad.asset}")
-        return _Line(row, ad, counts and counts._replace(ad_id=ad.ad_id))
-
-    return [split(*line) for line in lines]
-
-
-def _stored_id(ad: AdDetails, stored: Mapping[str, AdDetails]) -> str:
-    alone = ad.ad_id.removesuffix(f" / {ad.asset}")
-    spellings = (each for each in (f"{alone} / {ad.asset}", alone) if each in stored)
-    return next((each for each in spellings if stored[each].asset == ad.asset), ad.ad_id)
-
-
-def _without_clashes(table: Table, lines: list[_Line], left_out: list[str]) -> list[_Line]:
-    images: dict[str, str] = {}
-    kept = []
-    for line in lines:
-        if line.ad.asset and images.setdefault(line.ad.ad_id, line.ad.asset) != line.ad.asset:
-            left_out.append(
-                f'{table.where(line.row)}: ad "{line.ad.ad_id}" already has the image '
-                f'"{images[line.ad.ad_id]}". Give each picture an id of its own.'
-            )
-        else:
-            kept.append(line)
-    return kept
-
-
-def _without_impossible_rates(table: Table, lines: list[_Line], left_out: list[str]) -> list[_Line]:
-    """Platforms do report more clicks than impressions on a single row, so sums are judged."""
-    groups = defaultdict(list)
-    for row, _, counts in lines:
-        if counts:
-            groups[counts.ad_id, counts.audience, counts.placement].append((row, counts))
-    dropped: set[Row] = set()
-    for (ad_id, *_), group in groups.items():
-        if sum(counts.clicks - counts.impressions for _, counts in group) > 0:
-            where = f"{table.name}, {list_lines([row.line for row, _ in group])}"
-            left_out.append(f'{where}: ad "{ad_id}" has more clicks than impressions.')
-            dropped.update(row for row, _ in group)
-    return [line for line in lines if line.row not in dropped]
-
-
-def _summed(lines: list[_Line]) -> list[Counts]:
-    sums: dict[Counts, Counts] = {}
-    for counts in (line.counts for line in lines if line.counts):
-        key = counts._replace(impressions=0, clicks=0)
-        so_far = sums.get(key, key)
-        sums[key] = so_far._replace(
-            impressions=so_far.impressions + counts.impressions,
-            clicks=so_far.clicks + counts.clicks,
-        )
-    return list(sums.values())
+        ads.append(TableAd(ad, owner, suffix, Row(int(first_lines[at]), ())))
+    return ads

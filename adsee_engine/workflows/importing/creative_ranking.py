@@ -13,12 +13,12 @@ from itertools import islice
 from pathlib import Path
 
 from adsee_engine import tables
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.creatives.creative import KNOWN_SUFFIXES
 from adsee_engine.errors import InputError
 from adsee_engine.tables import Row, Table
 from adsee_engine.tables.sources import open_sources
 from adsee_engine.workflows.background.jobs import Progress
-from adsee_engine.workflows.importing.ad_table import ImportOptions
 from adsee_engine.workflows.importing.run import ImportReport, import_ads
 from db.workspace import Workspace
 
@@ -46,12 +46,14 @@ class CreativeRankingReport(ImportReport):
 def import_creative_ranking(
     workspace: Workspace,
     folder: Path,
-    options: ImportOptions | None = None,
+    options: ReadOptions | None = None,
     *,
+    simulated: bool = False,
+    dry_run: bool = False,
     progress: Progress | None = None,
 ) -> CreativeRankingReport:
     """Each pair of a product and an image becomes an ad, with the product as its category."""
-    options, lists = options or ImportOptions(), _lists(folder)
+    options, lists = options or ReadOptions(), _lists(folder)
     images = next(p for p in (folder / "images/images", folder / "images", folder) if p.is_dir())
     sums: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0])
     lines, left_out = 0, list[str]()
@@ -84,7 +86,14 @@ def import_creative_ranking(
             writer.writerow(("ad_id", "image", "category", "impressions", "clicks"))
             writer.writerows((f"{p} / {i}", f"images/{i}", p, *sums[p, i]) for p, i in kept)
         paths = [summed, *(root / image for _, image in kept)]
-        report = import_ads(workspace, paths, replace(options, columns={}), progress=progress)
+        report = import_ads(
+            workspace,
+            paths,
+            replace(options, columns={}),
+            simulated=simulated,
+            dry_run=dry_run,
+            progress=progress,
+        )
     notes = [account, *(note for note in report.notes if not note.startswith(f"{_TABLE}: read"))]
     report = replace(report, notes=notes, left_out=left_out + report.left_out)
     return CreativeRankingReport(**vars(report), lines=lines, pairs=len(sums), dropped={**dropped})
@@ -110,7 +119,7 @@ def _pieces(path: Path) -> Iterator[Table]:
 
 def _add_up(
     table: Table,
-    options: ImportOptions,
+    options: ReadOptions,
     sums: dict[tuple[str, str], list[int]],
     left_out: list[str],
 ) -> int:
@@ -140,7 +149,7 @@ def _add_up(
     return read
 
 
-def _count(table: Table, column: str, options: ImportOptions) -> Callable[[Row], int]:
+def _count(table: Table, column: str, options: ReadOptions) -> Callable[[Row], int]:
     read_count = tables.count_reader(table, column, decimal_mark=options.decimal_mark)
 
     def read(row: Row) -> int:

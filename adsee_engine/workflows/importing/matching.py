@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from adsee_engine.creatives.creative import KNOWN_SUFFIXES
@@ -41,11 +42,37 @@ class NameIndex:
         asset = PLATFORM_TAIL.sub("", ad.asset or "").replace("\\", "/")
         keys = [*_spellings(asset), *_ids(ad.asset or "")]
         # The id or name of an ad with a named asset may belong to another of its pictures.
-        if not ad.asset or not ad.ad_id.endswith(f" / {ad.asset}"):
-            keys += [("loose", loose_name(ad.ad_id.replace("/", " "))), ("id", ad.ad_id)]
+        if not ad.asset or not ad.version_of:
+            for ad_id in filter(None, dict.fromkeys([ad.platform_id, ad.ad_id])):
+                keys += [("loose", loose_name(ad_id.replace("/", " "))), ("id", ad_id)]
             keys += [("loose", loose_name(ad.name.replace("/", " ")))] if ad.name else []
         found = next((self._hashes[key] for key in keys if key[1] and key in self._hashes), set())
         return next(iter(found)) if len(found) == 1 else None
+
+
+@dataclass(frozen=True)
+class PictureFinder:
+    """Where the ads of one table get their pictures from, in the order that they are tried."""
+
+    chosen: Mapping[str, str]  # by a person, for an ad's id or an asset name
+    exact: Mapping[str, str | None]  # by image cell; None for a file that cannot be read
+    brought: NameIndex  # this import's files
+    earlier: NameIndex
+
+    def picture_of(self, ad: AdDetails, stored: AdDetails | None) -> str | None:
+        """`stored` is the ad as the library has it."""
+        kept = None
+        if stored and (
+            not ad.asset or not stored.asset or loose_name(ad.asset) == loose_name(stored.asset)
+        ):
+            kept = stored.creative_hash
+            if stored.ad_id in self.chosen:
+                return self.chosen[stored.ad_id]
+        if ad.asset in self.chosen:
+            return self.chosen[ad.asset or ""]
+        if ad.asset in self.exact:  # a damaged file must not be swapped for a look-alike
+            return self.exact[ad.asset or ""] or kept
+        return self.brought.find(ad) or kept or self.earlier.find(ad)
 
 
 def _spellings(name: str) -> list[tuple[str, str]]:

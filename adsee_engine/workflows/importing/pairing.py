@@ -1,37 +1,64 @@
-"""Pair by hand what no name could match. A choice also holds for later imports."""
+"""Pair by hand what no name could match. A choice holds for later imports, and can be undone."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from adsee_engine.errors import InputError
 from adsee_engine.workflows.importing.matching import loose_name
+from adsee_engine.workflows.importing.plan import Library
 from adsee_engine.workflows.library.creatives import write_creative
-from db.queries import importing, pairing
+from db.queries import importing
 from db.queries.creatives import add_creatives
+from db.queries.importing import AdDetails, FileName
 from db.workspace import Workspace
 
 
-def pair(workspace: Workspace, name: str, creative_hash: str) -> int:
-    """Give a creative to the ads with this asset name or id, and return how many they are."""
+@dataclass(frozen=True)
+class Paired:
+    ads: int
+    import_id: int | None  # by which it is undone; None if nothing changed
+
+
+def pair(
+    workspace: Workspace, name: str, creative_hash: str, *, file_name: str | None = None
+) -> Paired:
+    """Give a creative to the ads with this asset name or id. `file_name` is a new file's."""
     with workspace.write() as connection:
-        ads = [
-            ad for ad in importing.stored_ads(connection).values() if name in (ad.asset, ad.ad_id)
-        ]
-        if not ads:
-            raise InputError(f'No ad has the asset name or id "{name}".')
-        paired = [replace(ad, creative_hash=creative_hash) for ad in ads]
-        importing.save_ads(connection, paired, {ad.ad_id: ad for ad in ads}, simulated=False)
-        pairing.remember_names(connection, {name: creative_hash}, chosen=True)
-    return len(ads)
+        library = Library.read(connection)
+        ads = {ad.ad_id: replace(ad, creative_hash=creative_hash) for ad in _named(library, name)}
+        names = library.new_names({file_name: creative_hash} if file_name else {})
+        names[name] = FileName(creative_hash, chosen=True)
+        changed = {**dict.fromkeys(library.bare_ads_of(ads)), **ads}
+        return Paired(
+            len(ads), _store(workspace, library, changed, names, f'the pairing of "{name}"')
+        )
 
 
-def pair_with_file(workspace: Workspace, name: str, data: bytes, *, file_name: str) -> int:
+def pair_with_file(workspace: Workspace, name: str, data: bytes, *, file_name: str) -> Paired:
+    with workspace.read() as connection:
+        _named(Library.read(connection), name)
     creative = write_creative(workspace, data, name=file_name)
     with workspace.write() as connection:
         add_creatives(connection, [creative])
-        pairing.remember_names(connection, {file_name: creative.content_hash}, chosen=False)
-        return pair(workspace, name, creative.content_hash)
+        return pair(workspace, name, creative.content_hash, file_name=file_name)
+
+
+def unpair(workspace: Workspace, name: str) -> Paired:
+    """However long ago it was made. The ads get back the pictures that they had before it."""
+    with workspace.write() as connection:
+        library = Library.read(connection)
+        if not (paired := library.names.get(name)) or not paired.chosen:
+            raise InputError(f'Nobody has paired a picture with "{name}".')
+        before = importing.picture_before_pairing(connection, name)
+        ads = {
+            ad.ad_id: replace(ad, creative_hash=before.get(ad.ad_id))
+            for ad in _named(library, name)
+            if ad.creative_hash == paired.creative_hash
+        }
+        return Paired(
+            len(ads), _store(workspace, library, ads, {name: None}, f'the unpairing of "{name}"')
+        )
 
 
 def likeliest_first(name: str, file_names: Iterable[str]) -> list[str]:
@@ -42,3 +69,27 @@ def likeliest_first(name: str, file_names: Iterable[str]) -> list[str]:
         return matcher.ratio()
 
     return sorted(file_names, key=likeness, reverse=True)
+
+
+def _named(library: Library, name: str) -> list[AdDetails]:
+    if not (ads := [ad for ad in library.ads.values() if name in (ad.asset, ad.ad_id)]):
+        raise InputError(f'No ad has the asset name or id "{name}".')
+    return ads
+
+
+def _store(
+    workspace: Workspace,
+    library: Library,
+    ads: Mapping[str, AdDetails | None],
+    names: Mapping[str, FileName | None],
+    source: str,
+) -> int | None:
+    ads = {ad_id: ad for ad_id, ad in ads.items() if ad != library.ads.get(ad_id)}
+    if not ads and all(library.names.get(name) == to for name, to in names.items()):
+        return None
+    with workspace.write() as connection:
+        summary = f"Ads: {sum(map(bool, ads.values())):,} updated."
+        import_id = importing.add_import(connection, source=source, summary=summary)
+        importing.change_ads(connection, import_id, ads, library.ads)
+        importing.change_names(connection, import_id, names, library.names)
+    return import_id

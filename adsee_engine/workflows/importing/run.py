@@ -1,23 +1,31 @@
-"""One import, from paths to stored ads. Its rows all go in together, in one transaction."""
+"""One import, from paths to stored ads. It goes in whole, in one transaction, and can be undone."""
 
-from collections import Counter
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-import sqlalchemy as sa
-
+from adsee_engine.counts.effect import Effect, Totals
+from adsee_engine.counts.options import ReadOptions, read_remembering
 from adsee_engine.errors import InputError
 from adsee_engine.tables import ChoiceNeededError, read_table
+from adsee_engine.tables.table import list_names
 from adsee_engine.workflows.background.jobs import Progress
-from adsee_engine.workflows.importing.ad_table import NAMING_ROLES, AdTable, ImportOptions, read_ads
-from adsee_engine.workflows.importing.matching import NameIndex, without_suffix
+from adsee_engine.workflows.importing.ad_table import NAMING_ROLES, AdTable, read_ads
+from adsee_engine.workflows.importing.plan import (
+    Files,
+    Library,
+    Plan,
+    plan_files,
+    plan_tables,
+    remembered_answers,
+)
 from adsee_engine.workflows.importing.sources import Sources, open_sources
-from adsee_engine.workflows.importing.storing import write_files
-from db.queries import importing as stored
-from db.queries import pairing
+from adsee_engine.workflows.importing.storing import hash_files, write_files
+from db.queries import ad_counts, importing
 from db.queries.creatives import add_creatives
-from db.queries.importing import AdDetails
+from db.queries.importing import AdDetails, Import
 from db.workspace import Workspace
 
 
@@ -26,163 +34,218 @@ class ImportReport:
     added: int
     updated: int
     unchanged: int
-    impressions: int  # in what was read
+    impressions: int  # of the tables, without any that gave way to stored counts
     clicks: int
+    effect: Effect
+    files: int
+    columns: Mapping[str, str]  # the first table's, by role
     unpaired: list[str]  # asset names, or ids, of the ads that still have no picture
     left_out: list[str]
     notes: list[str]
+    import_id: int | None  # None if nothing was stored
 
     def summary(self) -> str:
-        ads = f"{self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged"
-        counts = f" Impressions: {self.impressions:,}. Clicks: {self.clicks:,}."
-        return f"Ads: {ads}.{counts if self.impressions else ''}"
+        ads = f"Ads: {self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged."
+        return f"{ads} {self.effect.summary()}" if self.impressions or self.effect.left_out else ads
+
+
+@dataclass(frozen=True)
+class Undone:
+    source: str
+    kept: list[str]  # ads that it added, which stay because of edits or reviews
+    after: Totals
+
+    def summary(self) -> str:
+        kept = f" These ads stay, with their edits and reviews: {list_names(self.kept)}."
+        return f"Took back {self.source}.{kept * bool(self.kept)} Now stored: {self.after}."
 
 
 def import_ads(
     workspace: Workspace,
     paths: Sequence[Path],
-    options: ImportOptions | None = None,
+    options: ReadOptions | None = None,
     *,
+    simulated: bool = False,
+    as_ads: bool = False,
+    dry_run: bool = False,
     progress: Progress | None = None,
 ) -> ImportReport:
-    """A bad row or file is reported by name and the rest go in. A repeat changes nothing."""
-    options = options or ImportOptions()
+    """A bad row or file is reported by name and the rest go in. A repeat changes nothing.
+
+    With `as_ads`, files that match no ad become ads even while others wait for a picture.
+    """
+    options = options or ReadOptions()
+
+    def planned(library: Library) -> Plan:
+        plan = (
+            plan_tables(library, tables, files, options)
+            if tables
+            else plan_files(library, files, as_ads=as_ads)
+        )
+        ads = {
+            ad_id: replace(ad, simulated=ad.simulated or simulated)
+            for ad_id, ad in plan.ads.items()
+        }
+        return replace(plan, ads=ads)
+
     with open_sources(paths) as sources:
-        read = read_ad_tables(sources, options)
-        located, missing = _locate_images(sources, read)
-        written = write_files(workspace, sources, progress)
-    left_out = [*sources.left_out, *(reason for table in read for reason in table.left_out)]
-    if not written and not any(table.ads for table in read):
+        with workspace.read() as connection:
+            imports = importing.list_imports(connection)
+        tables = _read_tables(sources, options, imports)
+        located, missing = _locate_images(sources, tables)
+        hashes = hash_files(sources)
+        files = _files(sources, hashes, located)
+        with workspace.read() as connection:
+            library = Library.read(connection, tables)
+        plan = planned(library)  # any question comes before a file is stored
+        written = {} if dry_run else write_files(workspace, sources, list(hashes), progress)
+    if not dry_run and len(written) < len(hashes):
+        files = _files(sources, {path: hashes[path] for path in written}, located)
+        plan = planned(library)
+    left_out = [*sources.left_out, *(reason for table in tables for reason in table.left_out)]
+    if not files.hashes and not plan.ads:
         reasons = " ".join(left_out[:3]) or "There are no images, videos, banners or tables there."
         raise InputError(f"Nothing could be imported. {reasons}")
-    files = [(sources.files[path], creative.content_hash) for path, creative in written.items()]
-    # A file that an ad names but that cannot be read must not be swapped for a look-alike.
-    exact = {ad: written[p].content_hash if p in written else None for ad, p in located.items()}
-    notes = [note for table in read for note in _describe(table)]
+    if dry_run:
+        return _report(library, plan, tables, files, left_out, missing)
     with workspace.write() as connection:
+        if importing.library_state(connection) != library.state:  # another import came between
+            library = Library.read(connection, tables)
+            plan = planned(library)
+        report = _report(library, plan, tables, files, left_out, missing)
         add_creatives(connection, written.values())
-        before = stored.stored_ads(connection)
-        if read := [table.under_stored_ids(before) for table in read]:
-            ads = _table_ads(connection, read, files, exact, before)
-            stored.remove_bare_ads(connection, ads.values())
-        else:
-            ads = _file_ads(files, before)
-        pairing.remember_names(connection, dict(files), chosen=False)
-        changed = stored.save_ads(connection, ads.values(), before, simulated=options.simulated)
-        for table in read:
-            outcome = stored.save_counts(connection, table.counts, replace=options.replace_counts)
-            changed |= outcome.changed
-            notes += _describe_counts(table, outcome, left_out)
-    left_out += [reason for ad_id, reason in missing.items() if not ads[ad_id].creative_hash]
-    used = {ad.creative_hash for ad in ads.values()}
-    if spare := [name for name, content_hash in files if content_hash not in used]:
-        notes.append(f"Kept for pairing, as no row leads to them: {_some(spare)}.")
-    unpaired = [ad for ad in ads.values() if not ad.creative_hash and (ad.asset or spare)]
-    return ImportReport(
-        added=len(ads.keys() - before.keys()),
-        updated=len(changed & before.keys()),
-        unchanged=len((ads.keys() & before.keys()) - changed),
-        impressions=sum(counts.impressions for table in read for counts in table.counts),
-        clicks=sum(counts.clicks for table in read for counts in table.counts),
-        unpaired=sorted({ad.asset or ad.ad_id for ad in unpaired}),
-        left_out=left_out,
-        notes=notes,
-    )
+        source = f"the import of {list_names([path.resolve().name for path in paths])}"
+        return replace(
+            report, import_id=_store(workspace, library, plan, tables, files, source, report)
+        )
 
 
-def read_ad_tables(sources: Sources, options: ImportOptions) -> list[AdTable]:
-    read = []
+def undo_import(workspace: Workspace, import_id: int | None = None) -> Undone:
+    """Take back the latest import or pairing. With `import_id`, only if that is the latest."""
+    with workspace.write() as connection:
+        latest = next(iter(importing.list_imports(connection)), None)
+        if latest is None or import_id not in (None, latest.id):
+            fault = "There is no import to take back."
+            stale = "That has been taken back already, or something newer has been imported."
+            raise InputError(fault if import_id is None else stale)
+        counted = ad_counts.take_back_counts(connection, latest.id)
+        changed, kept = importing.take_back_ads(connection, latest.id)
+        ad_counts.sum_delivery(connection, counted | changed)
+        return Undone(latest.source, kept, Totals.of(ad_counts.totals_by_currency(connection)))
+
+
+def _read_tables(
+    sources: Sources, options: ReadOptions, imports: Sequence[Import]
+) -> list[AdTable]:
+    tables = []
     for path in sources.tables:
         try:
-            read.append(read_ads(read_table(path, sheet=options.sheet, skip_ragged=True), options))
+            table = read_table(path, sheet=options.sheet, skip_ragged=True)
+            answers = remembered_answers(imports, table.columns)
+            recalled = options.recalling(answers, [table])
+            tables.append(read_remembering(partial(read_ads, table), recalled, answers))
         except InputError as error:
             # A stray table among the pictures is no reason to stop; an ambiguous export is.
             is_export = isinstance(error, ChoiceNeededError) and error.option not in NAMING_ROLES
             if sources.tables_named or is_export:
                 raise
             sources.left_out.append(str(error))
-    return read
+    return tables
 
 
-def _locate_images(sources: Sources, read: list[AdTable]) -> tuple[dict[str, Path], dict[str, str]]:
-    """By ad id: the files that image cells name, and why the others were not found."""
-    located, missing = {}, {}
-    for table in (table for table in read if "image" in table.columns):
-        for ad_id, ad in table.ads.items():
-            if not ad.asset:
-                continue
+def _locate_images(
+    sources: Sources, tables: Sequence[AdTable]
+) -> tuple[list[dict[str, Path]], dict[str, str]]:
+    """By image cell: each table's files, and why the others were not found."""
+    located: list[dict[str, Path]] = [{} for _ in tables]
+    missing = {}
+    for table, found in zip(tables, located, strict=True):
+        rows = {ad.details.asset: ad.row for ad in table.ads if "image" in table.columns.roles}
+        for cell, row in ((cell, row) for cell, row in rows.items() if cell):
+            fault = "is a link, and links are not fetched" if "://" in cell else "is missing"
+            reason = f'the image "{cell}" {fault}. Import its folder with the table.'
             try:
-                if path := sources.locate(table.table.path, ad.asset):
-                    located[ad_id] = path
+                if path := sources.locate(table.table.path, cell):
+                    found[cell] = path
                     continue
-                fault = (
-                    "is a link, and links are not fetched" if "://" in ad.asset else "is missing"
-                )
-                reason = f'the image "{ad.asset}" {fault}. Import its folder with the table.'
             except InputError as error:
                 reason = str(error)
-            missing[ad_id] = f"{table.table.where(table.first_rows[ad_id])}: {reason}"
+            missing[cell] = f"{table.table.where(row)}: {reason}"
     return located, missing
 
 
-def _table_ads(
-    connection: sa.Connection,
-    read: list[AdTable],
-    files: list[tuple[str, str]],
-    exact: Mapping[str, str | None],
-    before: Mapping[str, AdDetails],
-) -> dict[str, AdDetails]:
-    """A person's pairing comes first, then this import's files, then those of earlier ones."""
-    chosen = pairing.known_names(connection, chosen=True)
-    brought = NameIndex(files)
-    known = NameIndex([*pairing.known_names(connection, chosen=False).items(), *files])
-    ads: dict[str, AdDetails] = {}
-    for ad_id, ad in (item for table in read for item in table.ads.items()):
-        earlier = ads.get(ad_id) or before.get(ad_id, ad)
-        kept = earlier.creative_hash if ad.asset in (None, earlier.asset) else None
-        found = exact[ad_id] if ad_id in exact else brought.find(ad) or kept or known.find(ad)
-        creative_hash = chosen.get(ad_id) or chosen.get(ad.asset or "") or found
-        ad = replace(ad, creative_hash=creative_hash).filled_from(earlier)
-        ads[ad_id] = replace(ad, category=ad.category or ad.campaign)
-    return ads
+def _files(
+    sources: Sources, hashes: Mapping[Path, str], located: Sequence[Mapping[str, Path]]
+) -> Files:
+    exact = [{cell: hashes.get(path) for cell, path in cells.items()} for cells in located]
+    return Files([(sources.files[path], digest) for path, digest in hashes.items()], exact)
 
 
-def _file_ads(
-    files: list[tuple[str, str]], before: Mapping[str, AdDetails]
-) -> dict[str, AdDetails]:
-    """With no table, files go to the ads that wait for them, and the rest become ads."""
-    brought, hashes = NameIndex(files), {content_hash for _, content_hash in files}
-    ads = {
-        ad_id: replace(ad, creative_hash=found)
-        for ad_id, ad in before.items()
-        if (found := ad.creative_hash or brought.find(ad)) in hashes
-    }
-    used = {ad.creative_hash for ad in ads.values()}
-    stems = Counter(without_suffix(name) for name, _ in files)
-    for name, content_hash in (file for file in files if file[1] not in used):
-        ad_id = name if stems[without_suffix(name)] > 1 else without_suffix(name)
-        if ad_id in before or ad_id in ads:  # another picture with the same name
-            ad_id = f"{ad_id}-{content_hash[:8]}"
-        ads[ad_id] = AdDetails(ad_id, creative_hash=content_hash, asset=name)
-    return ads
+def _report(
+    library: Library,
+    plan: Plan,
+    tables: Sequence[AdTable],
+    files: Files,
+    left_out: Sequence[str],
+    missing: Mapping[str, str],
+) -> ImportReport:
+    recounted = {count.version for count in (*plan.change.removed, *plan.change.added)}
+    known = plan.ads.keys() & library.ads.keys()
+    updated = {a for a in known if a in recounted or plan.ads[a] != library.ads[a]}
+    used = {ad.creative_hash for ad in plan.ads.values()}
+    spare = [name for name, content_hash in files.hashes if content_hash not in used]
+    waiting = [
+        ad
+        for ad in (plan.ads if tables else library.ads | plan.ads).values()
+        if not ad.creative_hash
+    ]
+    read = Totals.of(plan.load.counts if plan.load else (), less=plan.change.left_out)
+    unused = f"Kept for pairing, as no ad's name leads to them: {list_names(spare)}."
+    return ImportReport(
+        added=len(plan.ads) - len(known),
+        updated=len(updated),
+        unchanged=len(known - updated),
+        impressions=read.impressions,
+        clicks=read.clicks,
+        effect=plan.effect(library),
+        files=len(files.hashes),
+        columns=tables[0].columns.roles if tables else {},
+        unpaired=sorted({ad.asset or ad.ad_id for ad in waiting if ad.asset or spare}),
+        left_out=[
+            *left_out,
+            *dict.fromkeys(missing[ad.asset] for ad in waiting if ad.asset in missing),
+        ],
+        notes=[*plan.notes, *[unused] * bool(spare)],
+        import_id=None,
+    )
 
 
-def _describe(read: AdTable) -> list[str]:
-    columns = ", ".join(f'"{column}" as {role}' for role, column in read.columns.items())
-    return [f"{read.table.summary()} Used {columns}.", *read.table.notes]
-
-
-def _describe_counts(read: AdTable, outcome: stored.SavedCounts, left_out: list[str]) -> list[str]:
-    if outcome.clashing:
-        left_out.append(
-            f"{read.table.name}: the counts of {_some(sorted(outcome.clashing))} cover only part "
-            "of a period that is already stored, so the stored ones stay. Export by day, or "
-            "choose to replace the stored counts (--replace-counts)."
+def _store(
+    workspace: Workspace,
+    library: Library,
+    plan: Plan,
+    tables: Sequence[AdTable],
+    files: Files,
+    source: str,
+    report: ImportReport,
+) -> int | None:
+    ads: dict[str, AdDetails | None] = dict.fromkeys(library.bare_ads_of(plan.ads))
+    ads |= {ad_id: ad for ad_id, ad in plan.ads.items() if ad != library.ads.get(ad_id)}
+    names = library.new_names(dict(files.hashes))
+    if not (ads or names or plan.change):
+        return None
+    with workspace.write() as connection:
+        import_id = importing.add_import(
+            connection,
+            source=source,
+            summary=report.summary(),
+            fingerprint=plan.load.fingerprint if plan.load else None,
+            header=json.dumps(tables[0].table.columns) if tables else None,
+            answers=json.dumps(tables[0].load.answers) if tables else None,
         )
-    restated = sorted(outcome.restated)
-    return [f"{read.table.name}: replaced the stored counts of {_some(restated)}."] * bool(restated)
-
-
-def _some(names: Sequence[str], shown: int = 3) -> str:
-    rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
-    return ", ".join(f'"{name}"' for name in names[:shown]) + rest
+        importing.change_ads(connection, import_id, ads, library.ads)
+        importing.change_names(connection, import_id, names, library.names)
+        removed, added = plan.change.removed, plan.change.added
+        ad_counts.change_counts(connection, import_id, removed=removed, added=added)
+        ad_counts.sum_delivery(connection, {*ads, *(count.version for count in (*removed, *added))})
+    return import_id

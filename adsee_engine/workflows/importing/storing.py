@@ -9,6 +9,7 @@ from adsee_engine.errors import InputError
 from adsee_engine.workflows.background.jobs import Progress
 from adsee_engine.workflows.importing.sources import Sources, open_sources
 from adsee_engine.workflows.library.creatives import write_creative
+from db.files import content_hash
 from db.queries.creatives import StoredCreative, add_creatives
 from db.workspace import Workspace
 
@@ -18,7 +19,7 @@ DECODING_THREADS = 4
 def store_files(workspace: Workspace, paths: Sequence[Path]) -> tuple[dict[str, str], list[str]]:
     """Store creatives without making ads of them. Their names by hash, and what was left out."""
     with open_sources(paths) as sources:
-        written = write_files(workspace, sources, None)
+        written = write_files(workspace, sources, list(sources.files), None)
     with workspace.write() as connection:
         add_creatives(connection, written.values())
     tables = [f"{table.name} is a table. Import it instead." for table in sources.tables]
@@ -26,8 +27,19 @@ def store_files(workspace: Workspace, paths: Sequence[Path]) -> tuple[dict[str, 
     return names, [*sources.left_out, *tables]
 
 
+def hash_files(sources: Sources) -> dict[Path, str]:
+    """Of those that can be read. Whether they are whole shows only when they are written."""
+    hashes = {}
+    for path, name in sources.files.items():
+        try:
+            hashes[path] = content_hash(read_file(path, name=name))
+        except InputError as error:
+            sources.left_out.append(str(error))
+    return hashes
+
+
 def write_files(
-    workspace: Workspace, sources: Sources, progress: Progress | None
+    workspace: Workspace, sources: Sources, paths: Sequence[Path], progress: Progress | None
 ) -> dict[Path, StoredCreative]:
     def write(path: Path) -> StoredCreative:
         name = sources.files[path]
@@ -36,7 +48,7 @@ def write_files(
     written = {}
     pool = ThreadPoolExecutor(DECODING_THREADS)
     try:
-        futures = {path: pool.submit(write, path) for path in sources.files}
+        futures = {path: pool.submit(write, path) for path in paths}
         for done, (path, future) in enumerate(futures.items(), start=1):
             try:
                 written[path] = future.result()

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from adsee_engine.counts.count import Count
+from adsee_engine.counts.load import Load
+from adsee_engine.counts.logs import with_arms_spelt_alike
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.analysis import Analysis, Comparison, analyse
 from adsee_engine.experiments.counts import Counts
@@ -14,7 +15,7 @@ from adsee_engine.workflows.enhancing.edit_words import DIRECTIONS
 from adsee_engine.workflows.measuring.experiments import plan_of
 from db.queries import experiment_counts
 from db.queries.experiment_counts import ShownPicture
-from db.queries.experiments import Experiment, Load, loads_of
+from db.queries.experiments import Experiment, StoredLoad, loads_of
 from db.workspace import Workspace
 
 CSV_HEADER = (
@@ -26,7 +27,7 @@ CSV_HEADER = (
 @dataclass(frozen=True)
 class ExperimentResults:
     experiment: Experiment
-    loads: list[Load]
+    loads: list[StoredLoad]
     counts: Counts
     analysis: Analysis
     pictures: dict[tuple[str, str], ShownPicture]  # by ad and arm
@@ -47,15 +48,18 @@ class ExperimentResults:
 def experiment_results(workspace: Workspace, experiment: Experiment) -> ExperimentResults:
     with workspace.read() as connection:
         loads = loads_of(connection, experiment.id)
-        rows = experiment_counts.summed_counts(connection, experiment.id)
+        rows = experiment_counts.standing_counts(connection, experiment.id)
+        categories = experiment_counts.ad_categories(connection, experiment.id)
         pictures = experiment_counts.shown_pictures(connection, experiment.id)
         titles = experiment_counts.ad_titles(connection, experiment.id)
     if not rows:
         raise InputError(f'Nothing has been loaded into "{experiment.name}" yet. Load a log first.')
     kinds = _edit_kinds(pictures)
-    counts = Counts.of(
-        [Count(**row._mapping) for row in rows], edit_kinds=[kinds.get(r.ad_id, "") for r in rows]
-    )
+    [log] = with_arms_spelt_alike([Load(rows, experiment.name)])
+    rows = [
+        c if c.category else c._replace(category=categories.get(c.ad_id, "")) for c in log.counts
+    ]
+    counts = Counts.of(rows, edit_kinds=[kinds.get(r.ad_id, "") for r in rows])
     plan = plan_of(experiment)
     awaited = []
     if plan.control and plan.control.casefold() not in map(str.casefold, counts.arm.names):

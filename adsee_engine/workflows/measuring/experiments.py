@@ -1,15 +1,21 @@
 """Create experiments, load logs into them, and undo a load."""
 
-import hashlib
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from functools import partial
+from pathlib import Path
 
 from adsee_engine.counts.count import Count
+from adsee_engine.counts.effect import Effect
+from adsee_engine.counts.load import EventSample, Load
+from adsee_engine.counts.logs import id_kinds, read_log, with_arms_spelt_alike
+from adsee_engine.counts.options import FORMATS, ReadOptions, read_remembering
+from adsee_engine.counts.reconcile import reconcile
+from adsee_engine.counts.sides import Identities
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.logs import Log
-from adsee_engine.experiments.merging import ask_about_overlap, restatement
 from adsee_engine.experiments.planning import Plan
 from db.queries import experiment_counts, experiments
-from db.queries.experiments import Experiment, Load
+from db.queries.experiments import Experiment, StoredLoad
 from db.workspace import Workspace
 
 LONGEST_NAME = 200
@@ -20,6 +26,7 @@ class LoadResult:
     changed: bool
     summary: str
     notes: list[str]
+    effect: Effect
 
 
 def create_experiment(
@@ -36,7 +43,7 @@ def create_experiment(
 
 
 def start_with_log(
-    workspace: Workspace, name: str, plan: Plan, log: Log, *, simulated: bool = False
+    workspace: Workspace, name: str, plan: Plan, log: Load, *, simulated: bool = False
 ) -> Experiment:
     """Create an experiment and load its first log, or do neither."""
     with workspace.write():
@@ -74,54 +81,88 @@ def last_answers(workspace: Workspace, experiment: Experiment) -> dict[str, str]
     """How the latest log was read, so that the next is read the same way without asking."""
     with workspace.read() as connection:
         loads = experiments.loads_of(connection, experiment.id)
-    return loads[-1].answers if loads else {}
+    formats = {
+        name: each.answers[name] for each in loads for name in FORMATS if name in each.answers
+    }
+    return formats | loads[-1].answers if loads else {}
+
+
+def read_for(
+    workspace: Workspace, experiment: Experiment | None, paths: Sequence[Path], options: ReadOptions
+) -> Load:
+    """Logs that are to be stored: in this experiment, or in a new one."""
+    remembered = last_answers(workspace, experiment) if experiment else {}
+    read = partial(read_log, paths, remembered=remembered, sampled=True)
+    return read_remembering(read, options, remembered)
 
 
 def load_log(
-    workspace: Workspace, experiment: Experiment, log: Log, *, overlap: str | None = None
+    workspace: Workspace,
+    experiment: Experiment,
+    log: Load,
+    options: ReadOptions | None = None,
+    *,
+    dry_run: bool = False,
 ) -> LoadResult:
-    """Store all of the log's counts or none. Those that it restates are replaced."""
-    fingerprint = _fingerprint(log.counts)
-    with workspace.write() as connection:
-        for load in experiments.loads_of(connection, experiment.id):
-            if load.fingerprint == fingerprint:
-                summary = f"These counts are already loaded, from {load.source}. Nothing changed."
-                return LoadResult(False, summary, log.notes)
+    """Store all of the log's counts or none. Raises `ChoiceNeededError` where they do not fit."""
+    with workspace.read() if dry_run else workspace.write() as connection:
         stored = experiment_counts.standing_counts(connection, experiment.id)
-        older = [Count(**{n: row[n] for n in Count._fields if n in row}) for row in stored]
-        found = restatement(older, log.counts, source=log.source)
-        # Events are never taken back, so fewer of them may be another part of the same day.
-        if log.of_events and found.fell and overlap is None:
-            raise ask_about_overlap(log.source)
-        replaced = [] if overlap == "add" else [stored[at] for at in found.superseded]
-        impressions = sum(count.impressions for count in log.counts)
-        clicks = sum(count.clicks for count in log.counts)
-        summary = f"Loaded {impressions:,} impressions and {clicks:,} clicks from {log.source}."
-        if replaced:
-            summary += f" It restates earlier counts: {found.describe()}."
-        load_id = experiments.add_load(
-            connection,
-            experiment.id,
-            source=log.source,
-            fingerprint=fingerprint,
-            notes=[summary, *log.notes],
-            answers=log.answers,
-        )
-        rows = [count._asdict() for count in log.counts]
-        experiment_counts.add_counts(connection, experiment.id, load_id, rows, replacing=replaced)
-    return LoadResult(True, summary, log.notes)
+        loads = experiments.loads_of(connection, experiment.id)
+        samples = experiments.event_samples(connection, experiment.id)
+        earlier = [
+            Load(
+                (),
+                each.source,
+                samples=[EventSample(*sample) for sample in samples[each.id]],
+                answers=each.answers,
+                stored_fingerprint=each.fingerprint,
+            )
+            for each in loads
+        ]
+        log = _under_stored_arms(log, stored, loads)
+        identities = Identities(id_kinds=id_kinds([*earlier, log]))
+        change = reconcile(stored, log, options or ReadOptions(), identities, earlier=earlier)
+        effect, notes = change.effect(stored), [*log.notes, *change.notes]
+        if not change:
+            return LoadResult(False, f"{log.source}: {effect.summary()}", notes, effect)
+        result = LoadResult(True, f"Loaded {log.source}. {effect.summary()}", notes, effect)
+        if not dry_run:
+            load_id = experiments.add_load(
+                connection,
+                experiment.id,
+                source=log.source,
+                fingerprint=log.fingerprint,
+                notes=[result.summary, *notes],
+                answers=log.answers,
+                renamed={**log.renamed, **change.renamed},
+                samples=log.samples,
+            )
+            experiment_counts.change_counts(
+                connection, experiment.id, load_id, removed=change.removed, added=change.added
+            )
+    return result
 
 
-def undo_last_load(workspace: Workspace, experiment: Experiment) -> Load:
+def undo_last_load(
+    workspace: Workspace, experiment: Experiment, load_id: int | None = None
+) -> StoredLoad:
+    """With `load_id`, only if that is still the latest."""
     with workspace.write() as connection:
         loads = experiments.loads_of(connection, experiment.id)
+        if load_id is not None and load_id not in [each.id for each in loads[-1:]]:
+            raise InputError(
+                "That load has been taken back already, or a newer one has followed it."
+            )
         if not loads:
             raise InputError(f'Nothing has been loaded into "{experiment.name}".')
         experiments.remove_load(connection, loads[-1].id)
     return loads[-1]
 
 
-def _fingerprint(counts: list[Count]) -> str:
-    # Spend is rounded, since a sum's last digits depend on the order of the rows.
-    lines = (repr(c._replace(spend=c.spend and round(c.spend, 4))) for c in counts)
-    return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
+def _under_stored_arms(log: Load, stored: Sequence[Count], loads: Sequence[StoredLoad]) -> Load:
+    arms = {count.arm for count in stored}
+    known = {new: old for each in loads for new, old in each.renamed.items() if new not in arms}
+    if known.keys() & {count.arm for count in log.counts}:
+        log = replace(log, counts=[c._replace(arm=known.get(c.arm, c.arm)) for c in log.counts])
+    [log] = with_arms_spelt_alike([log], arms)
+    return log

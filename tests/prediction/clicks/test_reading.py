@@ -2,9 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
 from adsee_engine.prediction.clicks import reading
-from adsee_engine.prediction.clicks.columns import ID_LIKE, OUTCOME, UNKNOWN, ReadOptions
+from adsee_engine.prediction.clicks.columns import ID_LIKE, OUTCOME, UNKNOWN
 from adsee_engine.prediction.clicks.library import KnownAd, with_library
 from adsee_engine.prediction.clicks.log_file import load_log, log_bytes
 from adsee_engine.prediction.clicks.reading import read_click_log

@@ -3,11 +3,11 @@ from datetime import date
 
 import pytest
 
+from adsee_engine.counts import logs
+from adsee_engine.counts.logs import read_log
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
-from adsee_engine.experiments import logs
 from adsee_engine.experiments.ad_names import ad_name
-from adsee_engine.experiments.log_columns import LogOptions
-from adsee_engine.experiments.logs import read_log
 from adsee_engine.tables import ChoiceNeededError
 from tests.samples import write
 from tests.tables.workbooks import workbook
@@ -18,7 +18,7 @@ def read(tmp_path):
     def read_files(files, *, overlap=None, **columns):
         files = {"log.csv": files} if isinstance(files, str) else files
         paths = [write(tmp_path / name, text) for name, text in files.items()]
-        return read_log(paths, LogOptions(columns, overlap=overlap))
+        return read_log(paths, ReadOptions(columns, overlap=overlap))
 
     return read_files
 
@@ -179,8 +179,8 @@ def test_notes_and_summaries_in_a_workbook_are_not_taken_for_arms(tmp_path):
     path, counts = tmp_path / "book.xlsx", ["impressions", "clicks"]
     notes = [["Field", "Meaning"], ["Views", "Times seen"]]
     workbook(path, Notes=notes, Old=[counts, [9, 1]], New=[counts, [8, 2]])
-    assert totals(read_log([path], LogOptions())) == {"Old": (9, 1), "New": (8, 2)}
+    assert totals(read_log([path], ReadOptions())) == {"Old": (9, 1), "New": (8, 2)}
     workbook(path, Summary=[counts, [17, 3]], Data=[["arm", *counts], ["A", 9, 1], ["B", 8, 2]])
     with pytest.raises(ChoiceNeededError, match="--sheet"):
-        read_log([path], LogOptions())
-    assert totals(read_log([path], LogOptions(sheet="Data"))) == {"A": (9, 1), "B": (8, 2)}
+        read_log([path], ReadOptions())
+    assert totals(read_log([path], ReadOptions(sheet="Data"))) == {"A": (9, 1), "B": (8, 2)}

@@ -1,0 +1,116 @@
+"""Where new counts cannot simply restate the stored ones, and the question that follows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from adsee_engine.counts.effect import Totals
+from adsee_engine.counts.load import Load
+from adsee_engine.counts.options import CHOICES
+from adsee_engine.counts.overlaps import (
+    Delivered,
+    Overlap,
+    has_fallen,
+    lies_within,
+    span_of,
+    subject_of,
+)
+from adsee_engine.tables import ChoiceNeededError
+from adsee_engine.tables.table import list_names
+
+UNDATED = "Without dates on both, they may be the same traffic or more of it."
+PARTIAL = "It covers only part of a period that is there already, which cannot be taken apart."
+SMALLER = "That is fewer than a restatement explains, so the export may be filtered or partial."
+SPLIT_ANEW = "It is split another way and the figures differ, so it may be filtered."
+OTHER_FILE = "Files that are loaded together do not say which is newer."
+
+
+class Conflict(NamedTuple):
+    overlap: Overlap
+    cause: str
+
+
+def find_conflicts(
+    shared: Sequence[Overlap], doubts: Sequence[Overlap], load: Load, *, together: Load | None
+) -> list[Conflict]:
+    """`doubts` hold counts under other names, which the user has said are the same traffic."""
+    split_anew = [overlap for overlap in shared if overlap.is_split_anew]
+    distrusted = set() if _mostly_equal(split_anew) else set(map(id, split_anew))
+    is_newer = together is None or bool(
+        together.span and load.span and together.span[1] < load.span[1] and _mostly_equal(shared)
+    )
+    conflicts, restating = [], []
+    for overlap in (*shared, *doubts):
+        cause = _cause(overlap, load)
+        if not cause and not overlap.is_equal:
+            cause = SPLIT_ANEW if id(overlap) in distrusted else "" if is_newer else OTHER_FILE
+        if cause:
+            conflicts.append(Conflict(overlap, cause))
+        else:
+            restating.append(overlap)
+    if figure := _fallen_in_all(restating):
+        cause = SMALLER if figure in Delivered._fields else f"Its {figure} would fall too far."
+        fallen = (each for each in restating if _falls(each, figure))
+        conflicts += [Conflict(overlap, cause) for overlap in fallen]
+    return conflicts
+
+
+def conflict_question(conflicts: Sequence[Conflict], load: Load) -> ChoiceNeededError:
+    cause = conflicts[0].cause
+    overlaps = [conflict.overlap for conflict in conflicts if conflict.cause == cause]
+    old, new = (
+        [c for each in overlaps for c in each.old],
+        [c for each in overlaps for c in each.new],
+    )
+    subjects = list_names(list(dict.fromkeys(map(subject_of, new))))
+    there, here = (
+        f" for {span}" if (span := span_of(side)) else ", with no dates" for side in (old, new)
+    )
+    return ChoiceNeededError(
+        f"{load.source} has {Totals.of(new)} of {subjects}{here}, where there are already "
+        f"{Totals.of(old)}{there}. {cause} Should the new counts replace those, add to them, or "
+        "be left out to keep them?",
+        option="overlap",
+        choices=CHOICES["overlap"],
+    )
+
+
+def _cause(overlap: Overlap, load: Load) -> str:
+    old, new = span_of(overlap.old), span_of(overlap.new)
+    if old is None or new is None:
+        return "" if overlap.is_equal else UNDATED
+    if not lies_within(old, load.span or load.days or new):
+        return "" if overlap.is_equal and lies_within(new, old) else PARTIAL
+    return SMALLER if overlap.has_fallen else ""
+
+
+def _mostly_equal(overlaps: Sequence[Overlap]) -> bool:
+    """Days that agree show that two reports count the same traffic."""
+    equal = sum(overlap.before.impressions for overlap in overlaps if overlap.is_all_but_equal)
+    return 2 * equal >= sum(overlap.before.impressions for overlap in overlaps)
+
+
+def _fallen_in_all(overlaps: Sequence[Overlap]) -> str | None:
+    """Many small falls are a large one. Money and conversions are judged only in all."""
+    figures = ("impressions", "clicks", "spend", "conversions")
+    for figure in figures:
+        pairs = [pair for overlap in overlaps if (pair := _figures(overlap, figure))]
+        before = sum(old for old, _ in pairs)
+        # A rise on a day that was not yet over must not hide a fall on the others.
+        after = sum(min(old, new) if figure == "impressions" else new for old, new in pairs)
+        if has_fallen(figure, before, after):
+            return figure
+    return None
+
+
+def _falls(overlap: Overlap, figure: str) -> bool:
+    return bool((pair := _figures(overlap, figure)) and pair[1] < pair[0])
+
+
+def _figures(overlap: Overlap, figure: str) -> tuple[float, float] | None:
+    """Before and after, if both sides have the figure, and in the same currency."""
+    if figure in Delivered._fields:
+        return getattr(overlap.before, figure), getattr(overlap.after, figure)
+    old, new = ([getattr(count, figure) for count in side] for side in (overlap.old, overlap.new))
+    if None in old or None in new or overlap.old[0].currency != overlap.new[0].currency:
+        return None
+    return sum(old), sum(new)

@@ -1,0 +1,223 @@
+"""Stored and new counts that cover the same days, and whether the new restate the stored."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from adsee_engine.counts.count import (
+    MONEY,
+    OPTIONAL_FIGURES,
+    Count,
+    breakdown_parts,
+    written_breakdown,
+)
+from adsee_engine.tables import Period
+
+K = TypeVar("K", bound=Hashable)
+# Platforms take invalid traffic out for some days afterwards: a share, or a few of a small count.
+SMALL_FALL = {"impressions": 0.05, "clicks": 0.2, "spend": 0.1, "conversions": 0.2}
+FEW = 3
+SMALL_RISE = 0.02
+# In an experiment the arm is the subject, and these are among its parts.
+OWN_PARTS = {"ad": "ad_id", "creative": "creative", "category": "category"}
+
+
+class Delivered(NamedTuple):
+    impressions: int
+    clicks: int
+
+    @classmethod
+    def of(cls, counts: Iterable[Count]) -> "Delivered":
+        impressions = clicks = 0
+        for count in counts:
+            impressions += count.impressions
+            clicks += count.clicks
+        return cls(impressions, clicks)
+
+
+@dataclass
+class Overlap:
+    """Counts of one subject whose periods are chained together. Either side may be empty."""
+
+    old: list[Count]
+    new: list[Count]
+
+    @cached_property
+    def before(self) -> Delivered:
+        return Delivered.of(self.old)
+
+    @cached_property
+    def after(self) -> Delivered:
+        return Delivered.of(self.new)
+
+    @property
+    def is_equal(self) -> bool:
+        return self.before == self.after
+
+    @property
+    def is_all_but_equal(self) -> bool:
+        """The same days, with the same counts or a few that came in late."""
+        before, after = self.before.impressions, self.after.impressions
+        return before <= after <= before * (1 + SMALL_RISE) and (
+            self.is_equal or span_of(self.old) == span_of(self.new)
+        )
+
+    @property
+    def has_fallen(self) -> bool:
+        return any(map(has_fallen, Delivered._fields, self.before, self.after))
+
+    @property
+    def is_split_anew(self) -> bool:
+        """Whether the new rows may hold only some of what the stored rows hold."""
+        old_kinds, new_kinds = shared_kinds(self.old), shared_kinds(self.new)
+        if not set(new_kinds) <= set(old_kinds):
+            return True
+        old, new = ({values_of(c, new_kinds) for c in side} for side in (self.old, self.new))
+        return not old <= new
+
+
+def has_fallen(figure: str, before: float, after: float) -> bool:
+    return before - after > max(SMALL_FALL[figure] * before, FEW)
+
+
+def subject_of(count: Count) -> str:
+    return count.arm or count.ad_id
+
+
+def with_subject(count: Count, subject: str) -> Count:
+    return count._replace(arm=subject) if count.arm else count._replace(ad_id=subject)
+
+
+def parts_of(count: Count) -> Mapping[str, str]:
+    """What tells a count from its subject's others. An ad outlasts its category's name."""
+    parts = breakdown_parts(count.breakdown_by, count.breakdown)
+    if not count.arm:
+        return parts
+    own = {"ad": count.ad_id, "creative": count.creative}
+    return {**parts, **own, "category": "" if count.ad_id else count.category}
+
+
+def with_parts(count: Count, parts: Mapping[str, str]) -> Count:
+    own = {OWN_PARTS[kind]: v for kind, v in parts.items() if count.arm and kind in OWN_PARTS and v}
+    old = breakdown_parts(count.breakdown_by, count.breakdown)
+    kinds, values = written_breakdown({kind: parts.get(kind, value) for kind, value in old.items()})
+    return count._replace(breakdown_by=kinds, breakdown=values, **own)  # type: ignore[arg-type]
+
+
+def values_of(count: Count, kinds: Sequence[str]) -> tuple[str, ...]:
+    parts = parts_of(count)
+    return tuple([parts.get(kind, "") for kind in kinds])
+
+
+def shared_kinds(counts: Sequence[Count]) -> tuple[str, ...]:
+    """The kinds of part that all of these rows are split by."""
+    examples = {count.breakdown_by: count for count in counts}.values()
+    kinds = set.intersection(*(set(parts_of(count)) for count in examples))
+    if counts[0].arm:
+        kinds -= {kind for kind in OWN_PARTS if not any(parts_of(c)[kind] for c in counts)}
+    return tuple(sorted(kinds))
+
+
+def grouped(counts: Iterable[Count], key: Callable[[Count], K]) -> dict[K, list[Count]]:
+    groups: dict[K, list[Count]] = defaultdict(list)
+    for count in counts:
+        groups[key(count)].append(count)
+    return dict(groups)
+
+
+def span_of(counts: Sequence[Count]) -> Period | None:
+    """None if any is undated."""
+    firsts, lasts = [count.first_day for count in counts], [count.last_day for count in counts]
+    return None if None in firsts or not counts else Period(min(firsts), max(lasts))  # type: ignore[type-var, arg-type]
+
+
+def lies_within(inner: Period, outer: Period) -> bool:
+    return outer.first_day <= inner.first_day and inner.last_day <= outer.last_day
+
+
+def overlaps(old: Sequence[Count], new: Sequence[Count]) -> Iterator[Overlap]:
+    """Undated counts may be of any day, so they join everything."""
+    periods: dict[tuple[date, date], Overlap] = defaultdict(lambda: Overlap([], []))
+    for count in old:
+        periods[count.first_day or date.min, count.last_day or date.max].old.append(count)
+    for count in new:
+        periods[count.first_day or date.min, count.last_day or date.max].new.append(count)
+    chain, end = None, date.min
+    for first, last in sorted(periods):
+        if chain is None or first > end:
+            yield from [chain] if chain else []
+            chain = periods[first, last]
+        else:
+            chain.old += periods[first, last].old
+            chain.new += periods[first, last].new
+        end = max(end, last)
+    yield from [chain] if chain else []
+
+
+def restated(overlap: Overlap) -> list[Count]:
+    """The rows that stand once the new take the place of the stored, with no detail lost.
+
+    A figure that only one side has stays, if need be in rows that have no impressions.
+    """
+    old, new = overlap.old, overlap.new
+    lacking = [f for f in OPTIONAL_FIGURES if _sum(old, f) is not None and _sum(new, f) is None]
+    if overlap.is_equal and _detail(new) < _detail(old):
+        changed = [f for f in OPTIONAL_FIGURES if f not in lacking and not _agree(old, new, f)]
+        return [*(count._replace(**dict.fromkeys(changed)) for count in old), *_only(new, changed)]
+    currencies = {count.currency for count in old}
+    if len(currencies) == 1 and all(_sum(new, figure) is None for figure in MONEY):
+        new = [count._replace(currency=old[0].currency) for count in new]
+    return [*new, *_only(old, lacking)]
+
+
+def by_version(overlap: Overlap) -> Overlap:
+    """Days that are stored under an ad's earlier picture stay with it. `new` has one version."""
+    old, new = overlap.old, overlap.new
+    earlier = [count for count in old if count.version != new[0].version]
+    had, has = span_of(earlier), span_of(new)
+    if had and has and has.last_day > had.last_day and len(grouped(new, lambda c: c[4:6])) == 1:
+        # One total runs on past the change of picture, so the new picture gets the rest of it.
+        parts = grouped(earlier, lambda count: count.breakdown)
+        since = had.last_day + timedelta(days=1)
+        rest = [_less(c, parts.pop(c.breakdown, []))._replace(first_day=since) for c in new]
+        if not parts and all(0 <= count.clicks <= count.impressions for count in rest):
+            return Overlap(old, [*earlier, *rest])
+    if len(versions := {count.version for count in old}) == 1 and earlier:
+        return Overlap(old, [count._replace(version=min(versions)) for count in new])
+    return overlap
+
+
+def _less(count: Count, others: Sequence[Count]) -> Count:
+    figures = ("impressions", "clicks", *OPTIONAL_FIGURES)
+    known = {f: value for f in figures if (value := getattr(count, f)) is not None}
+    return count._replace(
+        **{f: round(value - (_sum(others, f) or 0), 6) for f, value in known.items()}
+    )
+
+
+def _detail(counts: Sequence[Count]) -> tuple[bool, int]:
+    return span_of(counts) is not None, sum(count.impressions > 0 for count in counts)
+
+
+def _sum(counts: Sequence[Count], figure: str) -> float | None:
+    at = Count._fields.index(figure)
+    values = [count[at] for count in counts if count[at] is not None]
+    return sum(values) if values else None  # type: ignore[arg-type]
+
+
+def _agree(old: Sequence[Count], new: Sequence[Count], figure: str) -> bool:
+    """Each row's money is rounded, and the reach of a month is not the sum of its days'."""
+    before, after = _sum(old, figure), _sum(new, figure)
+    if before is None or after is None:
+        return before == after
+    return figure == "reach" or abs(before - after) <= 0.005 * (len(old) + len(new))
+
+
+def _only(counts: Sequence[Count], figures: Sequence[str]) -> list[Count]:
+    if not figures:
+        return []
+    others = dict.fromkeys(figure for figure in OPTIONAL_FIGURES if figure not in figures)
+    return [count._replace(impressions=0, clicks=0, **others) for count in counts]

@@ -1,0 +1,170 @@
+"""How new counts meet stored ones. No impression is stored twice, and none is lost unasked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from adsee_engine.counts.conflicts import Conflict, conflict_question, find_conflicts
+from adsee_engine.counts.count import OPTIONAL_FIGURES, Count, summed
+from adsee_engine.counts.effect import Change, Totals
+from adsee_engine.counts.events import is_more_events
+from adsee_engine.counts.load import Load
+from adsee_engine.counts.options import ReadOptions
+from adsee_engine.counts.overlaps import Overlap, by_version, grouped, restated, subject_of
+from adsee_engine.counts.sides import Identities, Sides, line_up, rename_question
+from adsee_engine.tables import Period
+
+
+def reconcile(
+    stored: Sequence[Count],
+    load: Load,
+    options: ReadOptions,
+    identities: Identities,
+    *,
+    earlier: Sequence[Load] = (),
+    together: Load | None = None,
+) -> Change:
+    """What `load` does to `stored`. Raises `ChoiceNeededError` where that needs an answer.
+
+    `earlier` are the loads that made `stored`, with or without their counts. If that is another
+    file of the same load, it is given as `together`.
+    """
+    stored = summed(stored)
+    seen = any(load.repeats(each) for each in earlier)
+    if not stored or (options.overlap == "add" and not seen and not load.is_added_up):
+        return _change(stored, [*stored, *load.counts], new=load.counts)
+    sides = line_up(
+        *_in_play(stored, load), load.counts, identities, are_renamed=options.renamed == "yes"
+    )
+    answer = options.overlap if not seen or options.overlap == "replace" else "keep"
+    if load.of_events and answer is None and sides.shared:
+        is_next_part = is_more_events(sides.shared, load, earlier, together=bool(together))
+        if is_next_part:
+            return _change(stored, [*stored, *load.counts], new=load.counts)
+    doubts = _as_answered(sides, load, options.renamed, answer, together)
+    conflicts = find_conflicts(sides.shared, doubts, load, together=together)
+    if conflicts and answer is None:
+        raise conflict_question(conflicts, load)
+    if (
+        seen and answer == "keep"
+    ):  # an export that was loaded before is no newer than what is stored
+        conflicts = [Conflict(each, "") for each in (*sides.shared, *doubts) if not each.is_equal]
+    return _settled(stored, sides, doubts, conflicts, answer, load, identities.keeps_versions)
+
+
+def merge_files(loads: Sequence[Load], options: ReadOptions, identities: Identities) -> Load:
+    """Join the files of one load. Of two that cover the same days, neither wins unasked."""
+    first, *others = sorted(loads, key=lambda load: load.span.last_day if load.span else date.max)
+    merged, done = first, [first]
+    for load in others:
+        change = reconcile(merged.counts, load, options, identities, earlier=done, together=merged)
+        gone = set(change.removed)
+        counts = [*(count for count in summed(merged.counts) if count not in gone), *change.added]
+        repeated = Totals.of([*merged.counts, *load.counts], less=counts)
+        note = f"{load.source} shares days with another file, so {repeated} count only once."
+        spans = [each for each in (merged.span, load.span) if each]
+        merged = replace(
+            merged,
+            counts=counts,
+            span=Period(min(s[0] for s in spans), max(s[1] for s in spans)) if spans else None,
+            notes=[*merged.notes, *load.notes, *change.notes, *[note] * bool(repeated.impressions)],
+            of_events=merged.of_events and load.of_events,
+            samples=[*merged.samples, *load.samples],
+            renamed={**merged.renamed, **change.renamed},
+            is_added_up=merged.is_added_up or (options.overlap == "add" and _meet(merged, load)),
+        )
+        done.append(load)
+    return replace(merged, source=", ".join(dict.fromkeys(load.source for load in loads)))
+
+
+def _meet(one: Load, other: Load) -> bool:
+    if one.span is None or other.span is None:
+        return True
+    return one.span.first_day <= other.span.last_day and other.span.first_day <= one.span.last_day
+
+
+def _in_play(stored: Sequence[Count], load: Load) -> tuple[list[Count], list[Count]]:
+    """The stored rows that the load could repeat, and the others."""
+    first, last = load.days or (date.min, date.max)
+    carried = [
+        at
+        for at in map(Count._fields.index, OPTIONAL_FIGURES)
+        if any(count[at] is not None for count in load.counts)
+    ]
+    playing: list[Count] = []
+    idle: list[Count] = []
+    for count in stored:
+        meets = (count.first_day or first) <= last and (count.last_day or last) >= first
+        holds = count.impressions or count.clicks or any(count[at] for at in carried)
+        (playing if meets and holds else idle).append(count)
+    return playing, idle
+
+
+def _as_answered(
+    sides: Sides, load: Load, renamed: str | None, answer: str | None, together: Load | None
+) -> list[Overlap]:
+    """The counts under absent names that give way to those under new names, or the reverse."""
+    # Files of the very same days were exported at one time, between which nothing was renamed.
+    are_parts = load.of_events or (together is not None and together.span == load.span)
+    if (
+        not sides.doubtful
+        or renamed == "no"
+        or (renamed is None and (are_parts or answer == "add"))
+    ):
+        return []
+    if renamed is None and answer != "keep":
+        raise rename_question(sides.doubtful, load)
+    old = dict.fromkeys(count for doubt in sides.doubtful for count in doubt.overlap.old)
+    new = dict.fromkeys(count for doubt in sides.doubtful for count in doubt.overlap.new)
+    return [Overlap(list(old), list(new))]
+
+
+def _settled(
+    stored: Sequence[Count],
+    sides: Sides,
+    doubts: Sequence[Overlap],
+    conflicts: Sequence[Conflict],
+    answer: str | None,
+    load: Load,
+    keeps_versions: bool,
+) -> Change:
+    """Apply the answer to the conflicts, and let the new counts restate the stored elsewhere."""
+    answered = {id(conflict.overlap) for conflict in conflicts if answer != "replace"}
+    has_one_version = {
+        subject
+        for subject, rows in grouped(sides.all_new, subject_of).items()
+        if keeps_versions and len({count.version for count in rows}) == 1
+    }
+    given_up, refused, residue = set[Count](), set[Count](), list[Count]()
+    for doubt in doubts:
+        if id(doubt) not in answered:
+            given_up.update(doubt.old)
+            residue += [
+                count
+                for count in restated(doubt)
+                if not count.impressions and count not in doubt.new
+            ]
+        elif answer == "keep":
+            refused.update(doubt.new)
+    new = [count for count in sides.new if count not in refused]
+    left_out = [count for count in sides.new if count in refused]
+    standing = [*(count for count in sides.old if count not in given_up), *new, *residue]
+    for overlap in sides.shared:
+        if id(overlap) in answered or refused.intersection(overlap.new):
+            standing += overlap.old
+            (new if answer == "add" else left_out).extend(overlap.new)
+            standing += overlap.new * (answer == "add")
+        elif subject_of(overlap.new[0]) in has_one_version:
+            standing += restated(by_version(overlap))
+        else:
+            standing += restated(overlap)
+    takes_over = {count for doubt in doubts if id(doubt) not in answered for count in doubt.new}
+    change = _change(stored, standing, new=[count for count in new if count not in takes_over])
+    return replace(change, left_out=left_out, renamed=sides.renamed, notes=sides.notes(load))
+
+
+def _change(stored: Sequence[Count], standing: Sequence[Count], *, new: Sequence[Count]) -> Change:
+    standing = summed(standing)
+    before, after = set(stored), set(standing)
+    removed = [count for count in stored if count not in after]
+    return Change(removed, [count for count in standing if count not in before], new)

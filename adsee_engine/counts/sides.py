@@ -1,0 +1,209 @@
+"""Line new counts up with the stored ones that count the same traffic, whatever was renamed."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from adsee_engine.counts.count import Count
+from adsee_engine.counts.effect import Totals
+from adsee_engine.counts.load import Load
+from adsee_engine.counts.options import CHOICES
+from adsee_engine.counts.overlaps import (
+    Overlap,
+    grouped,
+    overlaps,
+    shared_kinds,
+    subject_of,
+    values_of,
+    with_parts,
+    with_subject,
+)
+from adsee_engine.counts.renames import find_renames
+from adsee_engine.tables import ChoiceNeededError
+from adsee_engine.tables.table import list_names
+
+
+class Identity(NamedTuple):
+    """What is known of an ad, besides its counts."""
+
+    campaign: str = ""
+    ad_group: str = ""
+    name: str = ""
+    picture: str = ""  # where a table names the file
+    has_id: bool = False  # two ads with ids are never the same ad
+
+
+@dataclass(frozen=True)
+class Identities:
+    ads: Mapping[str, Identity] = field(default_factory=dict)
+    stored: Collection[str] = ()  # the ads or arms that exist, beyond those in the stored counts
+    id_kinds: Collection[str] = ("ad_id", "ad_group_id", "creative")  # parts that are not renamed
+    keeps_versions: bool = True  # restated days stay with the picture that they were stored for
+
+
+class Series(NamedTuple):
+    subject: str
+    kinds: tuple[str, ...]
+    values: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return " / ".join(filter(None, self.values))
+
+
+class Doubt(NamedTuple):
+    absent: list[str]
+    arrived: list[str]
+    overlap: Overlap
+
+
+@dataclass
+class Sides:
+    old: list[Count]  # stored rows that nothing new meets, under their present names
+    are_renamed: bool  # the user's answer about names in doubt
+    new: list[Count] = field(default_factory=list)  # new rows that meet nothing stored
+    shared: list[Overlap] = field(default_factory=list)
+    doubtful: list[Doubt] = field(default_factory=list)
+    all_new: Sequence[Count] = ()
+    renamed: dict[str, str] = field(default_factory=dict)  # new subject → the stored one
+    matches: dict[str, str] = field(default_factory=dict)  # new name → stored name, for the note
+
+    def notes(self, load: Load) -> list[str]:
+        if not self.matches:
+            return []
+        now, was = next(iter(self.matches.items()))
+        more = f", and so are {len(self.matches) - 1:,} more" * (len(self.matches) > 1)
+        return [f'{load.source}: "{now}" is "{was}" under a new name{more}.']
+
+
+def line_up(
+    playing: Sequence[Count],
+    idle: Sequence[Count],
+    new: Sequence[Count],
+    identities: Identities,
+    *,
+    are_renamed: bool,
+) -> Sides:
+    """`idle` holds stored rows that the new cannot repeat. They follow any change of name."""
+    sides = Sides(list(idle), are_renamed)
+    old_by, new_by = _subjects_lined_up(sides, playing, new, identities)
+    sides.all_new = [count for rows in new_by.values() for count in rows]
+    old_series: dict[Series, list[Count]] = {}
+    new_series: dict[Series, list[Count]] = {}
+    for subject in old_by | new_by:
+        for overlap in overlaps(old_by.get(subject, ()), new_by.get(subject, ())):
+            if not (overlap.old and overlap.new):
+                _place(sides, [overlap])
+                continue
+            kinds = tuple(sorted({*shared_kinds(overlap.old)} & {*shared_kinds(overlap.new)}))
+            for series, rows in ((old_series, overlap.old), (new_series, overlap.new)):
+                for count in rows:
+                    key = Series(subject, kinds, values_of(count, kinds))
+                    series.setdefault(key, []).append(count)
+    _parts_lined_up(sides, old_series, new_series, identities.id_kinds)
+    for key in old_series | new_series:
+        _place(sides, overlaps(old_series.get(key, ()), new_series.get(key, ())))
+    return sides
+
+
+def rename_question(doubts: Sequence[Doubt], load: Load) -> ChoiceNeededError:
+    absent = list_names(list(dict.fromkeys(name for doubt in doubts for name in doubt.absent)))
+    arrived = list_names(list(dict.fromkeys(name for doubt in doubts for name in doubt.arrived)))
+    old = Totals.of({count for doubt in doubts for count in doubt.overlap.old})
+    new = Totals.of({count for doubt in doubts for count in doubt.overlap.new})
+    return ChoiceNeededError(
+        f"{load.source} has {new} under {arrived}, on days that already have {old} under {absent}, "
+        "which it lacks. Is that the same traffic under new names? If not, it is added.",
+        option="renamed",
+        choices=CHOICES["renamed"],
+    )
+
+
+def _place(sides: Sides, found: Iterable[Overlap]) -> None:
+    for overlap in found:
+        if overlap.old and overlap.new:
+            sides.shared.append(overlap)
+        else:
+            sides.old += overlap.old
+            sides.new += overlap.new
+
+
+def _subjects_lined_up(
+    sides: Sides, playing: Sequence[Count], new: Sequence[Count], identities: Identities
+) -> tuple[dict[str, list[Count]], dict[str, list[Count]]]:
+    """A subject keeps the name that it is stored under, since other things refer to it."""
+    old_by, new_by = grouped(playing, subject_of), grouped(new, subject_of)
+    ads = {subject: identities.ads.get(subject, Identity()) for subject in old_by | new_by}
+    are_arms = bool(new and new[0].arm)
+    # The file of one arm says nothing about the other arms.
+    are_other_arms = are_arms and len(new_by) == 1
+    all_in_campaigns = all(ad.campaign for ad in ads.values())
+    all_pictured = all(ad.picture for ad in ads.values())
+    is_dated = all(count.first_day for side in (playing, new) for count in side)
+
+    def scopes(subject: str, is_stored: bool) -> list[Hashable]:
+        if not ads[subject].has_id:
+            return ["stored has an id" if not is_stored else "new has an id", "neither"]
+        return ["stored has an id" if is_stored else "new has an id"]
+
+    def clues(subject: str, is_stored: bool) -> list[Hashable]:
+        ad = ads[subject]
+        hints: list[Hashable] = [("picture", ad.picture) if all_pictured else ("name", ad.name)]
+        if is_dated and not all_pictured:
+            hints.append(("campaign", ad.campaign if all_in_campaigns else ""))
+        return [
+            (s, hint) for s in scopes(subject, is_stored) for hint in hints if not are_other_arms
+        ]
+
+    found = find_renames(
+        old_by,
+        new_by,
+        names=lambda s: ads[s][:3],
+        scopes=scopes,
+        clues=clues,
+        are_renamed=sides.are_renamed,
+    )
+    sides.doubtful += [_doubt(*each) for each in found.doubtful]
+    pairs = dict(found.matched)
+    exist = {*identities.stored, *old_by, *map(subject_of, sides.old)}
+    for was, now in pairs.items():
+        sides.matches[now] = was
+        if now in exist:
+            moved = [with_subject(count, now) for count in old_by.pop(was)]
+            old_by.setdefault(now, []).extend(moved)
+        else:
+            sides.renamed[now] = was
+            new_by[was] = [with_subject(count, was) for count in new_by.pop(now)]
+    return old_by, new_by
+
+
+def _parts_lined_up(
+    sides: Sides,
+    old: dict[Series, list[Count]],
+    new: Mapping[Series, list[Count]],
+    id_kinds: Collection[str],
+) -> None:
+    """Stored rows take a part's new name, so that the next export meets them under it."""
+
+    def scopes(series: Series, _is_stored: bool) -> list[Hashable]:
+        ids = (v for kind, v in zip(series.kinds, series.values, strict=True) if kind in id_kinds)
+        return [(series.subject, series.kinds, *ids)]
+
+    found = find_renames(
+        old, new, names=lambda series: series.values, scopes=scopes, are_renamed=sides.are_renamed
+    )
+    sides.doubtful += [_doubt(*each) for each in found.doubtful]
+    for was, now in found.matched.items():
+        sides.matches[str(now)] = str(was)
+        parts = dict(zip(now.kinds, now.values, strict=True))
+        old.setdefault(now, []).extend(with_parts(count, parts) for count in old.pop(was))
+    in_doubt = {count for doubt in sides.doubtful for count in doubt.overlap.old}
+    for kinds in {was.kinds for was in found.matched}:
+        for at, count in enumerate(sides.old):
+            now = found.matched.get(Series(subject_of(count), kinds, values_of(count, kinds)))
+            if now and count not in in_doubt:
+                sides.old[at] = with_parts(count, dict(zip(kinds, now.values, strict=True)))
+
+
+def _doubt(old: Mapping[object, list[Count]], new: Mapping[object, list[Count]]) -> Doubt:
+    rows = ([count for counts in side.values() for count in counts] for side in (old, new))
+    return Doubt(list(map(str, old)), list(map(str, new)), Overlap(*rows))

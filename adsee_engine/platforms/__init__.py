@@ -1,0 +1,1 @@
+"""What each ad platform calls things, as data."""

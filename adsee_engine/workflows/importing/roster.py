@@ -1,0 +1,184 @@
+"""Find the library's ad for each ad of a table, whatever has been renamed or replaced since."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+
+from adsee_engine.counts.sides import Identity
+from adsee_engine.workflows.importing.ad_keys import own_name
+from adsee_engine.workflows.importing.ad_table import TableAd
+from adsee_engine.workflows.importing.matching import PictureFinder, loose_name
+from db.queries.importing import AdDetails
+
+Key = tuple[str, str]  # a table's id for an ad, and its owner
+
+
+class Roster:
+    """The library's ads, as an import's tables change them one after another.
+
+    A family is a platform's ad. Its versions are the pictures and headlines that it ran.
+    """
+
+    def __init__(
+        self,
+        stored: Mapping[str, AdDetails],
+        last_days: Mapping[str, date],
+        renamed: Mapping[str, str],
+    ) -> None:
+        self.ads = dict(stored)
+        self.named: set[str] = set()  # the ads that the tables speak of
+        self.successors: dict[str, str] = {}  # a new picture's ad → the ad that it follows
+        self._last_days, self._renamed = last_days, renamed
+
+    def take(self, rows: Sequence[TableAd], pictures: PictureFinder) -> list[AdDetails]:
+        """Update the ads from one table, and return the one for each of its rows."""
+        versions = self._versions()
+        families = self._families(rows, versions)
+        rotating = {(row.details.ad_id, row.owner) for row in rows if row.suffix}
+        taken = {}
+        for at, row in sorted(enumerate(rows), key=lambda pair: pair[1].row.line):
+            key = (row.details.ad_id, row.owner)
+            stored = [self.ads[ad_id] for ad_id in versions.setdefault(families[key], [])]
+            taken[at] = ad = self._version(row, families[key], stored, pictures, key in rotating)
+            versions[ad.family] += [ad.ad_id] * (ad.ad_id not in self.ads)
+            self.ads[ad.ad_id] = replace(ad, category=ad.category or ad.campaign)
+            self.named.add(ad.ad_id)
+        return [taken[at] for at in range(len(rows))]
+
+    def identities(self) -> dict[str, Identity]:
+        return {
+            ad.family: Identity(
+                *_names(ad), picture=ad.creative_hash or "", has_id=bool(ad.platform_id)
+            )
+            for ad in self.ads.values()
+        }
+
+    def _versions(self) -> dict[str, list[str]]:
+        versions: dict[str, list[str]] = {}
+        for ad in self.ads.values():
+            versions.setdefault(ad.family, []).append(ad.ad_id)
+        return versions
+
+    def _families(
+        self, rows: Sequence[TableAd], versions: Mapping[str, list[str]]
+    ) -> dict[Key, str]:
+        """By id; then by names that one ad has on each side; then by the names it first had."""
+        new = {(row.details.ad_id, row.owner): row.details for row in rows}
+        by_id, by_names = defaultdict(set), defaultdict(set)
+        for ad in self.ads.values():
+            by_id[ad.platform_id].add(ad.family)
+            by_names[_names(ad)].add(ad.family)
+        namesakes = Counter(map(_names, new.values()))
+        found: dict[Key, str] = {}
+        claimed: set[str] = set()
+
+        def claim(key: Key, candidates: set[str], *, by_its_id: bool = False) -> None:
+            fitting = [
+                family
+                for family in candidates - claimed
+                if (stored := self.ads[versions[family][-1]])
+                and (not key[1] or stored.advertiser in (None, key[1]))
+                and (by_its_id or not (stored.platform_id and new[key].platform_id))
+            ]
+            if key not in found and len(fitting) == 1:
+                found[key] = fitting[0]
+                claimed.add(fitting[0])
+
+        for key, ad in new.items():
+            claim(key, by_id[ad.platform_id] if ad.platform_id else set(), by_its_id=True)
+        for key, ad in new.items():
+            is_telling = _names(ad)[-1] and namesakes[_names(ad)] == 1
+            claim(key, by_names[_names(ad)] if is_telling else set())
+        for key in new:
+            claim(key, {key[0]} if versions.get(key[0]) else set())
+        for key in (key for key in new if key not in found):
+            ad_id, owner = key
+            family = _free(
+                [ad_id, *[f"{owner} / {ad_id}"] * bool(owner)], claimed, self.ads, versions
+            )
+            claimed.add(family)
+            while family in self._renamed:
+                family = self._renamed[family]
+            found[key] = family
+        return found
+
+    def _version(
+        self,
+        row: TableAd,
+        family: str,
+        stored: list[AdDetails],
+        pictures: PictureFinder,
+        is_rotating: bool,
+    ) -> AdDetails:
+        ad = row.details
+        earlier = (
+            self._rotated(row, family, stored) if is_rotating else self._current(ad, family, stored)
+        )
+        picture = pictures.picture_of(
+            replace(ad, version_of=family) if is_rotating else ad, earlier
+        )
+        if earlier and not is_rotating and _shows_another(ad, picture, earlier):
+            earlier, last = (
+                next((v for v in stored if picture and v.creative_hash == picture), None),
+                earlier,
+            )
+            if earlier is None:
+                names = [f"{family} / {each}" for each in (ad.asset, (picture or "")[:8]) if each]
+                ad_id = _free(names, self.ads)
+                self.successors[ad_id] = last.ad_id
+                inherited = replace(last, creative_hash=None, asset=None)
+                return replace(
+                    ad, ad_id=ad_id, creative_hash=picture, version_of=family
+                ).filled_from(inherited)
+        if earlier:
+            return replace(ad, ad_id=earlier.ad_id, creative_hash=picture).filled_from(earlier)
+        ad_id = _free([family + row.suffix], self.ads)
+        version_of = None if ad_id == family else family
+        return replace(ad, ad_id=ad_id, creative_hash=picture, version_of=version_of)
+
+    def _rotated(self, row: TableAd, family: str, stored: list[AdDetails]) -> AdDetails | None:
+        ad = row.details
+        if (own := self.ads.get(family + row.suffix)) and own.family == family:
+            return own
+        alike = [
+            each
+            for each in stored
+            if loose_name(each.asset or "") == loose_name(ad.asset or "")
+            and (each.title == ad.title or row.suffix == f" / {ad.asset}")
+        ]
+        is_namesake = row.suffix.endswith(")") and not row.suffix.endswith(
+            (f"{ad.asset}", f"{ad.title}")
+        )
+        return alike[-1] if alike and row.suffix and not is_namesake else None
+
+    def _current(self, ad: AdDetails, family: str, stored: list[AdDetails]) -> AdDetails | None:
+        """The version that a table means when it gives the ad only one."""
+        if ad.asset:
+            stored = [
+                v for v in stored if loose_name(v.asset or "") == loose_name(ad.asset)
+            ] or stored
+        stored = [each for each in stored if ad.title and each.title == ad.title] or stored
+        # One that has no counts yet is the newest, unless a rotation has taken its counts over.
+        days = [
+            self._last_days.get(v.ad_id, date.max if v.version_of else date.min) for v in stored
+        ]
+        latest = [each for each, day in zip(stored, days, strict=True) if day == max(days)]
+        if len(latest) > 1 and not ad.asset:  # they rotate, and this table does not say which ran
+            return next((each for each in stored if each.ad_id == family), None)
+        return latest[-1] if latest else None
+
+
+def _names(ad: AdDetails) -> tuple[str, str, str]:
+    return ad.campaign or "", ad.ad_group or "", own_name(ad.name, ad.asset, ad.title)
+
+
+def _shows_another(ad: AdDetails, picture: str | None, earlier: AdDetails) -> bool:
+    if picture and earlier.creative_hash:
+        return picture != earlier.creative_hash
+    return bool(ad.asset and earlier.asset and loose_name(ad.asset) != loose_name(earlier.asset))
+
+
+def _free(names: Sequence[str], *taken: Mapping[str, object] | set[str]) -> str:
+    numbered = (f"{names[0]} ({number})" for number in range(2, 10**9))
+    return next(n for each in (names, numbered) for n in each if not any(n in t for t in taken))
