@@ -76,8 +76,8 @@ def conflict_question(conflicts: Sequence[Conflict], load: Load) -> ChoiceNeeded
 
 def _cause(overlap: Overlap, load: Load) -> str:
     old, new = span_of(overlap.old), span_of(overlap.new)
-    if old is None or new is None:
-        return "" if overlap.is_equal else UNDATED
+    if old is None or new is None:  # events that get this far are known to be the same ones
+        return "" if overlap.is_equal or (load.of_events and not overlap.has_fallen) else UNDATED
     if not lies_within(old, load.span or load.days or new):
         return "" if overlap.is_equal and lies_within(new, old) else PARTIAL
     return SMALLER if overlap.has_fallen else ""

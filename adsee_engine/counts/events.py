@@ -40,7 +40,7 @@ def is_more_events(
     if share is not None and (share == 0 or share >= NEARLY_ALL):
         return not share
     stored = sum(overlap.before.impressions for overlap in shared)
-    equal = sum(overlap.before.impressions for overlap in shared if overlap.is_all_but_equal)
+    equal = sum(overlap.before.impressions for overlap in shared if overlap.is_equal)
     if share is None and 2 * equal >= stored:
         return False
     # A newer export has at least the stored events, and a filtered one at most.

@@ -22,7 +22,7 @@ from adsee_engine.counts.repeats import without_repeats
 from adsee_engine.counts.report import Report, read_report
 from adsee_engine.counts.sides import Identities, Identity
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.ad_names import parse_ad_name
+from adsee_engine.experiments.ad_names import BLANK_ARM, parse_ad_name
 from adsee_engine.platforms.column_names import plain_name
 from adsee_engine.tables import ChoiceNeededError, Row, Table, candidate_columns, read_tables
 from adsee_engine.tables.coded import code_table
@@ -31,7 +31,6 @@ from adsee_engine.tables.tally import Wanted, tally_rows
 
 COUNTED_ROLES = ("category", *PERIOD_ROLES, *FIGURES[:6], "currency")
 ROLES = ("arm", "ad", *COUNTED_ROLES)
-BLANK_ARM = "(blank)"
 HEAD_ROWS = 5000  # a longer event log has its columns chosen from this many rows
 MOST_EVENT_PARTS = 50  # combinations of breakdowns that are kept of an event log
 

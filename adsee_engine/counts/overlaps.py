@@ -61,9 +61,8 @@ class Overlap:
     def is_all_but_equal(self) -> bool:
         """The same days, with the same counts or a few that came in late."""
         before, after = self.before.impressions, self.after.impressions
-        return before <= after <= before * (1 + SMALL_RISE) and (
-            self.is_equal or span_of(self.old) == span_of(self.new)
-        )
+        is_near = before <= after <= before * (1 + SMALL_RISE) and not self.has_fallen
+        return self.is_equal or (is_near and span_of(self.old) == span_of(self.new))
 
     @property
     def has_fallen(self) -> bool:

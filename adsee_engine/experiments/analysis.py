@@ -7,11 +7,11 @@ import numpy as np
 
 from adsee_engine.errors import InputError
 from adsee_engine.experiments import pooled, wording
+from adsee_engine.experiments.ad_names import BLANK_ARM
 from adsee_engine.experiments.counts import Counts, Sides
 from adsee_engine.experiments.estimate import ALPHA, Estimate, two_sided_p
 from adsee_engine.experiments.estimators import plain_mantel_haenszel
 from adsee_engine.experiments.headline import EXPLANATIONS, Headline, headline, side_by_side
-from adsee_engine.experiments.log_rows import BLANK_ARM
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.experiments.pooled import ArmTotals, Balance, DailyTests
 from adsee_engine.experiments.segments import MOST_SEGMENTS, Segment, segments

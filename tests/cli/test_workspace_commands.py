@@ -63,7 +63,7 @@ def test_an_ambiguous_column_is_one_message_that_names_the_option(adsee, tmp_pat
     assert (result.exit_code, result.stdout) == (1, "")
     assert "--clicks" in result.stderr and len(result.stderr.splitlines()) == 1
     assert (
-        "Impressions: 100. Clicks: 1."
+        "Added 100 impressions and 1 click."
         in adsee("import", "meta.csv", "--clicks", "Link clicks").stdout
     )
 

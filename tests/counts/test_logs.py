@@ -15,10 +15,10 @@ from tests.tables.workbooks import workbook
 
 @pytest.fixture
 def read(tmp_path):
-    def read_files(files, *, overlap=None, **columns):
+    def read_files(files, *, overlap=None, repeats=None, **columns):
         files = {"log.csv": files} if isinstance(files, str) else files
         paths = [write(tmp_path / name, text) for name, text in files.items()]
-        return read_log(paths, ReadOptions(columns, overlap=overlap))
+        return read_log(paths, ReadOptions(columns, overlap=overlap, repeats=repeats))
 
     return read_files
 
@@ -99,7 +99,9 @@ def test_several_tests_in_one_log_are_not_pooled(read):
 
 
 def test_rare_rows_with_more_clicks_than_impressions_are_counted_and_listed(read):
-    log = read("arm,impressions,clicks\n" + "A,100,5\nB,100,\n" * 10 + "B,0,1\nB,,7\n")
+    log = read(
+        "arm,impressions,clicks\n" + "A,100,5\nB,100,\n" * 10 + "B,0,1\nB,,7\n", repeats="add"
+    )
     assert totals(log) == {"A": (1000, 50), "B": (1000, 1)}
     assert any("line 22 as reported" in note for note in log.notes)
     assert any("line 23, with no figure for impressions" in note for note in log.notes)

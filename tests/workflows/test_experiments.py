@@ -3,7 +3,6 @@ import json
 import pytest
 import sqlalchemy as sa
 
-from adsee_engine.counts.logs import read_log
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError, WorkspaceError
 from adsee_engine.experiments.ad_names import ad_name
@@ -13,7 +12,7 @@ from adsee_engine.workflows.demo.experiment import add_demo_experiment
 from adsee_engine.workflows.measuring import experiments
 from adsee_engine.workflows.measuring.experiment_report import report_html
 from adsee_engine.workflows.measuring.experiment_results import experiment_results, results_csv
-from db.queries import experiment_counts
+from db.queries import experiment_counts, ledger
 from tests.samples import AWKWARD_TEXTS, add_ad, add_edit, rows, write
 
 DAILY = "date,ad_id,arm,impressions,clicks\n"
@@ -28,8 +27,10 @@ def experiment(workspace):
 @pytest.fixture
 def load(workspace, experiment, tmp_path):
     def load_text(text, **options):
-        log = read_log([write(tmp_path / "log.csv", text)], ReadOptions())
-        return experiments.load_log(workspace, experiment, log, **options)
+        log = experiments.read_for(
+            workspace, experiment, [write(tmp_path / "log.csv", text)], ReadOptions()
+        )
+        return experiments.load_log(workspace, experiment, log, ReadOptions(**options))
 
     return load_text
 
@@ -72,29 +73,85 @@ def test_windows_add_when_apart_replace_when_contained_and_are_refused_between(l
     load(WINDOWS + "2026-03-01,2026-03-07,A,700,7\n")
     load(WINDOWS + "2026-03-08,2026-03-14,A,500,5\n")
     assert shown() == {"A": 1200}
-    with pytest.raises(InputError, match="partly overlaps"):
+    with pytest.raises(InputError, match="only part of a period"):
         load(WINDOWS + "2026-03-20,2026-03-21,B,9,1\n2026-03-10,2026-03-17,A,800,8\n")
     assert shown() == {"A": 1200}
     load(WINDOWS + "2026-03-01,2026-03-21,A,2000,20\n")
     assert shown() == {"A": 2000}
 
 
-def test_parts_of_one_breakdown_add_and_a_second_breakdown_is_refused(load, shown):
+def test_another_part_of_a_breakdown_or_a_second_breakdown_is_asked_about(load, shown):
     load("date,arm,Age,impressions,clicks\n2026-03-01,A,18-24,60,1\n")
-    load("date,arm,Age,impressions,clicks\n2026-03-01,A,25-34,40,1\n")
-    with pytest.raises(InputError, match=r"by day, gender.*by day, age"):
+    older = "date,arm,Age,impressions,clicks\n2026-03-01,A,25-34,40,1\n"
+    with pytest.raises(ChoiceNeededError, match="--renamed"):
+        load(older)
+    load(older, renamed="no")
+    with pytest.raises(ChoiceNeededError, match="may be filtered"):
         load("date,arm,Gender,impressions,clicks\n2026-03-01,A,female,55,1\n")
     assert shown() == {"A": 100}
 
 
-def test_fewer_events_for_a_stored_day_are_asked_about(load, shown):
-    load("arm,click\nA,0\nA,0\n")
-    load("arm,click\nA,0\nA,0\nA,1\n")
-    assert shown() == {"A": 3}
+def events(numbers, *, labelled="time"):
+    """Of one day. Each has its own time or id, or nothing to tell it from the others."""
+    label = {"time": "2026-03-01 10:{:02}:{:02}", "auction_id": "x{}-{}", "date": "2026-03-01"}[
+        labelled
+    ]
+    lines = (f"{label.format(*divmod(n, 60))},{'AB'[n % 2]},{int(n % 10 < 2)}\n" for n in numbers)
+    return f"{labelled},arm,click\n" + "".join(lines)
+
+
+@pytest.mark.parametrize("labelled", ["time", "auction_id"])
+@pytest.mark.parametrize("size", [40, 200, 1000])
+def test_the_next_part_of_an_event_log_adds_and_a_newer_export_restates(
+    load, shown, size, labelled
+):
+    load(events(range(200), labelled=labelled))
+    load(events(range(200, 200 + size), labelled=labelled))
+    assert sum(shown().values()) == 200 + size
+    assert not load(events(range(200), labelled=labelled)).changed
+    load(events(reversed(range(300 + size)), labelled=labelled))
+    assert sum(shown().values()) == 300 + size
+
+
+@pytest.mark.parametrize("size", [40, 1000])
+def test_events_that_cannot_be_told_apart_are_asked_about(load, shown, size):
+    load(events(range(200), labelled="date"))
     with pytest.raises(ChoiceNeededError, match="--overlap"):
-        load("arm,click\nA,1\n")
-    load("arm,click\nA,1\n", overlap="add")
-    assert shown() == {"A": 4}
+        load(events(range(size), labelled="date"))
+    for _ in range(2):
+        load(events(range(size), labelled="date"), overlap="add")
+    assert sum(shown().values()) == 200 + size
+
+
+def test_an_arm_keeps_its_name_through_other_spellings_and_a_rename(load, shown):
+    load(DAILY + "2026-03-01,1,Control,100,5\n2026-03-01,1,1,200,5\n")
+    load(DAILY + "2026-03-02,1,CONTROL (1),10,1\n2026-03-02,1,1.0,20,1\n")
+    assert shown() == {"Control": 110, "1": 220}
+    load(DAILY + "2026-03-01,1,control,100,5\n2026-03-01,1,Blue,200,5\n")
+    load(DAILY + "2026-03-03,1,control,1,0\n2026-03-03,1,Blue,2,0\n")
+    assert shown() == {"Control": 111, "1": 222}
+
+
+def test_an_arms_next_file_may_come_alone(workspace, experiment, shown, tmp_path):
+    def load_files(files):
+        text = "date,impressions,clicks\n2026-03-0{},{},5\n"
+        paths = [write(tmp_path / name, text.format(*cells)) for name, cells in files.items()]
+        log = experiments.read_for(workspace, experiment, paths, ReadOptions())
+        experiments.load_log(workspace, experiment, log)
+
+    load_files({"spring_control.csv": (1, 100), "spring_test (1).csv": (1, 100)})
+    load_files({"spring_test (2).csv": (2, 70)})
+    assert shown() == {"control": 100, "test": 170}
+
+
+def test_undo_takes_back_only_the_load_that_it_names(workspace, experiment, load, shown):
+    for day in (1, 2):
+        load(DAILY + f"2026-03-0{day},1,A,100,5\n")
+    latest = experiment_results(workspace, experiment).loads[-1].id
+    experiments.undo_last_load(workspace, experiment, latest)
+    with pytest.raises(InputError, match="taken back already"):
+        experiments.undo_last_load(workspace, experiment, latest)
+    assert shown() == {"A": 100}
 
 
 def test_a_load_that_fails_while_writing_leaves_nothing(workspace, load, shown, monkeypatch):
@@ -103,7 +160,7 @@ def test_a_load_that_fails_while_writing_leaves_nothing(workspace, load, shown, 
     def fail(*_arguments):
         raise WorkspaceError("The disk is full.")
 
-    monkeypatch.setattr(experiment_counts, "insert_rows", fail)
+    monkeypatch.setattr(ledger, "insert_rows", fail)
     with pytest.raises(WorkspaceError):
         load(DAILY + "2026-03-01,1,A,300,9\n")
     assert shown() == {"A": 100}

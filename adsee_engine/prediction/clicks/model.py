@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
+from adsee_engine.counts.days import NO_DAY
 from adsee_engine.errors import InputError
 from adsee_engine.platforms.column_names import plain_name
 from adsee_engine.prediction.clicks.fitting import Weights
@@ -16,7 +17,6 @@ from adsee_engine.prediction.clicks.log import (
     AD_TYPE,
     CONTEXT,
     GROUPS,
-    NO_DAY,
     PICTURE,
     ClickLog,
     Field,

@@ -126,7 +126,7 @@ def test_the_same_counts_twice_count_once_and_overlaps_are_asked_about(tmp_path)
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("ad_id,impressions,clicks\na,5,9\n", "line 2 has more clicks than impressions"),
+        ("ad_id,impressions,clicks\na,5,9\n", "line 2 has more clicks"),
         ("ad_id,impressions,clicks\na,5,1\nb,many,1\n", 'line 3, column "impressions"'),
         ("ad_id,shown,clicks\na,500,9\n", "--impressions"),
         ("ad_id,site,hit\na,x,1\n", "--clicks"),
