@@ -12,7 +12,6 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from adsee_engine.errors import InputError
 from adsee_engine.limits import check_unpacked
 
-SIGNATURE = b"PK\x03\x04"
 SYSTEM_FILES = frozenset({"__macosx", "thumbs.db", "desktop.ini"})
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError)
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageCms
 
-from adsee_engine.creatives.creative import Pixels
+from adsee_engine.creatives.creative import Pixels, Profile
+from adsee_engine.creatives.spaces import StatedSpace
 
 MODES = {1: "L", 3: "RGB", 4: "CMYK"}  # by the number of channels
 
@@ -16,26 +17,38 @@ def as_image(values: Pixels) -> Image.Image:
     return Image.frombytes(MODES[channels], (width, height), values.tobytes())
 
 
-def usable_profile(profile: bytes | None, mode: str) -> bytes | None:
+def in_8_bits(values: np.ndarray) -> Pixels:
+    return values if values.itemsize == 1 else (values >> 8).astype(np.uint8)
+
+
+def usable_profile(profile: object, mode: str) -> bytes | None:
     """A damaged profile, or one for another colour space, is ignored, as browsers do."""
+    if not isinstance(profile, bytes):
+        return None
     try:
-        return profile if profile and _transform(profile, mode, to_srgb=True) else None
+        return profile if _transform(profile, mode, to_srgb=True) else None
     except (OSError, ImageCms.PyCMSError):
         return None
 
 
-def to_srgb(native: Pixels, profile: bytes | None) -> Pixels:
-    image = as_image(native)
+def to_srgb(native: np.ndarray, profile: Profile) -> Pixels:
+    if isinstance(profile, StatedSpace):
+        return profile.to_srgb(native)
+    image = as_image(in_8_bits(native))
     if profile is None:
         return np.array(image.convert("RGB"))
     return np.array(_transform(profile, image.mode, to_srgb=True).apply(image))
 
 
-def from_srgb(pixels: Pixels, profile: bytes | None, channels: int) -> Pixels:
-    image, mode = as_image(pixels), MODES[channels]
-    if profile is None:
-        return np.atleast_3d(np.array(image.convert(mode)))
-    return np.atleast_3d(np.array(_transform(profile, mode, to_srgb=False).apply(image)))
+def from_srgb(pixels: Pixels, profile: Profile, *, like: np.ndarray) -> np.ndarray:
+    """Unrounded values, with the channels and on the scale of the native values `like`."""
+    image, mode = as_image(pixels), MODES[like.shape[2]]
+    if isinstance(profile, bytes):
+        image = _transform(profile, mode, to_srgb=False).apply(image)
+    values = np.atleast_3d(np.array(image.convert(mode)))
+    if isinstance(profile, StatedSpace):
+        return profile.from_srgb(values) * np.iinfo(like.dtype).max
+    return values.astype(np.float32) * 256 ** (like.itemsize - 1)
 
 
 def on_white(pixels: Pixels, alpha: Pixels | None) -> Pixels:

@@ -5,14 +5,26 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Pixels = NDArray[np.uint8]
+from adsee_engine.creatives.spaces import StatedSpace
 
-IMAGE_SUFFIXES = {"JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp", "GIF": ".gif"}
+Pixels = NDArray[np.uint8]
+Profile = bytes | StatedSpace | None  # an ICC profile, or numbers in its place; None is sRGB
+Chunk = tuple[bytes, bytes]  # of a PNG: its kind and its content
+
+# The formats that every browser shows, and the only ones that are written.
+WEB_SUFFIXES = {"JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp", "GIF": ".gif"}
+IMAGE_SUFFIXES = WEB_SUFFIXES | {"AVIF": ".avif", "HEIC": ".heic", "TIFF": ".tif"}
 SUFFIXES = IMAGE_SUFFIXES | {"MP4": ".mp4", "WEBM": ".webm", "SWF": ".swf", "HTML5": ".zip"}
-PICTURE_SUFFIXES = (*IMAGE_SUFFIXES.values(), ".jpeg", ".jfif", ".apng")
+PICTURE_SUFFIXES = (*WEB_SUFFIXES.values(), ".jpeg", ".jfif", ".apng")  # in a banner
 PAGE_SUFFIXES = (".html", ".htm")
-KNOWN_SUFFIXES = frozenset({*SUFFIXES.values(), *PICTURE_SUFFIXES, *PAGE_SUFFIXES, ".mov", ".m4v"})
-SUPPORTED = "a JPEG, PNG, WebP or GIF image, an MP4, MOV or WebM video, or a Flash or HTML5 banner"
+KNOWN_SUFFIXES = frozenset(
+    {*SUFFIXES.values(), *PICTURE_SUFFIXES, *PAGE_SUFFIXES}
+    | {".heif", ".hif", ".tiff", ".mov", ".m4v"}
+)
+SUPPORTED = (
+    "a JPEG, PNG, WebP, GIF, AVIF, HEIC or TIFF image, an MP4, MOV or WebM video, "
+    "or a Flash or HTML5 banner"
+)
 
 
 @dataclass(frozen=True)
@@ -40,10 +52,12 @@ class Creative:
     alpha: Pixels | None  # H×W
     format: str  # a key of SUFFIXES
     frames: int
-    profile: bytes | None  # the source's ICC profile
-    native: Pixels  # H×W×C in the source's own colour space: grey, RGB or CMYK
+    profile: Profile  # what the native values mean
+    native: np.ndarray  # H×W×C in the source's own colour space: grey, RGB or CMYK; 8 or 16 bits
     lossless: bool
     rich_media: RichMedia | None = None
+    deep_alpha: NDArray[np.uint16] | None = None  # H×W, beside 16-bit native values
+    colour_chunks: tuple[Chunk, ...] = ()  # a PNG's, as they came
 
     @property
     def width(self) -> int:
@@ -57,3 +71,7 @@ class Creative:
     def still(self) -> bool:
         """Only a still picture can be edited. A Flash or HTML5 banner never is one."""
         return self.frames == 1 and self.format in IMAGE_SUFFIXES
+
+    def has_colours_of(self, other: "Creative") -> bool:
+        """Whether the same native values would look the same in both."""
+        return self.profile == other.profile and (self.alpha is None) == (other.alpha is None)

@@ -6,16 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from adsee_engine.creatives import archives
 from adsee_engine.creatives.creative import PAGE_SUFFIXES, Creative, RichMedia
-from adsee_engine.creatives.flash.movie import SIGNATURES as FLASH_SIGNATURES
 from adsee_engine.creatives.html5 import bundle
 from adsee_engine.creatives.html5.decoding import decode_html5
 from adsee_engine.creatives.images import decode_image, too_many_pixels
+from adsee_engine.creatives.signatures import signature_in, signature_of
 from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_CREATIVE_BYTES, MAX_PIXELS
 
-HEIF_BRANDS = (b"heic", b"heix", b"mif1", b"msf1", b"avif", b"avis")  # still images in an MP4 box
 SOUND_TRACK = re.compile(rb"hdlr\0{4}(?:\0{4}|mhlr)soun|\x86[\x85-\x8f]A_(?:OPUS|VORBIS|AAC)")
 
 
@@ -26,7 +24,7 @@ def read_file(path: Path, *, name: str | None = None) -> bytes:
     """
     name = name or str(path)
     try:
-        if path.is_dir() or path.suffix.lower() in PAGE_SUFFIXES:
+        if path.is_dir() or is_page(path):
             return bundle.from_path(path, name=name).packed()
         if path.stat().st_size > MAX_CREATIVE_BYTES:
             raise InputError(
@@ -36,30 +34,43 @@ def read_file(path: Path, *, name: str | None = None) -> bytes:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}.") from error
-    is_zip = data.startswith(archives.SIGNATURE)
+    is_zip = signature_of(data) == "ZIP"
     return bundle.from_zip(data, name=name).packed() if is_zip else data
+
+
+def is_page(path: Path) -> bool:
+    """HTML has no signature, so a page goes by its suffix unless it proves to be something else."""
+    return path.suffix.lower() in PAGE_SUFFIXES and not signature_in(path)
 
 
 def decode(data: bytes, *, name: str) -> Creative:
     """Decode an image, or the cover of an animation, video or banner. `name` is for messages."""
-    if data[4:8] == b"ftyp" and data[8:12] not in HEIF_BRANDS:
-        return _decode_video(data, "MP4", name)
-    if data.startswith(b"\x1a\x45\xdf\xa3"):
-        return _decode_video(data, "WEBM", name)
-    if data.startswith(archives.SIGNATURE):
+    signature = signature_of(data)
+    if signature in ("MP4", "WEBM"):
+        return _decode_video(data, signature, name)
+    if signature == "ZIP":
         return decode_html5(data, name=name)
-    if data.startswith(FLASH_SIGNATURES):
+    if signature == "SWF":
         from adsee_engine.creatives.flash.decoding import decode_flash  # it loads OpenCV
 
         return decode_flash(data, name=name)
     return decode_image(data, name=name)
 
 
+class _VideoStream(io.BytesIO):
+    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        """A damaged file can point before its own start, and an exception would crash OpenCV."""
+        try:
+            return super().seek(offset, whence)
+        except (ValueError, OverflowError):
+            return -1
+
+
 def _decode_video(data: bytes, file_format: str, name: str) -> Creative:
     """The cover is the frame one second in, since many videos fade in from black."""
     import cv2
 
-    stream = io.BytesIO(data)
+    stream = _VideoStream(data)
     capture = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
     try:
         area = capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)

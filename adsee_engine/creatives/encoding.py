@@ -5,10 +5,11 @@ from pathlib import PurePath
 from typing import Any
 
 import numpy as np
-from PIL import Image, PngImagePlugin
+from PIL import Image
 
-from adsee_engine.creatives import colour
-from adsee_engine.creatives.creative import IMAGE_SUFFIXES, Creative, Pixels
+from adsee_engine.creatives import colour, png
+from adsee_engine.creatives.creative import WEB_SUFFIXES, Chunk, Creative, Pixels, Profile
+from adsee_engine.creatives.spaces import StatedSpace
 from adsee_engine.errors import InputError
 
 BEST_QUALITY = 95
@@ -18,8 +19,8 @@ THUMBNAIL_SIDE = 480
 def format_for(path: PurePath) -> str:
     """The image format that a file's name asks for."""
     found = Image.registered_extensions().get(path.suffix.lower())
-    if found not in IMAGE_SUFFIXES:
-        raise InputError(f"{path} must end in one of {', '.join(IMAGE_SUFFIXES.values())}.")
+    if found not in WEB_SUFFIXES:
+        raise InputError(f"{path} must end in one of {', '.join(WEB_SUFFIXES.values())}.")
     return found
 
 
@@ -31,41 +32,85 @@ def encode(
     quality: int | None = None,
     xmp: bytes | None = None,
 ) -> bytes:
-    """Encode `pixels`, an edit of `original.pixels`, with no metadata but the profile and `xmp`.
+    """Encode `pixels`, an edit of `original.pixels`, with no metadata but its colours and `xmp`.
 
     In PNG, and in WebP from a lossless original, pixels that were not edited decode exactly as
     before. Where the format cannot hold the original's colour space, the file is sRGB.
     A `quality` from 1 to 100 trades detail for size, in every format but GIF.
+    Only a PNG with no `quality` keeps 16 bits.
     """
     values, profile = _in_native_space(original, pixels), original.profile
-    channels = values.shape[2]
-    if (channels == 4 and format != "JPEG") or (channels == 1 and format == "WEBP"):
+    if not _can_hold(original, format, quality):
         values, profile = colour.to_srgb(values, profile), None
-    if format == "GIF" or (format == "JPEG" and original.alpha is not None):
-        values, profile = colour.to_srgb(values, profile), None
+    if format == "PNG":
+        chunks = _colour_chunks(original, profile) + ([png.xmp_chunk(xmp)] if xmp else [])
+        return png.with_chunks(_bare_png(original, values, quality), chunks)
+    values = colour.in_8_bits(values)
     if format == "JPEG":
-        values = colour.on_white(values, original.alpha)
-    if format == "PNG" and quality:
-        step = max(1, (100 - quality) // 6)  # fewer levels compress better, and err by half a step
-        values = np.minimum(np.rint(values / step) * step, 255).astype(np.uint8)
-    image = colour.as_image(values)
-    if original.alpha is not None and format != "JPEG":
-        image.putalpha(Image.fromarray(original.alpha))
-    file = io.BytesIO()
-    image.save(file, format, icc_profile=profile, **_options(original, format, quality, xmp))
-    return file.getvalue()
+        image = colour.as_image(colour.on_white(values, original.alpha))
+    else:
+        image = _with_alpha(values, original.alpha)
+    return _saved(image, format, icc_profile=profile, **_options(original, format, quality, xmp))
+
+
+def quick_png(creative: Creative) -> bytes:
+    """It looks exactly as a stored edit does outside the edit, and is packed in a hurry."""
+    values, profile = creative.native, creative.profile
+    if not _can_hold(creative, "PNG", None):
+        values, profile = colour.to_srgb(values, profile), None
+    bare = _saved(_with_alpha(colour.in_8_bits(values), creative.alpha), "PNG", compress_level=1)
+    return png.with_chunks(bare, _colour_chunks(creative, profile))
 
 
 def thumbnail(pixels: Pixels, *, side: int = THUMBNAIL_SIDE) -> bytes:
     """A JPEG for the screen, whose longer side is at most `side`."""
     image = Image.fromarray(pixels)
     image.thumbnail((side, side))
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=85 if side <= THUMBNAIL_SIDE else BEST_QUALITY)
+    return _saved(image, "JPEG", quality=85 if side <= THUMBNAIL_SIDE else BEST_QUALITY)
+
+
+def _can_hold(original: Creative, format: str, quality: int | None) -> bool:
+    """Whether the file can stay in the original's colour space."""
+    channels = original.native.shape[2]
+    if isinstance(original.profile, StatedSpace):
+        return format == "PNG" and not quality  # fewer levels of linear light would band
+    if channels == 4:
+        return format == original.format == "JPEG"  # few ad platforms take CMYK
+    if format == "JPEG":
+        return original.alpha is None
+    return format == "PNG" or (format == "WEBP" and channels == 3)
+
+
+def _colour_chunks(original: Creative, profile: Profile) -> list[Chunk]:
+    """A PNG's own are copied, so that even a viewer which reads them otherwise sees no change."""
+    if original.colour_chunks and profile == original.profile:
+        return list(original.colour_chunks)
+    return [png.profile_chunk(profile)] if isinstance(profile, bytes) else []
+
+
+def _bare_png(original: Creative, values: np.ndarray, quality: int | None) -> bytes:
+    if quality:
+        step = max(1, (100 - quality) // 6)  # fewer levels compress better, and err by half a step
+        values = np.minimum(np.rint(colour.in_8_bits(values) / step) * step, 255).astype(np.uint8)
+    if values.itemsize == 1:
+        return _saved(_with_alpha(values, original.alpha), "PNG")
+    alpha = original.deep_alpha
+    return png.write_deep(values if alpha is None else np.dstack([values, alpha]))
+
+
+def _with_alpha(values: Pixels, alpha: Pixels | None) -> Image.Image:
+    image = colour.as_image(values)
+    if alpha is not None:
+        image.putalpha(Image.fromarray(alpha))
+    return image
+
+
+def _saved(image: Image.Image, format: str, **options: Any) -> bytes:
+    image.save(file := io.BytesIO(), format, **options)
     return file.getvalue()
 
 
-def _in_native_space(original: Creative, pixels: Pixels) -> Pixels:
+def _in_native_space(original: Creative, pixels: Pixels) -> np.ndarray:
     """Add the change to the original's own values, so colours outside sRGB are not clipped."""
     changed = (pixels != original.pixels).any(axis=2)
     if original.alpha is not None:
@@ -79,11 +124,8 @@ def _in_native_space(original: Creative, pixels: Pixels) -> Pixels:
     if original.alpha is not None:
         change *= 255 / original.alpha[changed][:, None]  # undoes the flattening
     after = np.clip(np.rint(before + change), 0, 255).astype(np.uint8)
-    start, end = (
-        colour.from_srgb(side, original.profile, stored.shape[2]).astype(np.int16)
-        for side in (before, after)
-    )
-    values[changed] = np.clip(stored + end - start, 0, 255)[0]
+    start, end = (colour.from_srgb(side, original.profile, like=stored) for side in (before, after))
+    values[changed] = np.clip(np.rint(stored + (end - start)), 0, np.iinfo(stored.dtype).max)[0]
     return values
 
 
@@ -97,8 +139,4 @@ def _options(
     if format == "WEBP":
         lossless = original.lossless and quality is None
         return {"quality": level, "lossless": lossless, "exact": True, "xmp": xmp or b""}
-    if format == "PNG" and xmp:
-        chunks = PngImagePlugin.PngInfo()
-        chunks.add_itxt("XML:com.adobe.xmp", xmp.decode())
-        return {"pnginfo": chunks}
     return {}

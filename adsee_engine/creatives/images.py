@@ -1,48 +1,65 @@
-"""JPEG, PNG, WebP and GIF, still or animated."""
+"""Pictures, still or animated."""
 
 import io
 import struct
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
-from adsee_engine.creatives import colour
+from adsee_engine.creatives import colour, heif, png, tiff
 from adsee_engine.creatives.cover import detail
-from adsee_engine.creatives.creative import IMAGE_SUFFIXES, SUPPORTED, Creative, RichMedia
+from adsee_engine.creatives.creative import SUPPORTED, WEB_SUFFIXES, Creative, RichMedia
+from adsee_engine.creatives.signatures import signature_of
 from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_ANIMATION_FRAMES, MAX_ANIMATION_PIXELS, MAX_PIXELS
 
 # Browsers show a frame that asks for 10 ms or less for 100 ms.
 SHORTEST_MS, INSTEAD_MS = 10, 100
 LONG_ENOUGH_MS = 1000  # for a frame to be taken in
+OPENERS = {"AVIF": heif.open_avif, "HEIC": heif.open_heic, "TIFF": tiff.open_tiff}
+ANIMATED = ("PNG", "WEBP", "GIF", "AVIF")  # in the others, further pictures are pages or extras
+LOSSLESS = ("PNG", "GIF", "TIFF")
+MIRRORED_AXES = {2: (1,), 3: (0, 1), 4: (0,), 6: (1,), 7: (0, 1), 8: (0,)}  # by EXIF orientation
+# The AVIF decoder raises RuntimeError, and a TIFF's tag of the wrong type TypeError.
+DAMAGE = (
+    *(OSError, SyntaxError, ValueError, EOFError, LookupError, ArithmeticError),
+    *(RuntimeError, TypeError, struct.error),
+)
 
 
 class UnreadableImageError(InputError):
     """Damaged, or no image at all. A banner is drawn without it, as a browser would."""
 
 
+def _open_for_web(data: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(data), formats=list(WEB_SUFFIXES))
+
+
 @contextmanager
-def open_image(data: bytes, *, name: str) -> Iterator[Image.Image]:
+def open_image(
+    data: bytes, *, name: str, opener: Callable[[bytes], Image.Image] = _open_for_web
+) -> Iterator[Image.Image]:
     """Only the header has been read. A fault that shows later in the block is reported too."""
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(io.BytesIO(data), formats=list(IMAGE_SUFFIXES))
+            image = opener(data)
         if image.width * image.height > MAX_PIXELS:
             raise too_many_pixels(name)
         yield image
     except UnidentifiedImageError as error:
-        raise UnreadableImageError(
-            f"{name} is not {SUPPORTED}. Save it as one of those."
-        ) from error
+        fault = f"is not {SUPPORTED}. Save it as one of those."
+        if signature_of(data):
+            fault = "is damaged or cut short, or of a rare kind. Save it again, as a JPEG or PNG."
+        raise UnreadableImageError(f"{name} {fault}") from error
     except Image.DecompressionBombError as error:
         raise too_many_pixels(name) from error
-    except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error) as error:
+    except DAMAGE as error:
         raise UnreadableImageError(
-            f"{name} is damaged or cut short ({error}). Save it again."
+            f"{name} is damaged or cut short ({str(error).strip()}). Save it again."
         ) from error
 
 
@@ -54,23 +71,29 @@ def too_many_pixels(name: str) -> InputError:
 
 
 def decode_image(data: bytes, *, name: str) -> Creative:
-    with open_image(data, name=name) as image:
+    opener = OPENERS.get(signature_of(data) or "", _open_for_web)
+    with open_image(data, name=name, opener=opener) as image:
         # Phones save JPEGs with a second, hidden picture, which Pillow calls MPO.
         file_format = "JPEG" if image.format == "MPO" else str(image.format)
-        frames, rich_media = 1, None
-        if file_format != "JPEG" and getattr(image, "is_animated", False):
+        embedded, frames, rich_media = image.info.get("icc_profile"), 1, None
+        space = image.info.get(heif.SPACE) if file_format in ("AVIF", "HEIC") else None
+        if file_format in ANIMATED and getattr(image, "is_animated", False):
             image, frames, rich_media = _play(image, name)
-        image = ImageOps.exif_transpose(image)
-        embedded = image.info.get("icc_profile")
-        if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        mode = {"1": "L", "L": "L", "LA": "L", "CMYK": "CMYK"}.get(image.mode, "RGB")
-        alpha = None
-        if image.has_transparency_data:
-            image = image.convert(f"{mode}A")
-            alpha = np.array(image.getchannel("A"))
-        native = np.atleast_3d(np.array(image.convert(mode)))
-    profile = colour.usable_profile(embedded, mode)
+        elif file_format == "TIFF":
+            image = tiff.first_page(image, name=name)
+        image.load()
+        deep = file_format == "PNG" and frames == 1 and png.is_deep(data)
+        native, own_alpha = png.read_deep(data) if deep else _channels(image)
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        native = _upright(native, orientation)
+        own_alpha = None if own_alpha is None else _upright(own_alpha, orientation)
+    embedded = colour.usable_profile(embedded, colour.MODES[native.shape[2]])
+    chunks = png.colour_chunks(data) if file_format == "PNG" else ()
+    profile = png.profile_of(chunks, embedded)
+    if space and not profile:
+        native = space.to_srgb(native)  # a JPEG, which it is exported as, could not state the space
+    alpha = None if own_alpha is None else colour.in_8_bits(own_alpha)
+    lossless = _is_lossless_webp(data) if file_format == "WEBP" else file_format in LOSSLESS
     return Creative(
         pixels=colour.on_white(colour.to_srgb(native, profile), alpha),
         alpha=alpha,
@@ -78,9 +101,28 @@ def decode_image(data: bytes, *, name: str) -> Creative:
         frames=frames,
         profile=profile,
         native=native,
-        lossless=_is_lossless_webp(data) if file_format == "WEBP" else file_format != "JPEG",
+        lossless=lossless,
         rich_media=rich_media,
+        deep_alpha=own_alpha if deep else None,
+        colour_chunks=chunks,
     )
+
+
+def _channels(image: Image.Image) -> tuple[np.ndarray, np.ndarray | None]:
+    """Its colours, as grey, RGB or CMYK, and its alpha."""
+    if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
+        image = Image.fromarray(colour.in_8_bits(np.asarray(image)))
+    mode = {"1": "L", "L": "L", "LA": "L", "La": "L", "CMYK": "CMYK"}.get(image.mode, "RGB")
+    alpha = None
+    if image.has_transparency_data:
+        image = image.convert(f"{mode}A")
+        alpha = np.array(image.getchannel("A"))
+    return np.atleast_3d(np.array(image.convert(mode))), alpha
+
+
+def _upright(values: np.ndarray, orientation: int) -> np.ndarray:
+    turned = values.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else values
+    return np.ascontiguousarray(np.flip(turned, MIRRORED_AXES.get(orientation, ())))
 
 
 def _play(image: Image.Image, name: str) -> tuple[Image.Image, int, RichMedia]:

@@ -1,4 +1,4 @@
-"""Feed mutated Flash files to the reader, under caps on memory and processor time.
+"""Feed mutated Flash files, and any creatives named, to the reader, under caps on memory and time.
 
 python -m tests.creatives.fuzzing CASES [FILE...]
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 
 from adsee_engine.creatives import decode
 from adsee_engine.creatives.flash.movie import unpack
+from adsee_engine.creatives.signatures import signature_of
 from adsee_engine.errors import InputError
 from tests.creatives.banners import full_movie, recompressed
 
@@ -23,8 +24,8 @@ EXTREMES = (b"\0", b"\xff", b"\x7f", b"\x80", b"\xff\xff", b"\xff\xff\xff\x7f", 
 
 
 def mutated(data, chance):
-    """Mostly after unpacking, or nearly every mutation would only spoil the compression."""
-    packed = chance.random() < 0.1
+    """Flash mostly after unpacking, or nearly every mutation would only spoil the compression."""
+    packed = chance.random() < 0.1 or signature_of(data) != "SWF"
     body = bytearray(data if packed else unpack(data, ""))
     for _ in range(chance.choice((1, 1, 2, 4, 16))):
         place = chance.randrange(min(len(body), chance.choice((16, 2000, 10**9, 10**9))) or 1)

@@ -6,17 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageCms
+from PIL import Image
 
 from adsee_engine.creatives import decode, encode
 from adsee_engine.errors import InputError
+from tests.creatives.pictures import swapped_profile
 from tests.samples import PATCH, picture, saved
-
-
-def swapped_profile():
-    """sRGB with its red and blue primaries exchanged, so that ignoring it is plain to see."""
-    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    return profile.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
 
 
 def translucent():

@@ -10,8 +10,6 @@ from adsee_engine.creatives.flash.bits import TWIPS, Bits, Budget, Colour, Damag
 from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_BANNER_BYTES
 
-SIGNATURES = (b"FWS", b"CWS", b"ZWS")  # plain, zlib and LZMA
-
 # Tag codes. Where a tag has several versions, they are in order.
 END, SHOW_FRAME, JPEG_TABLES, BACKGROUND, EDIT_TEXT, CLIP = 0, 1, 8, 9, 37, 39
 SHAPES, MORPHS = (2, 22, 32, 83), (46, 84)

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from adsee_engine.creatives.creative import KNOWN_SUFFIXES, PAGE_SUFFIXES
+from adsee_engine.creatives.signatures import signature_of
 
 Name = PurePosixPath
 Read = Callable[[Name], bytes]
@@ -35,7 +36,8 @@ def find_banners(
         pages += [name] if name.suffix.lower() in PAGE_SUFFIXES else []
         for folder in name.parents:
             below[folder].append(name)
-    texts = {page: _text(read(page)) for page in pages}
+    texts = {page: _text(data) for page in pages if not signature_of(data := read(page))}
+    pages = list(texts)
     marked = {page for page in pages if AD_MARKS.search(texts[page])}
     likely = marked | {
         page
@@ -52,7 +54,7 @@ def find_banners(
         rivals = [name for name in others if name in marked or page not in marked]
         free = [name for name in around if name not in claimed] if rivals else around
         files = _used(page, free, read)
-        if not rivals and _has_folder_to_itself(page, around, files):
+        if not rivals and _has_folder_to_itself(page, around, files, read):
             files = around
             banners = {other: its for other, its in banners.items() if other not in others}
             claimed.update(files)
@@ -114,14 +116,14 @@ def _is_named(name: Name, page: Name, words: set[str]) -> bool:
     return last in words or built or name == page.with_name(MANIFEST)
 
 
-def _has_folder_to_itself(page: Name, around: list[Name], used: list[Name]) -> bool:
+def _has_folder_to_itself(page: Name, around: list[Name], used: list[Name], read: Read) -> bool:
     """Leftovers among its assets do not count against it; a batch of ads beside it does."""
     beside = {name for name in around if name.parent == page.parent}
     if any(name.suffix.lower() in NEVER_ASSETS for name in beside):
         return False
     folders = {name.parent for name in used}
     kinds = KNOWN_SUFFIXES.difference(PAGE_SUFFIXES)
-    media = {name for name in around if name.suffix.lower() in kinds}
+    media = {name for name in around if name.suffix.lower() in kinds or signature_of(read(name))}
     strays = [
         name
         for name in media.difference(used)
