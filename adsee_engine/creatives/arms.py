@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from adsee_engine.creatives.creative import Creative, Pixels
+from adsee_engine.creatives.creative import WEB_SUFFIXES, Creative, Pixels
 from adsee_engine.creatives.encoding import encode
 from adsee_engine.creatives.signing import XMP, Credentials, sign
 from adsee_engine.errors import InputError
@@ -15,6 +15,7 @@ QUALITIES = (None, *range(90, 45, -5))
 class Arms:
     control: bytes
     edited: bytes
+    format: str
     quality: int | None
 
 
@@ -26,8 +27,8 @@ def encode_arms(
     credentials: Credentials,
     max_bytes: int | None = None,
 ) -> Arms:
-    """In the original's format, at the best quality where both fit once the edit is signed."""
-    kind = original.format
+    """At the best quality where both fit once the edit is signed."""
+    kind = _format_for_platforms(original)
     for quality in QUALITIES:
         control = encode(original, original.pixels, format=kind, quality=quality)
         size = len(control)
@@ -39,10 +40,16 @@ def encode_arms(
         )
         size = len(signed)
         if not max_bytes or size <= max_bytes:
-            return Arms(control, signed, quality)
+            return Arms(control, signed, kind, quality)
     advice = "a smaller original" if kind == "JPEG" else "the original as a JPEG"
     raise InputError(
         f"As a {original.width}×{original.height} {kind} it needs at least {size / 1000:,.0f} KB, "
         f"and squeezing it further would spoil the approved picture. Import {advice}, "
         "or raise the limit."
     )
+
+
+def _format_for_platforms(original: Creative) -> str:
+    if original.format in WEB_SUFFIXES:
+        return original.format
+    return "JPEG" if original.alpha is None or original.alpha.min() == 255 else "PNG"

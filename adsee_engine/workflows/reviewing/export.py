@@ -181,9 +181,15 @@ def _files_for(
             "Its stored edit has been altered since it was approved. Enhance it again."
         )
     original, changes = load_creative(workspace, source_hash), " ".join(describe_changes(edit))
+    approved = load_creative(workspace, edited_hash)
+    if original.format == "PNG" and not approved.has_colours_of(original):
+        raise InputError(
+            "Its stored edit lacks the original's gamma, colour space or transparency, so the two "
+            "would differ all over. Enhance it again."
+        )
     arms = encode_arms(
         original,
-        load_creative(workspace, edited_hash).pixels,
+        approved.pixels,
         description=changes,
         credentials=credentials,
         max_bytes=max_bytes,
@@ -192,7 +198,7 @@ def _files_for(
     def row(arm: str, stored_hash: str, content: bytes) -> ExportedFile:
         name = ad_name(edit.ad_id, arm, stored_hash)
         fits = len(name.encode()) <= LONGEST_FILE_NAME
-        file = (name if fits else f"edit-{edit.id}-{arm}") + SUFFIXES[original.format]
+        file = (name if fits else f"edit-{edit.id}-{arm}") + SUFFIXES[arms.format]
         described = (edit.title, edit.campaign, edit.simulated)
         return ExportedFile(
             name, edit.ad_id, arm, file, len(content), content_hash(content), *described
