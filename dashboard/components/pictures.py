@@ -9,12 +9,15 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from adsee_engine.creatives.creative import IMAGE_SUFFIXES
-from adsee_engine.errors import WorkspaceError
+from adsee_engine.creatives.creative import IMAGE_SUFFIXES, WEB_SUFFIXES
+from adsee_engine.errors import AdseeError
+from adsee_engine.workflows.library.creatives import picture_for_browser
 from dashboard import session
 
 # Only pages learn this, so on a shared dashboard no picture can be had without signing in.
 _KEY = secrets.token_urlsafe(16)
+# Few browsers show HEIC or TIFF, and each decodes an AVIF a little differently from its edit.
+_CONVERTED_SUFFIXES = set(IMAGE_SUFFIXES.values()) - set(WEB_SUFFIXES.values())
 _HEADERS = {
     "Cache-Control": "private, max-age=86400, immutable",
     "X-Content-Type-Options": "nosniff",
@@ -50,10 +53,13 @@ def _send(request: Request) -> Response:
     try:
         path = files.thumbnail_path(asked["hash"])
         full = files.find(asked["hash"]) if asked["size"] == "full" else None
-    except WorkspaceError:
+        if full and full.suffix in _CONVERTED_SUFFIXES:
+            converted = picture_for_browser(session.workspace(), asked["hash"])
+            return Response(converted, media_type="image/png", headers=_HEADERS)
+    except AdseeError:
         return Response(status_code=404)
     # A video or banner shows its cover, so that nothing in it can run in the analyst's browser.
-    if full and full.suffix in IMAGE_SUFFIXES.values():
+    if full and full.suffix in WEB_SUFFIXES.values():
         path = full
     if not path.exists():
         return Response(status_code=404)

@@ -3,7 +3,7 @@
 from adsee_engine.creatives import Creative, decode, thumbnail
 from adsee_engine.creatives.creative import SUFFIXES
 from adsee_engine.creatives.difference import difference_map
-from adsee_engine.creatives.encoding import THUMBNAIL_SIDE
+from adsee_engine.creatives.encoding import THUMBNAIL_SIDE, quick_png
 from db.files import write_atomically
 from db.queries.creatives import StoredCreative, add_creatives
 from db.workspace import Workspace
@@ -34,6 +34,11 @@ def store_creative(workspace: Workspace, data: bytes, *, name: str) -> StoredCre
 
 def load_creative(workspace: Workspace, content_hash: str) -> Creative:
     return decode(workspace.files.read(content_hash), name=f"The stored file {content_hash[:12]}")
+
+
+def picture_for_browser(workspace: Workspace, content_hash: str) -> bytes:
+    """In full and without loss, so that beside its edit it differs by the edit alone."""
+    return quick_png(load_creative(workspace, content_hash))
 
 
 def difference_picture(workspace: Workspace, before_hash: str, after_hash: str) -> bytes:
