@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from adsee_engine.creatives import archives
-from adsee_engine.creatives.creative import KNOWN_SUFFIXES, PAGE_SUFFIXES, SUPPORTED
+from adsee_engine.creatives.creative import SUPPORTED
+from adsee_engine.creatives.decoding import is_page
 from adsee_engine.creatives.html5.bundle import read_start
 from adsee_engine.creatives.html5.finding import find_banners
 from adsee_engine.errors import InputError
+from adsee_engine.workflows.importing.file_kinds import kind_of
 from adsee_engine.workflows.importing.unpacking import check_inner_zips, unpack
-
-TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".gz", ".xlsx", ".xls", ".ods", ".parquet"})
 
 
 @dataclass
@@ -60,15 +60,15 @@ def open_sources(paths: Sequence[Path]) -> Iterator[Sources]:
                 _add_folder(sources, path.resolve(), path.resolve().name)
             elif not path.is_file():
                 raise InputError(f"{path} does not exist.")
-            elif path.suffix.lower() == ".zip":
+            elif (kind := kind_of(path, named=True)) == "zip":
                 folder = Path(scratch, str(position)).resolve()
                 sources.left_out += unpack(path, folder)
                 _add_folder(sources, folder, path.name)
-            elif path.suffix.lower() in KNOWN_SUFFIXES:
-                is_index = path.stem.lower() == "index" and path.suffix.lower() in PAGE_SUFFIXES
+            elif kind in ("creative", "page"):
+                is_index = kind == "page" and path.stem.lower() == "index"
                 name = f"{path.resolve().parent.name}/{path.name}" if is_index else path.name
                 sources.files[path.resolve()] = _as_text(name)
-            elif path.suffix.lower() in TABLE_SUFFIXES | {".txt", ""}:
+            elif kind == "table":
                 named.append(path)
             else:
                 sources.left_out.append(_unsupported(path.name))
@@ -94,20 +94,19 @@ def _add_folder(sources: Sources, root: Path, own_name: str) -> None:
         else:
             sources.files[root / page] = _as_text(str(page))
     others = [name for name in found if name not in assets]
-    check_inner_zips(
-        [root / n for n in others if found[n] and n.lower().endswith(".zip")], name=own_name
-    )
+    kinds = {name: kind_of(root / name, named=False) for name in others if found[name]}
+    check_inner_zips([root / name for name in kinds if kinds[name] == "zip"], name=own_name)
     for file in others:
         path, name = root / file, _as_text(file)
         if not found[file]:
             sources.left_out.append(f"{name} is a link that leads out of the folder.")
-        elif path.suffix.lower() in PAGE_SUFFIXES:
+        elif kinds[file] == "page":
             sources.left_out.append(
                 f"{name} is a web page with no ad.size or clickTag. If it is a banner, name it."
             )
-        elif path.suffix.lower() in KNOWN_SUFFIXES:
+        elif kinds[file] in ("creative", "zip"):
             sources.files.setdefault(path.resolve(), name)
-        elif path.suffix.lower() in TABLE_SUFFIXES:
+        elif kinds[file] == "table":
             sources.tables.append(path)
         else:
             sources.left_out.append(_unsupported(name))
@@ -127,7 +126,7 @@ def _banners(
 def _assets_of_pages(paths: Sequence[Path]) -> set[Path]:
     """Files that were named along with the page that they belong to, as by `banner/*`."""
     assets = set()
-    for page in (path.resolve() for path in paths if path.suffix.lower() in PAGE_SUFFIXES):
+    for page in (path.resolve() for path in paths if is_page(path)):
         names = [name for name, inside in archives.walk(page.parent) if inside]
         named = PurePosixPath(page.name)
         files = _banners(page.parent, names, named).get(named, [])
