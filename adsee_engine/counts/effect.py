@@ -110,7 +110,7 @@ class Change:
     notes: Sequence[str] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.removed or self.added)
+        return bool(self.removed or self.added or self.renamed)
 
     def effect(self, stored: Sequence[Count]) -> Effect:
         """`stored` holds everything that is stored, summed or not."""

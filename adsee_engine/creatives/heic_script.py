@@ -1,14 +1,14 @@
 """Decode the HEIC on standard input, as a script: a line of JSON and the pixels go out.
 
-One damaged byte can crash the decoder, and its process with it. Nothing of AdSEE is imported here,
-so that this starts quickly.
+A damaged file can crash a decoder, and its process with it. Nothing of AdSEE is imported here, so
+that this starts quickly.
 """
 
 import json
 import sys
 from contextlib import suppress
 
-import pi_heif
+import pillow_heif
 
 
 def main(most_pixels: int) -> None:
@@ -16,7 +16,7 @@ def main(most_pixels: int) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    file = pi_heif.open_heif(sys.stdin.buffer.read())  # its main picture, upright
+    file = pillow_heif.open_heif(sys.stdin.buffer.read())  # its main picture, upright
     width, height = file.size
     pixels = file.data if width * height <= most_pixels else b""
     codes = file.info.get("nclx_profile", {})

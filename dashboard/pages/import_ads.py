@@ -54,8 +54,8 @@ def _advice() -> None:
         "Add `date`, `spend`, `conversions` or columns of your own if you have them."
     )
     grid.card("Creatives alone", icon=":material/image:").write(
-        "JPEG, PNG, WebP, GIF, video, Flash, or an HTML5 banner's zip. Each becomes an ad, and its "
-        "numbers can follow later. Importing anything twice changes nothing."
+        "Pictures in any usual format, video, Flash, or an HTML5 banner's zip. Each goes to the ad "
+        "that waits for it, or becomes an ad. Importing anything twice changes nothing."
     )
 
 

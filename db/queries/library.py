@@ -14,7 +14,12 @@ SORTS = ("impressions", "click_rate", "predicted_rate", "predicted_lift", "newes
 FACE_RANGES = {"none": (0, 0), "any": (1, 10**6), "one": (1, 1), "several": (2, 10**6)}
 NOT_ENHANCED = "not_enhanced"
 MOVING_FORMATS = {"MP4": "Video", "WEBM": "Video", "SWF": "Flash", "HTML5": "HTML5"}
-ANIMATIONS = {"GIF": "Animated GIF", "WEBP": "Animated WebP", "PNG": "Animated PNG"}
+ANIMATIONS = {
+    "GIF": "Animated GIF",
+    "WEBP": "Animated WebP",
+    "PNG": "Animated PNG",
+    "AVIF": "Animated AVIF",
+}
 
 
 @dataclass(frozen=True)

@@ -171,6 +171,6 @@ def test_an_unknown_brand_that_points_before_its_start_does_not_crash_the_video_
         decode(bytes(data), name="ad")
 
 
-def test_a_heic_that_crashes_its_decoder_is_refused():
+def test_a_heic_that_its_decoder_fails_on_is_refused():
     with pytest.raises(InputError, match=r"ad\.heic is damaged"):
-        decode(stored("turned.heic").replace(b"Exif", b"\x80xif", 1), name="ad.heic")
+        decode(stored("turned.heic")[:300], name="ad.heic")

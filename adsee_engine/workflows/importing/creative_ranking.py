@@ -14,11 +14,11 @@ from pathlib import Path
 
 from adsee_engine import tables
 from adsee_engine.counts.options import ReadOptions
-from adsee_engine.creatives.creative import KNOWN_SUFFIXES
 from adsee_engine.errors import InputError
 from adsee_engine.tables import Row, Table
 from adsee_engine.tables.sources import open_sources
 from adsee_engine.workflows.background.jobs import Progress
+from adsee_engine.workflows.importing.file_kinds import kind_of
 from adsee_engine.workflows.importing.run import ImportReport, import_ads
 from db.workspace import Workspace
 
@@ -172,4 +172,4 @@ def _failed_filter(impressions: int, clicks: int, images: Path, name: str) -> st
         found = path.is_relative_to(images) and path.is_file()
     except (OSError, ValueError, RuntimeError):  # no file could have such a name
         found = False
-    return None if found and Path(name).suffix.lower() in KNOWN_SUFFIXES else "no_image"
+    return None if found and kind_of(path, named=False) == "creative" else "no_image"

@@ -13,11 +13,12 @@ INDEX_PAGE = re.compile(r"/(?:index\.html?)?$", re.I)  # a banner goes by its fo
 LONG_ID = re.compile(r"\d{7,}")
 DATE_STAMP = re.compile(r"20\d\d[01]\d[0-3]\d")
 # Meta writes an asset as "photo.jpg_105 (23849025487530764)".
-PLATFORM_TAIL = re.compile(r"(?:(?<=\.[a-z]{3})_105)?(?: \(\d{7,}\))?$")
+PLATFORM_TAIL = re.compile(r"(?:(?:(?<=\.[a-z]{3})|(?<=\.[a-z]{4}))_105)?(?: \(\d{7,}\))?$", re.I)
+COPY_TAIL = re.compile(r"(\.[a-z]{3,4})_105$", re.I)
 
 
 def without_suffix(name: str) -> str:
-    name = INDEX_PAGE.sub("", name.replace("\\", "/"))
+    name = COPY_TAIL.sub(r"\1", INDEX_PAGE.sub("", name.replace("\\", "/")))
     suffix = PurePosixPath(name).suffix
     return name.removesuffix(suffix) if suffix.lower() in KNOWN_SUFFIXES else name
 

@@ -68,7 +68,8 @@ class Roster:
         by_id, by_names = defaultdict(set), defaultdict(set)
         for ad in self.ads.values():
             by_id[ad.platform_id].add(ad.family)
-            by_names[_names(ad)].add(ad.family)
+            if ad.name or ad.title or ad.ad_id in self._last_days:  # more than a file
+                by_names[_names(ad)].add(ad.family)
         namesakes = Counter(map(_names, new.values()))
         found: dict[Key, str] = {}
         claimed: set[str] = set()

@@ -1,0 +1,164 @@
+"""What the one reader makes of a report, seen through an import's counts."""
+
+import pytest
+
+from adsee_engine.counts.effect import Totals
+from adsee_engine.counts.options import ReadOptions
+from adsee_engine.tables import ChoiceNeededError, Period, read_table
+from adsee_engine.workflows.importing.ad_table import read_ads
+from tests.samples import write
+
+
+@pytest.fixture
+def read(tmp_path):
+    def load(text, **options):
+        table = read_table(write(tmp_path / "log.csv", text))
+        return read_ads(table, ReadOptions(**options)).load
+
+    return load
+
+
+def periods(load):
+    return sorted({str(Period(count.first_day, count.last_day)) for count in load.counts})
+
+
+def delivered(load):
+    totals = Totals.of(load.counts)
+    return totals.impressions, totals.clicks
+
+
+@pytest.mark.parametrize(
+    ("title", "columns", "cells", "expected"),
+    [
+        (
+            "3. März 2026 - 10. März 2026",
+            "Woche",
+            ["2026-03-02", "2026-03-09"],
+            ["2026-03-03 to 2026-03-08", "2026-03-09 to 2026-03-10"],
+        ),
+        ("2026年3月1日～2026年3月10日", "Month", ["2026-03"], ["2026-03-01 to 2026-03-10"]),
+        ("Report Aggregation: Weekly", "TimePeriod", ["2026-03-01"], ["2026-03-01 to 2026-03-07"]),
+        (
+            "Report Aggregation: Daily",
+            "TimePeriod",
+            ["2026-03-01", "2026-03-08"],
+            ["2026-03-01", "2026-03-08"],
+        ),
+        (
+            "",
+            "TimePeriod",
+            ["2026-02-01", "2026-03-01"],
+            ["2026-02-01 to 2026-02-28", "2026-03-01 to 2026-03-31"],
+        ),
+        ("", "Start Time,End Time", ["2026-03-01 00:00,2026-03-02 00:00"], ["2026-03-01"]),
+        (
+            "",
+            "Week,Reporting starts,Reporting ends",
+            ["2026-03-02,2026-03-04,2026-03-20"],
+            ["2026-03-04 to 2026-03-08"],
+        ),
+        (
+            '"Report Start: April 1, 2026"\n"Report End: April 9, 2026"',
+            "Start Date (in UTC)",
+            ["4/2/2026", "4/3/2026"],
+            ["2026-04-02", "2026-04-03"],
+        ),
+        ("2026-01-01 - 2026-01-31", "Week", ["2026-03-02"], ["2026-03-02 to 2026-03-08"]),
+    ],
+)
+def test_a_period_is_clipped_to_the_reports_own_range(read, title, columns, cells, expected):
+    rows = "".join(f"7,{cell},100,1\n" for cell in cells)
+    assert periods(read(f"{title}\nAd ID,{columns},Impressions,Clicks\n{rows}")) == expected
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "spend"),
+    [
+        ("Amount spent (BRL)", ["1.5", "2"], {"BRL": 3.5}),
+        ("Cost,Currency code", ["1.5,eur", "2,USD"], {"EUR": 1.5, "USD": 2}),
+        ("Cost", ["€1.50", "$2.00"], {"EUR": 1.5, "$": 2}),
+        ("Spend (USD)", ["$1.50", ""], {"USD": 1.5}),
+        ("Amount spent (USD),Amount spent (EUR)", ["1.5,", ",2"], {"USD": 1.5, "EUR": 2}),
+        ("metrics.cost_micros", ["1500000", "2000000"], {"": 3.5}),
+    ],
+)
+def test_spend_keeps_its_currency_and_two_are_never_added(read, columns, cells, spend):
+    rows = "".join(f"{ad},100,1,{cell}\n" for ad, cell in enumerate(cells))
+    assert Totals.of(read(f"Ad ID,Impressions,Clicks,{columns}\n{rows}").counts).spend == spend
+
+
+def test_a_bad_optional_cell_costs_that_cell_alone(read):
+    load = read(
+        "Ad ID,Impressions,Clicks,Spend,Purchases,Reach\n1,100,1,#REF!,2,80\n2,200,2,5,,90\n"
+    )
+    assert [(c.impressions, c.spend, c.conversions, c.reach) for c in load.counts] == [
+        (100, None, 2, 80),
+        (200, 5, 0, 90),
+    ]
+    assert 'line 2, "Spend" is not a number' in load.notes[1]
+
+
+def test_video_quartiles_are_plays_even_where_they_are_given_as_shares(read):
+    header = "Ad ID,Impr.,Clicks,3-second video plays,Video plays at 25%,Video played to 50%"
+    [count] = read(f"{header}\n1,2000,1,700,500,12.5%\n").counts
+    assert (count.video_plays, count.video_25, count.video_50) == (700, 500, 250)
+
+
+def test_every_column_is_accounted_for(read):
+    header = "Ad ID,Age,Lohko,Theme,Impressions,Clicks,CTR"
+    account = read(f"{header}\n1,18-24,x,Sea,100,1,1%\n1,18-24,y,Sea,100,2,2%\n").notes[0]
+    assert account.endswith('Summed over "Age", "Lohko". Kept as details "Theme". Ignored "CTR".')
+
+
+SEGMENTED = "{},Ad ID,Impr.,Clicks\nHeadline,1,500,10\nSitelink,1,400,6\nHeadline,2,300,5\n"
+
+
+def test_a_segment_that_repeats_impressions_is_known_by_its_name_or_by_the_total(read):
+    assert delivered(read(SEGMENTED.format("Click type"))) == (800, 21)
+    assert delivered(read(SEGMENTED.format("Tyyppi") + "Total: Account,,800,21\n")) == (800, 21)
+
+
+def test_rows_that_add_up_to_more_than_their_total_are_a_question(read):
+    text = SEGMENTED.format("Tyyppi") + "Total: Account,,{},21\n"
+    with pytest.raises(ChoiceNeededError, match=r"1,200 impressions.*total says 1,000"):
+        read(text.format(1000))
+    assert delivered(read(text.format(1000), repeats="add")) == (1200, 21)
+    assert delivered(read(text.format(9000))) == (1200, 21)
+
+
+@pytest.mark.parametrize("total", [",Useita,Useita", "Yhteensä,Useita,Useita"])
+def test_the_sum_of_the_other_rows_is_a_total_whatever_it_is_called(read, total):
+    rows = "".join(f"Ad {n},Sales,7 days,{100 * n},{n}\n" for n in range(1, 5))
+    assert delivered(read(f"Ad name,Goal,Window,Impressions,Clicks\n{total},1000,10\n{rows}")) == (
+        1000,
+        10,
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "latest", "added"),
+    [
+        ("x,2026-03-01,1,100,1\nx,2026-03-01,1,100,1\n", (100, 1), (200, 2)),
+        (
+            "2026-03-02 02:00,2026-03-01,1,100,1\n2026-03-02 14:00,2026-03-01,1,90,2\n",
+            (90, 2),
+            (190, 3),
+        ),
+        (
+            "3/10/2026,2026-03-01,1,120,3\n3/9/2026,2026-03-01,1,100,1\n3/20/2026,2026-03-02,1,5,0\n",
+            (125, 3),
+            (225, 4),
+        ),
+    ],
+)
+def test_identical_rows_and_later_syncs_are_a_question(read, rows, latest, added):
+    text = f"haettu,Day,Ad ID,Impressions,Clicks\n{rows}"
+    with pytest.raises(ChoiceNeededError, match="--repeats"):
+        read(text)
+    assert delivered(read(text, repeats="latest")) == latest
+    assert delivered(read(text, repeats="add")) == added
+
+
+def test_the_hours_of_a_day_are_not_taken_for_syncs(read):
+    rows = "".join(f"2026-03-01,2026-03-01 {hour}:00,1,100,1\n" for hour in (10, 11))
+    assert delivered(read(f"Day,Hetki,Ad ID,Impressions,Clicks\n{rows}")) == (200, 2)

@@ -1,0 +1,230 @@
+"""How an import's counts meet the stored ones, and how it is taken back."""
+
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from adsee_engine.counts.options import ReadOptions
+from adsee_engine.errors import InputError
+from adsee_engine.tables import ChoiceNeededError
+from adsee_engine.workflows.importing import import_ads, run, undo_import
+from adsee_engine.workflows.library.deleting import delete_ads
+from tests.samples import add_edit, picture, rows, saved, write
+
+DAILY = "ad_id,date,impressions,clicks\n"
+NAMED = "Campaign name,Ad set name,Ad name,Day,Impressions,Clicks\n"
+
+
+@pytest.fixture
+def load(workspace, tmp_path):
+    def load_texts(*texts, dry_run=False, **options):
+        paths = [write(tmp_path / f"part{n}.csv", text) for n, text in enumerate(texts)]
+        return import_ads(workspace, paths, ReadOptions(**options), dry_run=dry_run)
+
+    return load_texts
+
+
+def shown(workspace):
+    query = "SELECT ad_id, sum(impressions) FROM ads LEFT JOIN delivery USING (ad_id) GROUP BY ALL"
+    return dict(rows(workspace, query))
+
+
+def everything(workspace):
+    names = ("ads", "delivery", "ad_counts", "asset_names", "imports", "import_changes")
+    return [rows(workspace, f"SELECT * FROM {name} ORDER BY ALL") for name in names]
+
+
+def test_the_effect_is_known_first_and_is_what_is_stored(workspace, load):
+    load(DAILY + "1,2026-05-01,100,1\n1,2026-05-02,50,1\n")
+    before, newer = everything(workspace), DAILY + "1,2026-05-02,200,2\n1,2026-05-03,400,4\n"
+    foreseen = load(newer, dry_run=True)
+    assert everything(workspace) == before
+    assert foreseen.effect.table()[1] == [
+        ["Before", "150", "2"],
+        ["New", "400", "4"],
+        ["Restated, from", "50", "1"],
+        ["Restated, to", "200", "2"],
+        ["After", "700", "7"],
+    ]
+    assert (load(newer).effect, shown(workspace)) == (foreseen.effect, {"1": 700})
+
+
+@pytest.mark.parametrize(("answer", "total"), [("replace", 340), ("add", 1340), ("keep", 1040)])
+def test_fewer_counts_are_a_question_and_each_answer_does_what_it_says(
+    workspace, load, answer, total
+):
+    load(DAILY + "1,2026-05-01,1000,10\n")
+    before, filtered = everything(workspace), DAILY + "1,2026-05-01,300,3\n1,2026-05-02,40,1\n"
+    with pytest.raises(ChoiceNeededError, match="may be filtered"):
+        load(filtered)
+    assert everything(workspace) == before
+    for _ in range(2):
+        assert load(filtered, overlap=answer).effect.after.impressions == total
+    assert shown(workspace) == {"1": total}
+
+
+def test_a_small_restatement_goes_in_and_an_older_file_does_not_undo_it(workspace, load):
+    for text in ("1,2026-05-01,1000,20\n", "1,2026-05-01,980,18\n", "1,2026-05-01,1000,20\n"):
+        load(DAILY + text)
+    assert shown(workspace) == {"1": 980}
+
+
+def test_an_export_without_money_or_days_takes_neither_away(workspace, load):
+    load("ad_id,date,impressions,clicks,Spend (EUR)\n1,2026-05-01,100,1,5\n1,2026-05-02,50,1,2\n")
+    load(DAILY + "1,2026-05-02,70,1\n")
+    load("ad_id,month,impressions,clicks,conversions\n1,2026-05,170,2,3\n")
+    query = "SELECT day(date), day(last_date), impressions, spend, conversions FROM delivery"
+    assert set(rows(workspace, query)) == {
+        (1, 1, 100, 5, None),
+        (2, 2, 70, 2, None),
+        (1, 31, 0, None, 3),
+    }
+
+
+def test_a_renamed_campaign_keeps_its_ads_from_then_on(workspace, load):
+    load(
+        NAMED
+        + "Spring,S,A,2026-05-01,1000,10\nSpring,S,B,2026-05-01,900,7\nSpring,S,B,2026-05-02,4,0\n"
+    )
+    report = load(NAMED + "Sale,S,A,2026-05-01,1000,10\nSale,S,B,2026-05-02,50,1\n")
+    load(NAMED + "Sale,S,A,2026-05-03,1,0\n")
+    assert (report.added, shown(workspace)) == (0, {"Spring / S / A": 1001, "Spring / S / B": 950})
+    assert rows(workspace, "SELECT DISTINCT campaign FROM ads") == [("Sale",)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "ads"),
+    [("yes", {"C / S / A": 1500}), ("no", {"C / S / A": 1000, "C / S / B": 1500})],
+)
+def test_a_new_name_with_other_counts_is_a_question(workspace, load, answer, ads):
+    load(NAMED + "C,S,A,2026-05-01,1000,10\n")
+    with pytest.raises(ChoiceNeededError, match="--renamed"):
+        load(NAMED + "C,S,B,2026-05-01,1500,12\n")
+    load(NAMED + "C,S,B,2026-05-01,1500,12\n", renamed=answer)
+    assert shown(workspace) == ads
+
+
+def test_other_ads_on_the_same_days_are_simply_added(workspace, load):
+    load(NAMED + "C,S,A,2026-05-01,1000,10\n")
+    load(NAMED + "D,S,B,2026-05-01,1500,12\n")
+    assert sum(shown(workspace).values()) == 2500
+    undo_import(workspace), undo_import(workspace)
+    load(DAILY + "1,2026-05-01,1000,10\n")
+    load(DAILY + "2,2026-05-01,1000,10\n")
+    assert shown(workspace) == {"1": 1000, "2": 1000}
+
+
+def test_an_ad_that_is_split_by_asset_in_one_export_only_counts_once(workspace, load):
+    load("Ad ID,Image name,Day,Impressions,Clicks\n7,a,2026-03-01,100,1\n7,b,2026-03-01,50,2\n")
+    load("Ad ID,Day,Impressions,Clicks\n7,2026-03-01,150,3\n7,2026-03-02,9,0\n")
+    assert shown(workspace) == {"7 / a": 100, "7 / b": 50, "7": 9}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_files_loaded_together_never_overwrite_each_other(workspace, load, order):
+    parts = [DAILY + "1,2026-05-01,100,1\n", DAILY + "1,2026-05-01,300,3\n"][::order]
+    with pytest.raises(ChoiceNeededError, match="--overlap"):
+        load(*parts)
+    load(*parts, overlap="add")
+    assert shown(workspace) == {"1": 400}
+    load(*(part + "1,2026-05-02,10,0\n" for part in parts), overlap="add")
+    assert shown(workspace) == {"1": 420}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_files_that_agree_on_their_shared_days_join_without_a_question(workspace, load, order):
+    days = [
+        "1,2026-05-01,100,1\n1,2026-05-02,30,0\n",
+        "1,2026-05-01,100,1\n1,2026-05-02,90,1\n1,2026-05-03,5,0\n",
+    ]
+    load(*(DAILY + each for each in days[::order]))
+    assert shown(workspace) == {"1": 195}
+
+
+def test_an_answer_and_the_order_of_dates_carry_over_to_the_same_report(workspace, load):
+    header = "ad_id,date,impressions,Link clicks,Clicks (all)\n"
+    load(header + "1,3/31/2026,100,1,5\n", columns={"clicks": "Link clicks"})
+    load(header + "1,4/1/2026,100,2,6\n")
+    load(header + "1,13/4/2026,100,3,7\n")
+    query = "SELECT date::TEXT, clicks FROM delivery ORDER BY ALL"
+    assert rows(workspace, query) == [("2026-03-31", 1), ("2026-04-01", 2), ("2026-04-13", 3)]
+
+
+def test_the_users_own_columns_are_kept_with_the_ad(workspace, load):
+    load(
+        "ad_id,date,Theme,Price,impressions,clicks\n1,2026-05-01,Sea,19,9,1\n1,2026-05-02,,19,8,1\n"
+    )
+    load("ad_id,Designer\n1,Studio\n")
+    [(details,)] = rows(workspace, "SELECT details FROM ads")
+    assert json.loads(details) == {"Theme": "Sea", "Price": "19", "Designer": "Studio"}
+
+
+ROWS = st.lists(
+    st.tuples(
+        st.sampled_from("12"),
+        st.sampled_from(["", "a", "b"]),
+        st.integers(1, 3),
+        st.integers(9, 99),
+    ),
+    min_size=1,
+    max_size=4,
+    unique_by=lambda row: row[:3],
+)
+
+
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(ROWS, st.sampled_from(["replace", "add", "keep"])), max_size=3))
+def test_any_imports_report_what_is_stored_and_can_be_undone_in_turn(workspace, load, loads):
+    with workspace.write():
+        states = []
+        for cells, answer in loads:
+            before = everything(workspace)
+            lines = "".join("{},{},2026-05-0{},{},1\n".format(*row) for row in cells)
+            report = load(
+                f"ad_id,asset,date,impressions,clicks\n{lines}", overlap=answer, renamed="no"
+            )
+            assert report.effect.after.impressions == sum(filter(None, shown(workspace).values()))
+            states += [before] * (report.import_id is not None)
+        for before in reversed(states):
+            undo_import(workspace)
+            assert everything(workspace) == before
+
+
+def test_undo_names_its_import_and_keeps_an_ad_that_was_edited(workspace, load, tmp_path):
+    write(tmp_path / "a.png", saved(picture()))
+    first = load("ad_id,image,impressions,clicks\n1,a.png,100,1\n2,,50,1\n").import_id
+    second = load(DAILY + "3,2026-05-01,10,1\n").import_id
+    add_edit(workspace, "1")
+    with pytest.raises(InputError, match="something newer"):
+        undo_import(workspace, first)
+    undo_import(workspace, second)
+    undone = undo_import(workspace, first)
+    assert (undone.source, undone.kept) == ('the import of "part0.csv"', ["1"])
+    assert shown(workspace) == {"1": None}
+
+
+def test_undo_does_not_bring_a_deleted_ad_back(workspace, load):
+    for count in (100, 200):
+        load(DAILY + f"1,2026-05-01,{count},1\n2,2026-05-01,{count},1\n")
+    delete_ads(workspace, ["1"])
+    undo_import(workspace)
+    assert shown(workspace) == {"2": 100}
+    load(DAILY + "1,2026-05-01,100,1\n2,2026-05-01,100,1\n")
+    assert shown(workspace) == {"1": 100, "2": 100}
+
+
+def test_an_import_that_comes_between_planning_and_storing_is_not_doubled(
+    workspace, load, monkeypatch
+):
+    write_files = run.write_files
+
+    def with_another_import(*arguments):
+        monkeypatch.undo()
+        load(DAILY + "1,2026-05-01,100,1\n")
+        return write_files(*arguments)
+
+    monkeypatch.setattr(run, "write_files", with_another_import)
+    load(DAILY + "1,2026-05-01,100,1\n1,2026-05-02,5,0\n")
+    assert shown(workspace) == {"1": 105}
