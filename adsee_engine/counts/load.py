@@ -10,6 +10,10 @@ from adsee_engine.counts.count import Count
 from adsee_engine.counts.overlaps import span_of
 from adsee_engine.tables import Period
 
+SAMPLE_SIZE = 64
+FEWEST_COMPARED = 3
+_VERSION = Count._fields.index("version")  # the library's doing, not the report's
+
 
 class EventSample(NamedTuple):
     """Enough of an event log to tell whether another holds the same events."""
@@ -43,16 +47,12 @@ class Load:
         """Of the counts, however they were saved."""
         if self.stored_fingerprint is not None:
             return self.stored_fingerprint
-        lines = sorted(str(count[:9] + count[10:]) for count in self.counts)
+        lines = sorted(str(count[:_VERSION] + count[_VERSION + 1 :]) for count in self.counts)
         return sha256("\n".join(lines).encode()).hexdigest()
 
     def repeats(self, other: "Load") -> bool:
         """Two parts of an event log can have the same counts and yet other events."""
         return self.fingerprint == other.fingerprint and shared_events(self, [other]) != 0
-
-
-SAMPLE_SIZE = 64
-FEWEST_COMPARED = 3
 
 
 def shared_events(load: Load, earlier: Sequence[Load]) -> float | None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from adsee_engine.counts.count import (
+    LABEL_FIELDS,
     MONEY,
     OPTIONAL_FIGURES,
     Count,
@@ -69,8 +70,30 @@ class Overlap:
         return any(map(has_fallen, Delivered._fields, self.before, self.after))
 
     @property
+    def is_row_for_row(self) -> bool:
+        """Whether each stored row of one period is here again, with no figure lost or fallen."""
+        if len(self.old) != len(self.new) or len(grouped(self.old, period_of)) > 1:
+            return False
+        stored = {count[:LABEL_FIELDS]: count for count in self.old}
+        for count in self.new:
+            was = stored.get(count[:LABEL_FIELDS])
+            if was != count and (
+                was is None
+                or count.count(None) > was.count(None)
+                or has_fallen("impressions", was.impressions, count.impressions)
+                or has_fallen("clicks", was.clicks, count.clicks)
+            ):
+                return False
+        return True
+
+    @property
     def is_split_anew(self) -> bool:
         """Whether the new rows may hold only some of what the stored rows hold."""
+        if (
+            len(self.old) == len(self.new) == 1
+            and self.old[0].breakdown_by == self.new[0].breakdown_by
+        ):
+            return False
         old_kinds, new_kinds = shared_kinds(self.old), shared_kinds(self.new)
         if not set(new_kinds) <= set(old_kinds):
             return True
@@ -80,6 +103,10 @@ class Overlap:
 
 def has_fallen(figure: str, before: float, after: float) -> bool:
     return before - after > max(SMALL_FALL[figure] * before, FEW)
+
+
+def period_of(count: Count) -> tuple[date | None, date | None]:
+    return count.first_day, count.last_day
 
 
 def subject_of(count: Count) -> str:
@@ -162,6 +189,9 @@ def restated(overlap: Overlap) -> list[Count]:
     A figure that only one side has stays, if need be in rows that have no impressions.
     """
     old, new = overlap.old, overlap.new
+    if len(old) == len(new) == 1 and old[0][:LABEL_FIELDS] == new[0][:LABEL_FIELDS]:
+        figures = zip(old[0][LABEL_FIELDS:], new[0][LABEL_FIELDS:], strict=True)
+        return [Count._make((*new[0][:LABEL_FIELDS], *(a if b is None else b for a, b in figures)))]
     lacking = [f for f in OPTIONAL_FIGURES if _sum(old, f) is not None and _sum(new, f) is None]
     if overlap.is_equal and _detail(new) < _detail(old):
         changed = [f for f in OPTIONAL_FIGURES if f not in lacking and not _agree(old, new, f)]
@@ -177,7 +207,7 @@ def by_version(overlap: Overlap) -> Overlap:
     old, new = overlap.old, overlap.new
     earlier = [count for count in old if count.version != new[0].version]
     had, has = span_of(earlier), span_of(new)
-    if had and has and has.last_day > had.last_day and len(grouped(new, lambda c: c[4:6])) == 1:
+    if had and has and has.last_day > had.last_day and len(grouped(new, period_of)) == 1:
         # One total runs on past the change of picture, so the new picture gets the rest of it.
         parts = grouped(earlier, lambda count: count.breakdown)
         since = had.last_day + timedelta(days=1)

@@ -8,7 +8,7 @@ from operator import or_
 from typing import Generic, TypeVar
 
 from adsee_engine.counts.count import Count
-from adsee_engine.counts.overlaps import Delivered, grouped
+from adsee_engine.counts.overlaps import Delivered, grouped, period_of
 
 K = TypeVar("K", bound=Hashable)
 EVERY_DAY = -1
@@ -141,7 +141,7 @@ def _by_equal_counts(
 
 def _marks(counts: Sequence[Count], days: int) -> set[tuple[int, Delivered]]:
     """On these days: each period with its counts, and the counts of all together."""
-    periods = grouped(counts, lambda count: (count.first_day, count.last_day)).values()
+    periods = grouped(counts, period_of).values()
     marks = {(own, Delivered.of(rows)) for rows in periods if (own := _days(rows)) & days}
     together = (
         Delivered(*map(sum, zip(*(counts for _, counts in marks), strict=True))) if marks else None

@@ -91,7 +91,8 @@ def line_up(
     new_series: dict[Series, list[Count]] = {}
     for subject in old_by | new_by:
         for overlap in overlaps(old_by.get(subject, ()), new_by.get(subject, ())):
-            if not (overlap.old and overlap.new):
+            # Most of an export is as it was or a little restated, and needs no look at each part.
+            if not (overlap.old and overlap.new) or overlap.is_row_for_row:
                 _place(sides, [overlap])
                 continue
             kinds = tuple(sorted({*shared_kinds(overlap.old)} & {*shared_kinds(overlap.new)}))

@@ -105,8 +105,10 @@ def _unlabelled_totals(table: Table, labels: list[int]) -> set[int]:
     if not readers or not usual:
         return set()
     by_gaps: dict[frozenset[int], list[int]] = defaultdict(list)
-    for position, row in enumerate(table.rows):
-        by_gaps[frozenset(i for i in usual if _is_gap(row.cells[i]))].append(position)
+    marks = {i: set(filter(_is_gap, table.distinct(table.columns[i]))) for i in usual}
+    gapped = [index for index in usual if marks[index]]
+    for position, row in enumerate(table.rows if gapped else ()):
+        by_gaps[frozenset(i for i in gapped if row.cells[i] in marks[i])].append(position)
     totals: set[int] = set()
     # The finest subtotals go first, so that they are not summed into the coarser ones.
     for gaps in sorted(filter(None, by_gaps), key=len):
