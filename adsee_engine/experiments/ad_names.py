@@ -12,6 +12,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 ORIGINAL, EDITED = "original", "edited"
+BLANK_ARM = "(blank)"  # of rows that name no arm
 HASH_DIGITS = 12
 UNSAFE = re.compile(r"[^\w-]")  # so that the name also serves as a file name on any system
 NAME = re.compile(rf"adsee_([\w%-]+)_({ORIGINAL}|{EDITED})_([0-9a-f]{{{HASH_DIGITS}}})")

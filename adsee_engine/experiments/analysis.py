@@ -1,34 +1,30 @@
 """Everything that is said about one experiment's counts."""
 
-import re
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from adsee_engine.errors import InputError
-from adsee_engine.experiments import pooled, wording
+from adsee_engine.experiments import cautions, pooled
+from adsee_engine.experiments.arms import roles_of
+from adsee_engine.experiments.conversions import conversions_of
 from adsee_engine.experiments.counts import Counts, Sides
-from adsee_engine.experiments.estimate import ALPHA, Estimate, two_sided_p
+from adsee_engine.experiments.estimate import ALPHA, two_sided_p
 from adsee_engine.experiments.estimators import plain_mantel_haenszel
-from adsee_engine.experiments.headline import EXPLANATIONS, Headline, headline, side_by_side
-from adsee_engine.experiments.log_rows import BLANK_ARM
+from adsee_engine.experiments.headline import headline, side_by_side
+from adsee_engine.experiments.planned_days import (
+    LaterLift,
+    Timeline,
+    describe_later,
+    later_lift,
+    timeline_of,
+)
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.experiments.pooled import ArmTotals, Balance, DailyTests
 from adsee_engine.experiments.segments import MOST_SEGMENTS, Segment, segments
-from adsee_engine.experiments.verdict import Verdict, verdict
-
-CONTROL_NAMES = re.compile(
-    r"(?<![a-z])(control|ctrl|original|baseline|holdout|unedited|base|old)(?![a-z])", re.IGNORECASE
-)
-NOT_RANDOM = (
-    "Traffic is not recorded as split at random. The platform may have shown the arms to "
-    "different people, which no test can rule out, and the imbalance check is skipped."
-)
+from adsee_engine.experiments.verdict import Verdict, despite_fewer_conversions, verdict
 
 
 @dataclass(frozen=True)
 class PlainRatio:
-    """The undamped within-ad Mantel-Haenszel ratio."""
+    """The undamped within-ad Mantel-Haenszel ratio, with each ad's days added up first."""
 
     pairs: int
     lift: float | None
@@ -48,6 +44,7 @@ class Comparison:
     verdict: Verdict
     method: str
     explanation: str = ""
+    strata: tuple[str, ...] = ()  # what the traffic that is compared has in common
     lift: float | None = None
     low: float | None = None
     high: float | None = None
@@ -64,79 +61,82 @@ class Comparison:
     conversion_lift: float | None = None  # in conversions per impression
     categories: tuple[Segment, ...] = ()
     edit_kinds: tuple[Segment, ...] = ()
+    later: LaterLift | None = None
     warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
+class LaterDays:
+    """What was delivered after the planned end."""
+
+    days: int
+    arms: dict[str, ArmTotals]
+
+
+@dataclass(frozen=True)
 class Analysis:
+    """Everything but `later`, here and in each comparison, stops at the planned end."""
+
     arms: dict[str, ArmTotals]
     comparisons: list[Comparison]
     days: int | None
     random_split: bool
     balance: Balance | None
+    later: LaterDays | None
     warnings: list[str]
 
 
 def analyse(counts: Counts, plan: Plan) -> Analysis:
     """Compare each arm with the control."""
-    arms = {name: ArmTotals.of(counts[counts.arm.equals(name)]) for name in counts.arm.present()}
-    control, warnings = _control(arms, plan)
-    arms = {control: arms[control]} | arms
-    treatments = [name for name in arms if name != control]
-    alpha = ALPHA / max(sum(arms[name].impressions > 0 for name in treatments), 1)
-    found = [_compare(counts, arms, control, name, plan, alpha) for name in treatments]
-    adjusted = pooled.holm([comparison.p_value for comparison in found])
-    comparisons = [replace(c, adjusted_p_value=p) for c, p in zip(found, adjusted, strict=True)]
-    balance = None
-    if not treatments:
-        warnings.append(f'There is only one arm, "{control}", so there is nothing to compare.')
-    elif not plan.random_split:
-        warnings.append(NOT_RANDOM)
-    elif counts.impressions.any():
-        balance = pooled.balance(arms, control, plan.control_share)
-    if balance and balance.imbalanced:
-        warnings.append(
-            f'Traffic is imbalanced: "{control}" got {balance.shares[control]:.1%} of impressions '
-            f"against a planned {balance.planned_shares[control]:.1%}. The split was probably "
-            "not random, so find the cause before trusting the result."
-        )
+    roles = roles_of(counts, plan.control)
+    timeline = timeline_of(counts, roles, plan.planned_days)
+    counted, names = timeline.counted, [*roles.compared, *roles.not_arms]
+    arms = _totals(counted, names)
+    warnings = [*roles.warnings, *cautions.about_days(timeline, plan.planned_days)]
+    comparisons, balance = [], None
+    if (control := roles.control) is not None and roles.treatments:
+        alpha = ALPHA / max(sum(arms[name].impressions > 0 for name in roles.treatments), 1)
+        found = [_compare(timeline, arms, control, name, plan, alpha) for name in roles.treatments]
+        adjusted = pooled.holm([comparison.p_value for comparison in found])
+        comparisons = [
+            _with_later_lift(replace(comparison, adjusted_p_value=p), timeline.later)
+            for comparison, p in zip(found, adjusted, strict=True)
+        ]
+        compared = {name: arms[name] for name in roles.compared}
+        if not plan.random_split:
+            warnings.append(cautions.NOT_RANDOM)
+        elif any(arm.impressions for arm in compared.values()):
+            balance = pooled.balance(compared, control, plan.control_share)
+            warnings += cautions.about_balance(balance, control)
+    warnings += cautions.about_money(counts)
     if len(counts.category.names) > MOST_SEGMENTS:
         warnings.append(f"With over {MOST_SEGMENTS} categories, there is no breakdown by them.")
-    return Analysis(arms, comparisons, counts.days_covered, plan.random_split, balance, warnings)
+    later = None
+    if timeline.later:
+        later = LaterDays(timeline.later.days_covered or 0, _totals(timeline.later, names))
+    days = counted.days_covered
+    return Analysis(arms, comparisons, days, plan.random_split, balance, later, warnings)
 
 
-def _control(arms: dict[str, ArmTotals], plan: Plan) -> tuple[str, list[str]]:
-    if plan.control is not None:
-        wanted = plan.control.strip().casefold()
-        for name in sorted(arms, key=lambda name: name != plan.control):
-            if name.casefold() == wanted:
-                return name, []
-        listed = ", ".join(f'"{name}"' for name in arms)
-        raise InputError(f'There is no arm "{plan.control}" to be the control. The arms: {listed}.')
-    named = [name for name in arms if CONTROL_NAMES.search(name)]
-    if len(named) == 1:
-        return named[0], []
-    first = min(named or arms, key=lambda name: (not arms[name].impressions, name == BLANK_ARM))
-    if len(arms) == 1 or first.casefold() in ("a", "0", "false"):
-        return first, []
-    return first, [f'No control was named, so "{first}" is taken as the control.']
+def _totals(counts: Counts, arms: list[str]) -> dict[str, ArmTotals]:
+    return {name: ArmTotals.of(counts[counts.arm.equals(name)]) for name in arms}
 
 
 def _compare(
-    counts: Counts,
+    timeline: Timeline,
     arms: dict[str, ArmTotals],
     control: str,
     treatment: str,
     plan: Plan,
     alpha: float,
 ) -> Comparison:
-    both = side_by_side(counts, control, treatment)
+    both = side_by_side(timeline.counted, control, treatment)
     found = headline(both, treatment)
     z = pooled.pooled_z(arms[control], arms[treatment])
     comparison = Comparison(
         control,
         treatment,
-        verdict(both, found, control, treatment, plan, alpha),
+        verdict(timeline, found, control, treatment, plan, alpha),
         method="none",
         pooled_lift=pooled.pooled_lift(arms[control], arms[treatment]),
         pooled_z=z,
@@ -144,14 +144,20 @@ def _compare(
     )
     if found is None:
         return comparison
-    conversions = _conversion_estimate(both, treatment)
+    said, total = comparison.verdict, arms[control].impressions + arms[treatment].impressions
+    warnings = cautions.about_pairing(both, found, total)
+    conversions = conversions_of(both, treatment)
+    if conversions and conversions.fall_despite(found.estimate):
+        said = despite_fewer_conversions(said, conversions)
+        warnings.append(conversions.warning())
     low, high = found.estimate.interval()
     always_valid = found.always_valid_interval()
-    total = arms[control].impressions + arms[treatment].impressions
     return replace(
         comparison,
+        verdict=said,
         method=str(found.method),
-        explanation=EXPLANATIONS[found.method],
+        explanation=found.explanation,
+        strata=found.strata,
         lift=found.estimate.lift,
         low=low,
         high=high,
@@ -161,14 +167,16 @@ def _compare(
         always_valid_high=always_valid.high,
         mantel_haenszel=_plain_ratio(both, treatment),
         daily_tests=pooled.daily_tests(both, treatment),
-        conversion_lift=conversions.lift if conversions else None,
+        conversion_lift=conversions.estimate.lift if conversions else None,
         categories=tuple(segments(both, both.category, treatment, found)),
         edit_kinds=tuple(segments(both, both.edit_kind, treatment, found)),
-        warnings=(
-            *_timing_warnings(both, treatment, total),
-            *_conversion_warnings(found, conversions),
-        ),
+        warnings=tuple(warnings),
     )
+
+
+def _with_later_lift(c: Comparison, counts: Counts | None) -> Comparison:
+    later = later_lift(counts, c.control, c.treatment, c.verdict.direction) if counts else None
+    return replace(c, later=later, warnings=(describe_later(later), *c.warnings)) if later else c
 
 
 def _plain_ratio(both: Counts, treatment: str) -> PlainRatio | None:
@@ -185,31 +193,3 @@ def _plain_ratio(both: Counts, treatment: str) -> PlainRatio | None:
         estimate.error,
         estimate.degrees_of_freedom,
     )
-
-
-def _conversion_estimate(both: Counts, treatment: str) -> Estimate | None:
-    if np.isnan(both.conversions).any():
-        return None
-    found = headline(replace(both, clicks=np.maximum(both.conversions, 0)), treatment)
-    return found.estimate if found else None
-
-
-def _timing_warnings(both: Counts, treatment: str, total_impressions: int) -> list[str]:
-    if left_out := total_impressions - int(both.impressions.sum()):
-        return [
-            f"The lift leaves out {left_out:,} impressions from days when only one arm ran. "
-            "The totals and the pooled lift include them."
-        ]
-    if not len(Sides.by(both.first_day, both, both.arm.equals(treatment)).paired()):
-        return ["The arms never ran on the same day, so the lift includes any change over time."]
-    return []
-
-
-def _conversion_warnings(clicks: Headline, conversions: Estimate | None) -> list[str]:
-    if conversions is None or not clicks.estimate.log_ratio > 0 > conversions.log_ratio:
-        return []
-    interval = conversions.interval()
-    return [
-        f"More clicks, but fewer conversions: {wording.percent(conversions.lift)} per impression "
-        f"({wording.span(*interval)})." + ("" if interval.excludes_zero else " This may be chance.")
-    ]

@@ -1,7 +1,7 @@
 """A log rate ratio with its error, and the intervals and probabilities that follow from it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import scipy  # only scipy.special is used: scipy.stats takes a second to import
@@ -53,6 +53,9 @@ class Estimate:
     @property
     def p_value(self) -> float:
         return two_sided_p(self.log_ratio / self.error, self.degrees_of_freedom)
+
+    def widened(self, variance: float) -> "Estimate":
+        return replace(self, error=math.sqrt(self.error**2 + variance))
 
     def interval(self, alpha: float = ALPHA) -> Interval:
         """Valid for one look, at a time chosen in advance."""

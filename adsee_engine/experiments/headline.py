@@ -1,35 +1,32 @@
 """Choose the soundest test that the data allows."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
-from adsee_engine.experiments.counts import Counts, Integers, Mask, Sides
+from adsee_engine.experiments import wording
+from adsee_engine.experiments.counts import Counts, Mask, Sides, numbered
 from adsee_engine.experiments.estimate import ALPHA, NO_LIMITS, Estimate, Interval
-from adsee_engine.experiments.estimators import (
-    FEWEST_UNITS,
-    paired_estimate,
-    paired_spread,
-    unpaired_estimate,
-    unpaired_spread,
-)
+from adsee_engine.experiments.estimators import FEWEST_UNITS, paired_estimate, paired_spread
+from adsee_engine.experiments.strata import AD, DAY, Strata, pairs_up, periods, strata_of
+from adsee_engine.experiments.unpaired import unpaired_estimate, unpaired_spread
+from adsee_engine.experiments.viewers import repeat_viewer_variance
 
 FEWEST_DAYS = 3
-SMALLEST_PAIRED_SHARE = 0.25  # of the smaller arm's traffic; less is a few ads in common by chance
 
 
 class Method(StrEnum):
     WITHIN_ADS = "within-ad Mantel-Haenszel, damped, with a jackknife over ads"
     BETWEEN_ADS = "between ads, weighted by evidence, with a jackknife over ads"
     WITHIN_DAYS = "within-day Mantel-Haenszel, with a jackknife over days"
-    COUNTS = "ratio of click rates, taking impressions as independent"
+    COUNTS = "ratio of click rates, with Greenland and Robins's variance"
 
 
 EXPLANATIONS = {
     Method.WITHIN_ADS: "Each ad is compared with its own other version, so it does not matter "
-    "which ads the server favoured.",
+    "which ads the server favoured. The result holds for ads like these.",
     Method.BETWEEN_ADS: "The ads do not pair up, so the arms' typical ads are compared. "
     "Any other difference between the two sets of ads is part of this lift.",
     Method.WITHIN_DAYS: "There are too few ads to see how ads differ, so the arms are compared "
@@ -37,25 +34,37 @@ EXPLANATIONS = {
     Method.COUNTS: "There are too few ads and days to see how they differ, so the interval "
     "allows for chance in the clicks alone. The result holds for these ads and days only.",
 }
+FEW_ADS = (Method.WITHIN_DAYS, Method.COUNTS)
 
 
 @dataclass(frozen=True)
 class Headline:
     estimate: Estimate
     method: Method
-    units: Sides  # what the method compared: ads, days, or whatever pairs up
-    spread: float
+    units: Sides  # what the method compared: ads, or with few of them strata
+    strata: tuple[str, ...]  # what compared rows have in common: ad, day and shared breakdowns
+    spread: float  # with few ads, the variance that repeat viewers add to the estimate
     too_early: bool = False  # the log has dates, but too few to show how days differ
 
     def always_valid_interval(self, alpha: float = ALPHA) -> Interval:
         return NO_LIMITS if self.too_early else self.estimate.always_valid_interval(alpha)
 
+    @property
+    def explanation(self) -> str:
+        sentences = [EXPLANATIONS[self.method]]
+        if kinds := [kind.replace("_", " ") for kind in self.strata if kind != AD]:
+            sentences.append(f"Only traffic of the same {wording.listed(kinds)} is compared.")
+        if self.method in FEW_ADS and self.spread:
+            sentences.append("The interval is widened for people who saw an ad more than once.")
+        return " ".join(sentences)
+
 
 def side_by_side(counts: Counts, control: str, treatment: str) -> Counts:
-    """The two arms' rows, on the days when both ran if there are any."""
+    """The two arms' rows, in the periods when both ran if there are any."""
     both = counts[counts.arm.equals(control) | counts.arm.equals(treatment)]
-    shared = Sides.by(both.first_day, both, both.arm.equals(treatment)).paired().units
-    return both[np.isin(both.first_day, shared)] if len(shared) else both
+    period = numbered(periods(both))[1]
+    shared = Sides.by(period, both, both.arm.equals(treatment)).in_both_arms
+    return both[shared[period]] if shared.any() else both
 
 
 def headline(counts: Counts, treatment: str, *, like: Headline | None = None) -> Headline | None:
@@ -66,63 +75,83 @@ def headline(counts: Counts, treatment: str, *, like: Headline | None = None) ->
     """
     treated = counts.arm.equals(treatment)
     shown = counts.impressions > 0
-    if not ((shown & treated).any() and (shown & ~treated).any() and counts.clicks[shown].any()):
+    if not ((shown & treated).any() and (shown & ~treated).any() and counts.clicks.any()):
         return None
-    named = ~counts.ad.equals("")
-    ads = Sides.by(counts.ad.codes[named], counts[named], treated[named])
-    pairs = ads.paired()
-    method = like.method if like else _method_for_ads(ads, pairs)
-    estimate_of: Callable[..., Estimate]
-    spread_of: Callable[[Sides], float]
-    if method is Method.WITHIN_ADS:
-        units, spread_of, estimate_of = pairs, paired_spread, paired_estimate
-    elif method is Method.BETWEEN_ADS:
-        units, spread_of, estimate_of = ads[ads.impressions > 0], unpaired_spread, unpaired_estimate
+    within = like.strata if like else _in_common(counts, treated)
+    strata = strata_of(counts, treated, within=within)
+    if like and like.method in FEW_ADS:
+        return _for_few_ads(counts, treated, strata)
+    if AD in within:
+        found = _within_ads(counts, strata, like)
     else:
-        return _for_few_ads(counts, treated)
-    if not all(map(np.any, (units.control_impressions, units.treatment_impressions, units.clicks))):
+        found = _between_ads(counts, treated, within, like)
+    if not like:
+        return found or _for_few_ads(counts, treated, strata)
+    freedom = like.estimate.degrees_of_freedom  # the spread is as uncertain here as it was there
+    return found and replace(found, estimate=replace(found.estimate, degrees_of_freedom=freedom))
+
+
+def _in_common(counts: Counts, treated: Mask) -> tuple[str, ...]:
+    """Whether the arms share ads, and days."""
+    dated = (DAY,) if counts.first_day.any() else ()
+    days = dated if Sides.by(periods(counts), counts, treated).in_both_arms.any() else ()
+    ads = Sides.by(counts.ad.codes, counts, treated)
+    ads = ads[ads.units > 0] if counts.ad.names[0] == "" else ads
+    if not pairs_up(ads):
+        return days
+    ad_days = numbered(periods(counts, by_ad=True))[1] * len(counts.ad.names) + counts.ad.codes
+    if Sides.by(ad_days, counts, treated).in_both_arms.any():
+        return (AD, *dated)
+    # Each edit took its original's place, so only other ads can show what time alone did.
+    return days if days and _enough_in_each_arm(ads) else (AD,)
+
+
+def _within_ads(counts: Counts, strata: Strata, like: Headline | None) -> Headline | None:
+    rows = strata.sides.in_both_arms & ~strata.each(counts.ad.equals("")).astype(bool)
+    pairs, ads = strata.sides[rows], strata.each(counts.ad.codes)[rows]
+    units = pairs.summed(ads)
+    if not pairs.clicks.any() or (len(units) < FEWEST_UNITS and not like):
         return None
-    spread = like.spread if like else spread_of(units)
-    estimate = estimate_of(units, spread=spread, jackknife=like is None)
-    if like:  # the spread is as uncertain here as it was there
-        estimate = replace(estimate, degrees_of_freedom=like.estimate.degrees_of_freedom)
-    return Headline(estimate, method, units, spread)
+    spread = like.spread if like else paired_spread(pairs, ads)
+    estimate = paired_estimate(pairs, spread=spread, groups=ads, jackknife=not like)
+    return Headline(estimate, Method.WITHIN_ADS, units, strata.kinds, spread)
 
 
-def _method_for_ads(ads: Sides, pairs: Sides) -> Method | None:
-    if _pairs_up(ads, pairs):
-        return Method.WITHIN_ADS if len(pairs) >= FEWEST_UNITS else None
-    sizes = map(np.count_nonzero, (ads.control_impressions, ads.treatment_impressions))
-    return Method.BETWEEN_ADS if min(sizes) >= FEWEST_UNITS and ads.clicks.any() else None
+def _between_ads(
+    counts: Counts, treated: Mask, within: Sequence[str], like: Headline | None
+) -> Headline | None:
+    named = ~counts.ad.equals("")
+    counts, treated, width = counts[named], treated[named], len(counts.ad.names)
+    if not (like or _enough_in_each_arm(Sides.by(counts.ad.codes, counts, treated))):
+        return None
+    strata = strata_of(counts, treated, within=within, between_ads=True)
+    cells = Sides.by(strata.codes * width + counts.ad.codes, counts, treated)
+    cells = cells[strata.sides.in_both_arms[cells.units // width]]
+    stratum, ads = np.divmod(cells.units, width)
+    units = cells.summed(ads)
+    units = units[units.impressions > 0]
+    if not (units.clicks.any() and (like or _enough_in_each_arm(units))):
+        return None
+    spread = like.spread if like else unpaired_spread(units)
+    estimate = unpaired_estimate(cells, strata=stratum, ads=ads, spread=spread, jackknife=not like)
+    return Headline(estimate, Method.BETWEEN_ADS, units, strata.kinds, spread)
 
 
-def _pairs_up(units: Sides, pairs: Sides) -> bool:
-    return bool(pairs.clicks.any()) and (
-        pairs.control_impressions.sum() >= SMALLEST_PAIRED_SHARE * units.control_impressions.sum()
-        or pairs.treatment_impressions.sum()
-        >= SMALLEST_PAIRED_SHARE * units.treatment_impressions.sum()
-    )
-
-
-def _for_few_ads(counts: Counts, treated: Mask) -> Headline:
-    strata = _strata(counts, treated)
-    width = int(strata.max()) + 1
-    cells = Sides.by(counts.first_day * width + strata, counts, treated).paired()
-    days = cells.units // width
-    if len(np.unique(days)) >= FEWEST_DAYS and cells.clicks.any():
-        # Undamped: a busy day matters more to the advertiser than a quiet one.
-        estimate = paired_estimate(cells, spread=0.0, groups=days)
-        return Headline(estimate, Method.WITHIN_DAYS, cells, 0.0)
-    pairs = Sides.by(strata, counts, treated).paired()
-    estimate = paired_estimate(pairs, spread=0.0, jackknife=False)
+def _for_few_ads(counts: Counts, treated: Mask, strata: Strata) -> Headline | None:
+    pairs = strata.sides.paired()
+    if not pairs.clicks.any():
+        return None
+    days = strata.each(periods(counts))[strata.sides.in_both_arms]
+    by_day = DAY in strata.kinds and len(np.unique(days)) >= FEWEST_DAYS
+    # Undamped: a busy day matters more to the advertiser than a quiet one.
+    estimate = paired_estimate(pairs, groups=days, jackknife=by_day)
+    added = repeat_viewer_variance(counts[strata.compared], treated[strata.compared])
+    estimate = estimate.widened(added)
+    if by_day:
+        return Headline(estimate, Method.WITHIN_DAYS, pairs, strata.kinds, added)
     too_early = (counts.days_covered or FEWEST_DAYS) < FEWEST_DAYS
-    return Headline(estimate, Method.COUNTS, pairs, 0.0, too_early)
+    return Headline(estimate, Method.COUNTS, pairs, strata.kinds, added, too_early)
 
 
-def _strata(counts: Counts, treated: Mask) -> Integers:
-    """Ads if they pair up, else categories, so that like is still compared with like."""
-    for labels in (counts.ad, counts.category):
-        units = Sides.by(labels.codes, counts, treated)
-        if len(units) > 1 and _pairs_up(units, units.paired()):
-            return labels.codes
-    return np.zeros_like(counts.ad.codes)
+def _enough_in_each_arm(ads: Sides) -> bool:
+    return all(np.count_nonzero(impressions) >= FEWEST_UNITS for impressions, _ in ads.arms)

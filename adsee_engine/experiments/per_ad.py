@@ -7,9 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from adsee_engine.experiments.counts import Counts, Floats, Sides
+from adsee_engine.experiments.counts import Counts, Floats, Mask, Sides
+from adsee_engine.experiments.estimate import Estimate
 from adsee_engine.experiments.estimators import FEWEST_UNITS, paired_estimate
 from adsee_engine.experiments.pooled import paired_test
+from adsee_engine.experiments.strata import AD, DAY, strata_of
+from adsee_engine.experiments.viewers import repeat_viewer_variance
 
 
 @dataclass(frozen=True)
@@ -40,26 +43,26 @@ class Distribution:
 
 def ad_results(counts: Counts, treatment: str, predicted: Mapping[str, float]) -> list[AdResult]:
     """Those with the most evidence first. `counts` holds two arms."""
-    ads = Sides.by(counts.ad.codes, counts, counts.arm.equals(treatment))
+    treated = counts.arm.equals(treatment)
+    ads = Sides.by(counts.ad.codes, counts, treated)
     categories: dict[int, int] = {}
     for ad, category in zip(counts.ad.codes.tolist(), counts.category.codes.tolist(), strict=True):
         categories[ad] = category if categories.get(ad, category) == category else -1
+    estimates = _ad_estimates(counts, treated)
     lesser_arm = np.minimum(ads.control_impressions, ads.treatment_impressions)
     results = []
     for position in np.lexsort((-ads.impressions, -lesser_arm)):
-        one = ads[position : position + 1]
-        comparable = len(one.paired()) and one.clicks.any()
-        estimate = paired_estimate(one, spread=0.0, jackknife=False) if comparable else None
-        ad_id, category = counts.ad.names[one.units[0]], categories[one.units[0]]
+        ad = ads.units[position]
+        ad_id, category, estimate = counts.ad.names[ad], categories[ad], estimates.get(ad)
         low, high = estimate.interval() if estimate else (None, None)
         results.append(
             AdResult(
                 ad_id,
                 counts.category.names[category] if category >= 0 else "",
-                int(one.control_impressions[0]),
-                int(one.control_clicks[0]),
-                int(one.treatment_impressions[0]),
-                int(one.treatment_clicks[0]),
+                int(ads.control_impressions[position]),
+                int(ads.control_clicks[position]),
+                int(ads.treatment_impressions[position]),
+                int(ads.treatment_clicks[position]),
                 estimate.lift if estimate else None,
                 low,
                 high,
@@ -67,6 +70,23 @@ def ad_results(counts: Counts, treatment: str, predicted: Mapping[str, float]) -
             )
         )
     return results
+
+
+def _ad_estimates(counts: Counts, treated: Mask) -> dict[int, Estimate]:
+    """By ad code, for the ads that have clicks in a stratum with both arms."""
+    strata = strata_of(counts, treated, within=(AD, DAY))
+    if not strata.compared.any():
+        strata = strata_of(counts, treated, within=(AD,))
+    rows = np.flatnonzero(strata.compared)
+    rows = rows[np.argsort(counts.ad.codes[rows], kind="stable")]
+    has_reach, estimates = (counts.reach > 0).any(), {}
+    for own in np.split(rows, np.flatnonzero(np.diff(counts.ad.codes[rows])) + 1):
+        pairs = strata.sides[np.unique(strata.codes[own])]
+        if pairs.clicks.any():
+            added = repeat_viewer_variance(counts.at(own), treated[own]) if has_reach else 0.0
+            estimate = paired_estimate(pairs, jackknife=False).widened(added)
+            estimates[int(counts.ad.codes[own[0]])] = estimate
+    return estimates
 
 
 def distributions(counts: Counts, treatment: str) -> list[Distribution]:

@@ -11,7 +11,7 @@ import scipy
 from adsee_engine.errors import InputError
 from adsee_engine.experiments import wording
 from adsee_engine.experiments.estimate import ALPHA, Estimate
-from adsee_engine.experiments.headline import Headline, Method
+from adsee_engine.experiments.headline import FEW_ADS, Headline, Method
 
 MOST_DAYS = 365
 MOST_ADS = 100_000
@@ -106,6 +106,9 @@ def describe_needs(outlook: Outlook, found: Needs) -> list[str]:
         f"In {days}, test {found.ads:,} ads."
         if found.ads
         else f"In {days}, even {MOST_ADS:,} ads would not be enough.",
+        "This asks whether the kind of change works, on ads like these."
+        if outlook.ads > 1
+        else "This asks whether one variant wins, and says nothing of other ads.",
     ]
 
 
@@ -125,11 +128,11 @@ def more_days_needed(
 
 def _projected(found: Headline, growth: float) -> Estimate:
     estimate, units = found.estimate, found.units
-    if found.method in (Method.WITHIN_DAYS, Method.COUNTS):
+    if found.method in FEW_ADS:
+        # More days bring the same people back, so what repeat viewers add does not shrink.
+        variance = (estimate.error**2 - found.spread) / growth + found.spread
         freedom = (estimate.degrees_of_freedom + 1) * growth - 1
-        return replace(
-            estimate, error=estimate.error / math.sqrt(growth), degrees_of_freedom=freedom
-        )
+        return replace(estimate, error=math.sqrt(variance), degrees_of_freedom=freedom)
     # More traffic shrinks the chance in each ad's clicks, and not the spread between ads.
     exposure = units.impressions
     if found.method is Method.WITHIN_ADS:

@@ -2,21 +2,25 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
 
 from adsee_engine.experiments.counts import Counts, Floats, Sides
 from adsee_engine.experiments.estimate import two_sided_p
+from adsee_engine.experiments.strata import periods
 
 IMBALANCE_P = 0.001
-# People see an ad many times, so shares wander further than chance on impressions would allow.
-IMBALANCE_SHARE = 0.01
+# Platforms split people or auctions, and a fair test's arms often differ by a tenth in impressions.
+# So an arm is suspect only when its traffic, against the others', is off its plan by this factor.
+IMBALANCE_RATIO = 1.25
 
 
 @dataclass(frozen=True)
 class ArmTotals:
+    """An optional figure is summed over the rows that have it, and None where none does."""
+
     impressions: int
     clicks: int
     click_rate: float | None
@@ -25,25 +29,45 @@ class ArmTotals:
     conversions: float | None
     cost_per_click: float | None
     cost_per_conversion: float | None
+    revenue: float | None
+    currency: str | None
 
     @classmethod
     def of(cls, counts: Counts) -> "ArmTotals":
         impressions, clicks = int(counts.impressions.sum()), int(counts.clicks.sum())
-        spend, conversions = (
-            None if np.isnan(values).any() else float(values.sum())
-            for values in (counts.spend, counts.conversions)
-        )
-        ads = sum(map(bool, counts.ad[counts.impressions > 0].present()))
+        currencies = counts.currencies
+        if len(currencies) > 1:
+            unknown = np.full_like(counts.spend, np.nan)
+            counts = replace(counts, spend=unknown, revenue=unknown)
+        spend = _total(counts.spend)
         return cls(
             impressions,
             clicks,
             ratio(clicks, impressions),
-            ads,
+            sum(map(bool, counts.ad[counts.impressions > 0].present())),
             spend,
-            conversions,
-            ratio(spend, clicks),
-            ratio(spend, conversions),
+            _total(counts.conversions),
+            ratio(spend, _total(counts.clicks[~np.isnan(counts.spend)])),
+            None if spend is None else _cost_per_conversion(counts),
+            _total(counts.revenue),
+            currencies[0] if len(currencies) == 1 else None,
         )
+
+
+def _total(values: Floats) -> float | None:
+    known = values[~np.isnan(values)]
+    return float(known.sum()) if len(known) else None
+
+
+def _cost_per_conversion(counts: Counts) -> float | None:
+    delivered = (counts.impressions > 0) | (counts.clicks > 0)  # other rows cost nothing
+    unpriced = delivered & np.isnan(counts.spend)
+    if unpriced.any() and not (counts.conversions[delivered] > 0).any():
+        # Conversions have rows of their own, which say only which ad and period they came from.
+        source = counts.first_day * len(counts.ad.names) + counts.ad.codes
+        unpriced = np.isin(source, source[unpriced])
+    known = ~unpriced & ~np.isnan(counts.conversions)
+    return ratio(_total(counts.spend[known]), _total(counts.conversions[known]))
 
 
 @dataclass(frozen=True)
@@ -92,7 +116,7 @@ def pooled_z(control: ArmTotals, treatment: ArmTotals) -> float | None:
 
 
 def daily_tests(counts: Counts, treatment: str) -> DailyTests | None:
-    days = Sides.by(counts.first_day, counts, counts.arm.equals(treatment)).paired()
+    days = Sides.by(periods(counts), counts, counts.arm.equals(treatment)).paired()
     if len(days) < 2:
         return None
     return DailyTests(
@@ -121,11 +145,14 @@ def balance(arms: dict[str, ArmTotals], control: str, control_share: float | Non
     seen = np.array([totals.impressions for totals in arms.values()], dtype=float)
     expected, shares = planned * seen.sum(), seen / seen.sum()
     p_value = float(scipy.special.chdtrc(len(arms) - 1, ((seen - expected) ** 2 / expected).sum()))
+    # Each arm's odds against the rest, as seen and as planned, multiplied out.
+    got, due = shares * (1 - planned), planned * (1 - shares)
+    far_off = (np.maximum(got, due) > IMBALANCE_RATIO * np.minimum(got, due)).any()
     return Balance(
         dict(zip(arms, planned.tolist(), strict=True)),
         dict(zip(arms, shares.tolist(), strict=True)),
         p_value,
-        bool(p_value < IMBALANCE_P and np.abs(shares - planned).max() > IMBALANCE_SHARE),
+        bool(p_value < IMBALANCE_P and far_off),
     )
 
 

@@ -1,12 +1,14 @@
 """One verdict in plain words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from adsee_engine.experiments import wording
+from adsee_engine.experiments.conversions import Conversions
 from adsee_engine.experiments.counts import Counts
 from adsee_engine.experiments.estimate import ALPHA
-from adsee_engine.experiments.headline import Headline, headline
+from adsee_engine.experiments.headline import Headline
+from adsee_engine.experiments.planned_days import Timeline
 from adsee_engine.experiments.planning import Plan, more_days_needed
 
 
@@ -27,25 +29,30 @@ class Verdict:
     high: float | None = None
     more_days: int | None = None
 
+    @property
+    def direction(self) -> int:
+        return {Outcome.BETTER: 1, Outcome.WORSE: -1}.get(self.outcome, 0)
+
 
 def verdict(
-    counts: Counts, found: Headline | None, control: str, treatment: str, plan: Plan, alpha: float
+    timeline: Timeline,
+    found: Headline | None,
+    control: str,
+    treatment: str,
+    plan: Plan,
+    alpha: float,
 ) -> Verdict:
-    """`counts` holds the two arms, and `found` is their headline."""
-    days_run = counts.days_covered
+    """`found` is the two arms' headline over the timeline's counted days."""
+    days_run = timeline.days_run
     ended = plan.finished or bool(days_run and plan.planned_days and days_run >= plan.planned_days)
-    basis = "At the planned end"
-    if days_run and plan.planned_days and days_run > plan.planned_days:
-        # A second look at an ordinary interval is peeking, so later days do not count.
-        start = counts.first_day[counts.impressions > 0].min()
-        in_time = counts[counts.last_day < start + plan.planned_days]
-        if in_time.impressions.any():
-            found = headline(in_time, treatment)
-            basis = f"Over the planned {wording.days(plan.planned_days)}"
     if found is None:
-        return Verdict(
-            Outcome.NO_COMPARISON, "No comparison", _what_is_missing(counts, control, treatment)
-        )
+        missing = _what_is_missing(timeline.counted, control, treatment)
+        when = " in the planned days" if timeline.later else ""
+        return Verdict(Outcome.NO_COMPARISON, "No comparison", f"{missing}{when}.")
+    basis = "At the planned end"
+    if days_run and plan.planned_days and (timeline.later or days_run > plan.planned_days):
+        which = "planned" if days_run == plan.planned_days else "first"
+        basis = f"Over the {which} {wording.days(days_run)}"
     interval = found.estimate.interval(alpha) if ended else found.always_valid_interval(alpha)
     basis = basis if ended else "Allowing for a look every day"
     basis += ", and corrected for several arms" * (alpha < ALPHA)
@@ -67,11 +74,18 @@ def verdict(
     return Verdict(Outcome.KEEP_RUNNING, title, f"{limits} {advice}".strip(), *interval, more_days)
 
 
+def despite_fewer_conversions(said: Verdict, conversions: Conversions) -> Verdict:
+    title = said.title
+    if said.outcome is Outcome.BETTER and conversions.estimate.interval().excludes_zero:
+        title += " for clicks, but worse for conversions"
+    return replace(said, title=title, reason=f"{said.reason} {conversions.describe_fall()}")
+
+
 def _what_is_missing(counts: Counts, control: str, treatment: str) -> str:
     for arm in (treatment, control):
         if not counts.impressions[counts.arm.equals(arm)].any():
-            return f'"{arm}" has had no traffic.'
-    return "There are no clicks to compare yet."
+            return f'"{arm}" has had no traffic'
+    return "There are no clicks to compare"
 
 
 def _time_to_go(

@@ -169,7 +169,7 @@ def test_the_planned_end_sets_the_days_left_and_later_days_do_not_change_the_ver
     early = compare([r for r in records if r.first_day.day <= 4], planned_days=10)
     assert early.verdict.title == "Keep running about 6 more days"
     late = compare(records, planned_days=10)
-    assert late.low > 0
+    assert late.low < 0 < late.later.low
     assert late.verdict.title.startswith("No difference larger than")
 
 

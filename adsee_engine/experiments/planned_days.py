@@ -1,0 +1,72 @@
+"""The days that a verdict covers, and what came after them.
+
+A second look at an ordinary interval is peeking, so days past the plan are kept out of the result.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from adsee_engine.experiments import wording
+from adsee_engine.experiments.arms import Roles
+from adsee_engine.experiments.counts import Counts, Sides
+from adsee_engine.experiments.headline import headline, side_by_side
+from adsee_engine.experiments.strata import periods
+
+
+@dataclass(frozen=True)
+class Timeline:
+    counted: Counts  # up to the planned end; everything where there is no later part
+    later: Counts | None
+    days_run: int | None  # of the counted part, from when the arms first ran side by side
+
+
+@dataclass(frozen=True)
+class LaterLift:
+    """Over the days after the planned end alone."""
+
+    days: int
+    lift: float | None
+    low: float
+    high: float | None
+    reverses: bool  # its interval lies on the other side of zero from the verdict's
+
+
+def timeline_of(counts: Counts, roles: Roles, planned_days: int | None) -> Timeline:
+    """A period that straddles the planned end cannot be split, and is counted whole."""
+    in_test = np.logical_or.reduce([counts.arm.equals(name) for name in roles.compared])
+    ran = counts[in_test & (counts.impressions > 0) & (counts.first_day > 0)]
+    if roles.control is None or not len(ran.first_day):
+        return Timeline(counts, None, None)
+    period = periods(ran)
+    shared = Sides.by(period, ran, ~ran.arm.equals(roles.control)).paired().units
+    start = int(shared[0] if len(shared) else period.min())
+    in_time = period < start + (planned_days or np.inf)
+    if in_time.all():
+        return Timeline(counts, None, int(ran.last_day.max()) - start + 1)
+    end = max(int(ran.last_day[in_time].max()) + 1, start + (planned_days or 0))
+    return Timeline(counts[counts.first_day < end], counts[counts.first_day >= end], end - start)
+
+
+def later_lift(later: Counts, control: str, treatment: str, direction: int) -> LaterLift | None:
+    """`direction` is the verdict's: 1 for better, −1 for worse, and otherwise 0."""
+    both = side_by_side(later, control, treatment)
+    found = headline(both, treatment)
+    if found is None:
+        return None
+    interval = found.estimate.interval()
+    reverses = interval.excludes_zero and found.estimate.log_ratio * direction < 0
+    return LaterLift(both.days_covered or 0, found.estimate.lift, *interval, reverses)
+
+
+def describe_later(later: LaterLift) -> str:
+    figures = (
+        f"Over {wording.days(later.days)} after the planned end, the lift was "
+        f"{wording.percent(later.lift)} (95%: {wording.span(later.low, later.high)})."
+    )
+    if later.reverses:
+        return (
+            f"The result later reversed. {figures} The verdict holds for the planned days only, "
+            "so test again before relying on it."
+        )
+    return f"{figures} Those days are not part of the verdict or its figures."
