@@ -2,7 +2,7 @@
 
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing import get_context
 from typing import Any
 
@@ -11,26 +11,35 @@ import tea_tasting
 from tea_tasting.aggr import Aggregates
 
 from adsee_engine.experiments import pooled
-from adsee_engine.experiments.ad_names import EDITED, ORIGINAL
+from adsee_engine.experiments.ad_names import EDITED
+from adsee_engine.experiments.analysis import analyse
 from adsee_engine.experiments.counts import Counts, Sides
-from adsee_engine.experiments.estimate import ALPHA, two_sided_p
-from adsee_engine.experiments.headline import headline, side_by_side
+from adsee_engine.experiments.estimate import ALPHA
 from adsee_engine.experiments.planning import Plan
-from adsee_engine.experiments.verdict import Outcome, verdict
-from adsee_engine.simulation.experiment import Design, simulate_experiment
+from adsee_engine.simulation.experiment import (
+    Design,
+    Viewers,
+    simulate_experiment,
+    simulate_viewers,
+)
 
 RUNS = 2000
 LIFT = 0.05
 ONE_AD = Design(ads=1, days=30, arm_sd=0.0, median_impressions=30_000)
+FORTNIGHT = Design(days=14, median_impressions=2800)
+RAMP = replace(FORTNIGHT, ramp_days=4, fading=0.03)
+WEEKENDS = replace(FORTNIGHT, control_share=0.7, weekend_control_share=0.3, weekend_rate=1.4)
+EVEN_RAMP = replace(RAMP, median_impressions=28_000, traffic_sd=0.3, arm_sd=0.0)
 
 
 @dataclass(frozen=True)
 class Scenario:
-    design: Design
+    design: Design | Viewers
     peeks: bool = False  # someone looks every day, and stops at the first finding
     has_planned_end: bool = True
 
 
+# A scenario's place gives its seeds.
 SCENARIOS = {
     "250 pairs": Scenario(Design()),
     "20 pairs": Scenario(Design(ads=20)),
@@ -44,6 +53,23 @@ SCENARIOS = {
     "one ad per arm, daily peeking for 30 days": Scenario(
         ONE_AD, peeks=True, has_planned_end=False
     ),
+    "ramp, 250 pairs": Scenario(RAMP),
+    "ramp, 30 large pairs": Scenario(replace(EVEN_RAMP, ads=30)),
+    "ramp, 30 large pairs, daily peeking to the planned end": Scenario(
+        replace(EVEN_RAMP, ads=30), peeks=True
+    ),
+    "ramp, unpaired ads": Scenario(replace(RAMP, paired=False)),
+    "ramp, three large pairs": Scenario(replace(EVEN_RAMP, ads=3)),
+    "ramp, one large ad per arm": Scenario(replace(EVEN_RAMP, ads=1)),
+    "weekend swings with a moving split": Scenario(WEEKENDS),
+    "weekend swings with a moving split, unpaired ads": Scenario(replace(WEEKENDS, paired=False)),
+    "edits that go live late": Scenario(replace(FORTNIGHT, latest_start=7, fading=0.03)),
+    "a platform that favours the lucky arm": Scenario(
+        replace(FORTNIGHT, favours_the_lucky=True, fading=0.03)
+    ),
+    "lifts that vary by ad": Scenario(Design(lift_sd=0.2)),
+    "repeat viewers, by day": Scenario(Viewers()),
+    "repeat viewers, totals only": Scenario(Viewers(by_day=False)),
 }
 
 
@@ -78,7 +104,10 @@ def finding_rates(scenario: Scenario, *, lift: float, runs: int, seed: int) -> d
     wanted = {1} if lift else {1, -1}
     found: Counter[str] = Counter()
     for _ in range(runs):
-        counts = simulate_experiment(design, lift=lift, random=random)
+        if isinstance(design, Viewers):
+            counts = simulate_viewers(design, lift=lift, random=random)
+        else:
+            counts = simulate_experiment(design, lift=lift, random=random)
         first: dict[str, int] = {}
         for day in np.unique(counts.first_day)[0 if scenario.peeks else -1 :]:
             for test, sign in _findings(counts[counts.first_day <= day], plan).items():
@@ -89,20 +118,34 @@ def finding_rates(scenario: Scenario, *, lift: float, runs: int, seed: int) -> d
 
 
 def _findings(counts: Counts, plan: Plan) -> dict[str, int]:
-    """For each test, 1 for a gain, −1 for a loss and 0 for neither."""
-    both = side_by_side(counts, ORIGINAL, EDITED)
-    outcome = verdict(both, headline(both, EDITED), ORIGINAL, EDITED, plan, ALPHA).outcome
-    treated = counts.arm.equals(EDITED)
-    z = pooled.pooled_z(pooled.ArmTotals.of(counts[~treated]), pooled.ArmTotals.of(counts[treated]))
-    daily = pooled.daily_tests(counts, EDITED)
-    return {
-        "adsee": {Outcome.BETTER: 1, Outcome.WORSE: -1}.get(outcome, 0),
-        "pooled_z": _sign(z, two_sided_p(z)) if z else 0,
-        "paper_t": _sign(daily.click_rate.mean_difference, daily.click_rate.p_value)
-        if daily
-        else 0,
-        "tea_tasting": _tea_tasting(counts),
+    """For each test that applies, 1 for a gain, −1 for a loss and 0 for neither."""
+    (found,) = analyse(counts, plan).comparisons
+    signs = {
+        "adsee": found.verdict.direction,
+        "pooled_z": _sign(found.pooled_z, found.pooled_p_value),
     }
+    if daily := found.daily_tests:
+        signs["paper_t"] = _sign(daily.click_rate.mean_difference, daily.click_rate.p_value)
+    if daily or len(counts.ad.names) > 2:
+        signs["tea_tasting"] = _tea_tasting(counts)
+    if plain := found.mantel_haenszel:
+        signs["mantel_haenszel"] = _sign(plain.lift, plain.p_value)
+        signs["paired_log_ratios"] = _paired_log_ratios(counts)
+    return signs
+
+
+def _paired_log_ratios(counts: Counts) -> int:
+    """A t-test of log click rates, over the ads with clicks in both arms.
+
+    Adding half a click to keep the others would bias it badly wherever traffic is uneven.
+    """
+    ads = Sides.by(counts.ad.codes, counts, counts.arm.equals(EDITED))
+    pairs = ads[(ads.control_clicks > 0) & (ads.treatment_clicks > 0)]
+    if len(pairs) < 2:
+        return 0
+    control, edited = (np.log(clicks / shown) for shown, clicks in pairs.arms)
+    test = pooled.paired_test(edited - control)
+    return _sign(test.mean_difference, test.p_value)
 
 
 def _tea_tasting(counts: Counts) -> int:
@@ -110,10 +153,7 @@ def _tea_tasting(counts: Counts) -> int:
     units = counts.ad.codes if len(counts.ad.names) > 2 else counts.first_day
     sides = Sides.by(units, counts, counts.arm.equals(EDITED))
     arms: dict[object, Aggregates] = {}
-    for arm, shown, clicks in (
-        (0, sides.control_impressions, sides.control_clicks),
-        (1, sides.treatment_impressions, sides.treatment_clicks),
-    ):
+    for arm, (shown, clicks) in enumerate(sides.arms):
         shown, clicks = shown[shown > 0], clicks[shown > 0]
         if len(shown) < 2 or not clicks.any():
             return 0
@@ -128,5 +168,5 @@ def _tea_tasting(counts: Counts) -> int:
     return _sign(result.effect_size, result.pvalue)
 
 
-def _sign(difference: float, p_value: float | None) -> int:
-    return int(np.sign(difference)) if p_value is not None and p_value < ALPHA else 0
+def _sign(difference: float | None, p_value: float | None) -> int:
+    return int(np.sign(difference or 0)) if p_value is not None and p_value < ALPHA else 0
