@@ -46,7 +46,10 @@ def frame_of(records: Iterable[Any], kind: Any) -> pd.DataFrame:
 
 
 def lift_frame(analysis: Analysis, notes: Sequence[str]) -> pd.DataFrame:
-    """A row for each arm that is compared with the control."""
+    """A row for each arm that is compared with the control.
+
+    Its figures stop at the planned end. Where the logs go on, `later_` columns hold the rest.
+    """
     rows = [
         vars(each) | {"verdict": each.verdict.title, "reason": each.verdict.reason}
         for each in analysis.comparisons
@@ -54,6 +57,11 @@ def lift_frame(analysis: Analysis, notes: Sequence[str]) -> pd.DataFrame:
     frame = pd.DataFrame(
         rows, columns=["control", "treatment", "verdict", *_FIGURES, "method", "reason"]
     )
+    if analysis.later:
+        later = [each.later for each in analysis.comparisons]
+        for name in ("days", "lift", "low", "high"):
+            frame[f"later_{name}"] = pd.Series([x and getattr(x, name) for x in later], dtype=float)
+        frame["later_reverses"] = [bool(x and x.reverses) for x in later]
     warnings = [warning for each in analysis.comparisons for warning in each.warnings]
     frame.attrs["notes"] = [*notes, *analysis.warnings, *warnings]
     return frame.astype(dict.fromkeys(_FIGURES, float))

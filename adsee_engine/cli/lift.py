@@ -59,11 +59,14 @@ def print_analysis(analysis: Analysis) -> None:
                 f"Lift {wording.percent(c.lift)} (95%: {wording.span(c.low, c.high)}), "
                 f"chance to win {wording.chance(c.chance_to_win)}. {c.explanation}"
             )
+        for warning in c.warnings:
+            click.echo(f"\nNote: {warning}")
+        if c.p_value is not None:
             _print_exhibit(exhibits.tests_exhibit(c))
             for exhibit, _ in exhibits.segment_exhibits(c):
                 _print_exhibit(exhibit)
-        for warning in c.warnings:
-            click.echo(f"\nNote: {warning}")
+    if analysis.later:
+        _print_exhibit(exhibits.later_exhibit(analysis.later))
     for warning in analysis.warnings:
         click.echo(f"\nNote: {warning}")
 

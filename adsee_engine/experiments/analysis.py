@@ -1,6 +1,7 @@
 """Everything that is said about one experiment's counts."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 
 from adsee_engine.experiments import cautions, pooled
 from adsee_engine.experiments.arms import roles_of
@@ -69,6 +70,7 @@ class Comparison:
 class LaterDays:
     """What was delivered after the planned end."""
 
+    first_day: date
     days: int
     arms: dict[str, ArmTotals]
 
@@ -113,7 +115,10 @@ def analyse(counts: Counts, plan: Plan) -> Analysis:
         warnings.append(f"With over {MOST_SEGMENTS} categories, there is no breakdown by them.")
     later = None
     if timeline.later:
-        later = LaterDays(timeline.later.days_covered or 0, _totals(timeline.later, names))
+        first_day = date.fromordinal(timeline.later.first_day.min())
+        later = LaterDays(
+            first_day, timeline.later.days_covered or 0, _totals(timeline.later, names)
+        )
     days = counted.days_covered
     return Analysis(arms, comparisons, days, plan.random_split, balance, later, warnings)
 

@@ -40,7 +40,7 @@ def roles_of(counts: Counts, wanted_control: str | None) -> Roles:
     control = None if wanted_control is None else _named(shown, wanted_control)
     not_arms = [name for name in shown if name != control and NOT_ARMS.fullmatch(name)]
     arms = {name: impressions for name, impressions in shown.items() if name not in not_arms}
-    warnings = []
+    warnings: list[str] = []
     if control is None and arms:
         control, warnings = _likeliest_control(arms)
     warnings += [

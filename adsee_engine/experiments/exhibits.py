@@ -1,13 +1,13 @@
 """The tables of a result, as text: one source for the terminal, the page and the report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from adsee_engine.experiments.analysis import Analysis, Comparison
+from adsee_engine.experiments.analysis import Analysis, Comparison, LaterDays
 from adsee_engine.experiments.per_ad import Distribution
 from adsee_engine.experiments.pooled import ArmTotals
 from adsee_engine.experiments.segments import Segment
-from adsee_engine.experiments.wording import NONE, figure, p_value, percent, span
+from adsee_engine.experiments.wording import NONE, days, figure, p_value, percent, span
 
 # heading: (field of ArmTotals, format)
 ARM_COLUMNS = {
@@ -19,8 +19,10 @@ ARM_COLUMNS = {
     "Cost per click": ("cost_per_click", ",.2f"),
     "Conversions": ("conversions", ",.0f"),
     "Cost per conversion": ("cost_per_conversion", ",.2f"),
+    "Revenue": ("revenue", ",.2f"),
 }
 ALWAYS_SHOWN = ("Impressions", "Clicks", "Click rate")
+MONEY = ("Spend", "Cost per click", "Cost per conversion", "Revenue")
 
 
 class Exhibit(NamedTuple):
@@ -31,19 +33,31 @@ class Exhibit(NamedTuple):
 
 
 def arms_exhibit(analysis: Analysis) -> Exhibit:
+    about = "Totals, which also reflect which ads the server chose to show."
+    if analysis.balance and not analysis.balance.imbalanced:
+        about += " Traffic is split as planned, within what platforms usually give."
+    title = "Arms, up to the planned end" if analysis.later else "Arms"
+    return Exhibit(title, about, *_arms_table(analysis.arms))
+
+
+def later_exhibit(later: LaterDays) -> Exhibit:
+    about = f"Totals for {days(later.days, 'more ')}, on which the verdict does not rest."
+    return Exhibit("Arms, after the planned end", about, *_arms_table(later.arms))
+
+
+def _arms_table(arms: Mapping[str, ArmTotals]) -> tuple[list[str], list[list[str]]]:
     columns = {
         heading: column
         for heading, column in ARM_COLUMNS.items()
-        if heading in ALWAYS_SHOWN or any(getattr(arm, column[0]) for arm in analysis.arms.values())
+        if heading in ALWAYS_SHOWN or any(getattr(arm, column[0]) for arm in arms.values())
     }
+    currency = next((arm.currency for arm in arms.values()), None)
+    header = [f"{name} ({currency})" if currency and name in MONEY else name for name in columns]
     rows = [
         [name, *(figure(getattr(arm, field), form) for field, form in columns.values())]
-        for name, arm in analysis.arms.items()
+        for name, arm in arms.items()
     ]
-    about = "Totals, which also reflect which ads the server chose to show."
-    if analysis.balance and not analysis.balance.imbalanced:
-        about += " Traffic is split as planned."
-    return Exhibit("Arms", about, ["Arm", *columns], rows)
+    return ["Arm", *header], rows
 
 
 def tests_exhibit(comparison: Comparison) -> Exhibit:
@@ -61,7 +75,7 @@ def tests_exhibit(comparison: Comparison) -> Exhibit:
     if c.adjusted_p_value != c.p_value:
         rows.append(["Several arms", "Holm's correction", NONE, NONE, p_value(c.adjusted_p_value)])
     if plain := c.mantel_haenszel:
-        about = f"within {plain.pairs:,} ads, letting the largest dominate"
+        about = f"within {plain.pairs:,} ads, all days together, letting the largest dominate"
         interval = span(plain.low, plain.high)
         rows.append(
             ["Plain Mantel-Haenszel", about, percent(plain.lift), interval, p_value(plain.p_value)]

@@ -1,5 +1,6 @@
 """The charts of a result, for the page and the report. Users' text is escaped for Plotly."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import date
 from html import escape
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from adsee_engine.experiments.analysis import Comparison
+from adsee_engine.experiments.analysis import Comparison, LaterDays
 from adsee_engine.experiments.counts import Counts, Sides
 from adsee_engine.experiments.per_ad import AdResult, Distribution
 from adsee_engine.experiments.pooled import ArmTotals
@@ -29,8 +30,10 @@ class Colours(NamedTuple):
     neutral: str
 
 
-def daily_figure(counts: Counts, comparison: Comparison, colours: Colours) -> go.Figure | None:
-    """The paper's figure 3."""
+def daily_figure(
+    counts: Counts, comparison: Comparison, colours: Colours, later: LaterDays | None = None
+) -> go.Figure | None:
+    """The paper's figure 3. Days after the planned end are shaded."""
     both = counts[counts.arm.equals(comparison.control) | counts.arm.equals(comparison.treatment)]
     both = both[both.first_day > 0]
     days = Sides.by(both.first_day, both, both.arm.equals(comparison.treatment))
@@ -52,6 +55,9 @@ def daily_figure(counts: Counts, comparison: Comparison, colours: Colours) -> go
             figure.add_scatter(
                 x=axis, y=values, mode=mode, **_arm_style(comparison, colours, side, panel)
             )
+    if later and dates[0] < later.first_day <= dates[-1]:
+        last_planned = bisect_left(dates, later.first_day) - 1
+        figure.update_layout(shapes=_shading(axis[last_planned], axis[-1], colours))
     step = max(1, (dates[-1] - dates[0]).days // 4)
     if numbered:
         figure.update_xaxes(tickprefix="Day ", dtick=step)
@@ -156,6 +162,16 @@ def prediction_figure(ads: Sequence[AdResult], colours: Colours) -> go.Figure | 
         xaxis={"title": "Predicted lift (a model's guess)", "tickformat": "+.1~%"},
         yaxis={"title": "Lift in the test", "tickformat": "+.0%"},
     )
+
+
+def _shading(first: object, last: object, colours: Colours) -> list[dict[str, object]]:
+    """In each of three panels."""
+    style = {"fillcolor": colours.neutral, "opacity": 0.15, "line_width": 0, "layer": "below"}
+    return [
+        {"xref": _on(panel)["xaxis"], "x0": first, "x1": last, "yref": "paper", "y0": 0, "y1": 1}
+        | style
+        for panel in range(3)
+    ]
 
 
 def _extra(control: ArmTotals, treatment: ArmTotals, field: str) -> int:

@@ -6,8 +6,9 @@ from enum import StrEnum
 
 import numpy as np
 
+from adsee_engine.counts.labels import Labels
 from adsee_engine.experiments import wording
-from adsee_engine.experiments.counts import Counts, Mask, Sides, numbered
+from adsee_engine.experiments.counts import Counts, Integers, Mask, Sides, numbered
 from adsee_engine.experiments.estimate import ALPHA, NO_LIMITS, Estimate, Interval
 from adsee_engine.experiments.estimators import FEWEST_UNITS, paired_estimate, paired_spread
 from adsee_engine.experiments.strata import AD, DAY, Strata, pairs_up, periods, strata_of
@@ -52,7 +53,8 @@ class Headline:
     @property
     def explanation(self) -> str:
         sentences = [EXPLANATIONS[self.method]]
-        if kinds := [kind.replace("_", " ") for kind in self.strata if kind != AD]:
+        kinds = [kind.replace("_", " ") for kind in self.strata if kind != AD]
+        if kinds and (self.method, kinds) != (Method.WITHIN_DAYS, [DAY]):
             sentences.append(f"Only traffic of the same {wording.listed(kinds)} is compared.")
         if self.method in FEW_ADS and self.spread:
             sentences.append("The interval is widened for people who saw an ad more than once.")
@@ -96,7 +98,7 @@ def _in_common(counts: Counts, treated: Mask) -> tuple[str, ...]:
     dated = (DAY,) if counts.first_day.any() else ()
     days = dated if Sides.by(periods(counts), counts, treated).in_both_arms.any() else ()
     ads = Sides.by(counts.ad.codes, counts, treated)
-    ads = ads[ads.units > 0] if counts.ad.names[0] == "" else ads
+    ads = ads[_named(counts, ads.units)]
     if not pairs_up(ads):
         return days
     ad_days = numbered(periods(counts, by_ad=True))[1] * len(counts.ad.names) + counts.ad.codes
@@ -107,8 +109,9 @@ def _in_common(counts: Counts, treated: Mask) -> tuple[str, ...]:
 
 
 def _within_ads(counts: Counts, strata: Strata, like: Headline | None) -> Headline | None:
-    rows = strata.sides.in_both_arms & ~strata.each(counts.ad.equals("")).astype(bool)
-    pairs, ads = strata.sides[rows], strata.each(counts.ad.codes)[rows]
+    ads = strata.each(counts.ad.codes)
+    compared = strata.sides.in_both_arms & _named(counts, ads)
+    pairs, ads = strata.sides[compared], ads[compared]
     units = pairs.summed(ads)
     if not pairs.clicks.any() or (len(units) < FEWEST_UNITS and not like):
         return None
@@ -151,6 +154,10 @@ def _for_few_ads(counts: Counts, treated: Mask, strata: Strata) -> Headline | No
         return Headline(estimate, Method.WITHIN_DAYS, pairs, strata.kinds, added)
     too_early = (counts.days_covered or FEWEST_DAYS) < FEWEST_DAYS
     return Headline(estimate, Method.COUNTS, pairs, strata.kinds, added, too_early)
+
+
+def _named(counts: Counts, ads: Integers) -> Mask:
+    return ~Labels(counts.ad.names, ads).equals("")
 
 
 def _enough_in_each_arm(ads: Sides) -> bool:

@@ -3,6 +3,7 @@
 A second look at an ordinary interval is peeking, so days past the plan are kept out of the result.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,11 @@ class Timeline:
     counted: Counts  # up to the planned end; everything where there is no later part
     later: Counts | None
     days_run: int | None  # of the counted part, from when the arms first ran side by side
+    stopped_after: Mapping[str, int]  # the days run by each arm whose counts stop sooner
+
+    def days_run_by(self, *arms: str) -> int | None:
+        """One arm's export may lag, and the other's alone must not end the test."""
+        return self.days_run and min(self.stopped_after.get(arm, self.days_run) for arm in arms)
 
 
 @dataclass(frozen=True)
@@ -37,15 +43,20 @@ def timeline_of(counts: Counts, roles: Roles, planned_days: int | None) -> Timel
     in_test = np.logical_or.reduce([counts.arm.equals(name) for name in roles.compared])
     ran = counts[in_test & (counts.impressions > 0) & (counts.first_day > 0)]
     if roles.control is None or not len(ran.first_day):
-        return Timeline(counts, None, None)
+        return Timeline(counts, None, None, {})
     period = periods(ran)
     shared = Sides.by(period, ran, ~ran.arm.equals(roles.control)).paired().units
     start = int(shared[0] if len(shared) else period.min())
     in_time = period < start + (planned_days or np.inf)
-    if in_time.all():
-        return Timeline(counts, None, int(ran.last_day.max()) - start + 1)
-    end = max(int(ran.last_day[in_time].max()) + 1, start + (planned_days or 0))
-    return Timeline(counts[counts.first_day < end], counts[counts.first_day >= end], end - start)
+    end, counted, later = int(ran.last_day[in_time].max()) + 1, counts, None
+    if planned_days and not in_time.all():
+        end = max(end, start + planned_days)
+        counted, later = counts[counts.first_day < end], counts[counts.first_day >= end]
+    stops = {arm: int(ran.last_day[ran.arm.equals(arm)].max()) + 1 for arm in ran.arm.present()}
+    sooner = {
+        arm: stop - start for arm, stop in stops.items() if len(shared) and start < stop < end
+    }
+    return Timeline(counted, later, end - start, sooner)
 
 
 def later_lift(later: Counts, control: str, treatment: str, direction: int) -> LaterLift | None:

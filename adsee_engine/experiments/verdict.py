@@ -43,7 +43,7 @@ def verdict(
     alpha: float,
 ) -> Verdict:
     """`found` is the two arms' headline over the timeline's counted days."""
-    days_run = timeline.days_run
+    days_run = timeline.days_run_by(control, treatment)
     ended = plan.finished or bool(days_run and plan.planned_days and days_run >= plan.planned_days)
     if found is None:
         missing = _what_is_missing(timeline.counted, control, treatment)

@@ -54,7 +54,8 @@ def verdict(results: ExperimentResults, comparison: Comparison) -> None:
     for column, (label, value) in zip(st.columns([2, 3, 2, 2]), shown.items(), strict=True):
         column.metric(label, value, border=True)
     arms = f'"{comparison.treatment}" against "{comparison.control}".'
-    text.caption(f"{arms} {comparison.explanation}")
+    days = " These figures stop at the planned end." if results.analysis.later else ""
+    text.caption(f"{arms}{days} {comparison.explanation}")
 
 
 def exhibit(shown: exhibits.Exhibit, figure: go.Figure | None = None) -> None:
@@ -65,12 +66,15 @@ def exhibit(shown: exhibits.Exhibit, figure: go.Figure | None = None) -> None:
 
 
 def summary(results: ExperimentResults, comparison: Comparison) -> None:
-    if daily := figures.daily_figure(results.counts, comparison, COLOURS):
-        text.heading(
-            "Day by day", "All ads pooled, so these also move with what the server chose to show."
-        )
+    later = results.analysis.later
+    if daily := figures.daily_figure(results.counts, comparison, COLOURS, later):
+        about = "All ads pooled, so these also move with what the server chose to show."
+        shaded = " The shaded days came after the planned end." if later else ""
+        text.heading("Day by day", about + shaded)
         show_chart(daily, height=280)
     exhibit(exhibits.arms_exhibit(results.analysis))
+    if later:
+        exhibit(exhibits.later_exhibit(later))
     if comparison.p_value is not None:
         exhibit(exhibits.tests_exhibit(comparison))
 
@@ -124,7 +128,7 @@ def ads(results: ExperimentResults, comparison: Comparison) -> None:
         )
     ).dropna(axis="columns", how="all")
     text.heading(
-        numbers.count(len(found), "ad"),
+        numbers.count(len(found), "ad") + ", up to the planned end" * bool(results.analysis.later),
         "Click a heading to sort. One ad's lift is mostly chance unless it has hundreds of clicks.",
     )
     st.dataframe(

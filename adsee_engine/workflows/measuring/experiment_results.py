@@ -28,12 +28,13 @@ class ExperimentResults:
     experiment: Experiment
     loads: list[Load]
     counts: Counts
+    counted: Counts  # those that the verdict covers
     analysis: Analysis
     pictures: dict[tuple[str, str], ShownPicture]  # by ad and arm
     titles: dict[str, str]
 
     def counts_of(self, comparison: Comparison) -> Counts:
-        return side_by_side(self.counts, comparison.control, comparison.treatment)
+        return side_by_side(self.counted, comparison.control, comparison.treatment)
 
     def ads(self, comparison: Comparison) -> list[AdResult]:
         predicted = {
@@ -65,11 +66,14 @@ def experiment_results(workspace: Workspace, experiment: Experiment) -> Experime
     analysis = analyse(counts, plan)
     analysis = replace(analysis, warnings=[*awaited, *analysis.warnings])
     by_arm = {(picture.ad_id, picture.arm): picture for picture in pictures}
-    return ExperimentResults(experiment, loads, counts, analysis, by_arm, titles)
+    later = analysis.later
+    counted = counts[counts.first_day < later.first_day.toordinal()] if later else counts
+    return ExperimentResults(experiment, loads, counts, counted, analysis, by_arm, titles)
 
 
 def results_csv(results: ExperimentResults) -> bytes:
-    """A row for each ad and comparison; a log with no ads has one for each comparison."""
+    """A row for each ad and comparison, over the days that the verdict covers. A log with no ads
+    has one for each comparison."""
     rows = (
         (
             ad.ad_id,
