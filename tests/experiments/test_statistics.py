@@ -1,5 +1,4 @@
 from dataclasses import replace
-from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -7,35 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from adsee_engine.counts.count import Count
 from adsee_engine.counts.labels import Labels
-from adsee_engine.errors import InputError
-from adsee_engine.experiments.analysis import analyse
-from adsee_engine.experiments.counts import Counts
 from adsee_engine.experiments.headline import Method, headline
 from adsee_engine.experiments.per_ad import distributions
-from adsee_engine.experiments.planning import Outlook, Plan, needs, power_of
+from adsee_engine.experiments.planning import Outlook, needs, power_of
 from adsee_engine.experiments.pooled import holm
-from adsee_engine.simulation.experiment import Design, simulate_experiment
-
-DAY = date(2026, 3, 1)
-
-
-def count(arm, impressions, clicks, *, day=None, **labels):
-    when = None if day is None else DAY + timedelta(days=day)
-    return Count(
-        arm, first_day=when, last_day=when, impressions=impressions, clicks=clicks, **labels
-    )
-
-
-def compare(records, **plan):
-    counts = records if isinstance(records, Counts) else Counts.of(records)
-    return analyse(counts, Plan(**plan)).comparisons[0]
-
-
-def simulated(design, lift, runs=1, seed=0):
-    random = np.random.default_rng(seed)
-    return [simulate_experiment(design, lift=lift, random=random) for _ in range(runs)]
+from adsee_engine.simulation.experiment import Design
+from tests.experiments.records import compare, count, simulated
 
 
 def test_the_headline_is_not_fooled_by_which_ads_were_shown():
@@ -102,20 +79,28 @@ def test_a_category_with_a_real_gain_is_found():
     assert [segment.name for segment in found.categories if segment.low > 0] == ["a"]
 
 
-ROWS = st.lists(
-    st.tuples(
-        st.sampled_from("AB"),
-        st.integers(0, 7),
-        st.integers(0, 3),
-        st.integers(0, 10**6),
-        st.floats(0, 1),
+ROW = st.builds(
+    lambda arm, ad, day, days, place, shown, rate, reach: count(
+        arm,
+        shown,
+        int(max(shown, 2) * rate),
+        ad_id=ad,
+        day=day,
+        days=days,
+        split=place and {"placement": place},
+        reach=reach,
     ),
-    max_size=40,
-).map(
-    lambda rows: (
-        [count(arm, n, int(n * rate), ad_id=str(ad), day=day) for arm, ad, day, n, rate in rows]
-        + [count(arm, 0, 0, ad_id="0", day=0) for arm in "AB"]
-    )
+    st.sampled_from("AB"),
+    st.sampled_from(["", *"0123456789ab"]),
+    st.integers(0, 3),
+    st.sampled_from([1, 1, 1, 2]),
+    st.sampled_from([None, "feed", "stories"]),
+    st.integers(0, 10**6),
+    st.floats(0, 1),
+    st.none() | st.integers(0, 10**6),
+)
+ROWS = st.lists(ROW, max_size=40).map(
+    lambda rows: rows + [count(arm, 0, 0, ad_id="0", day=0) for arm in "AB"]
 )
 
 
@@ -196,39 +181,6 @@ def test_holm_keeps_the_order_of_its_p_values():
     assert holm([0.04, None, 0.01, 0.03]) == pytest.approx([0.06, None, 0.03, 0.06])
 
 
-def test_imbalance_is_checked_only_for_a_random_split():
-    counts = Counts.of([count("A", 8000, 160), count("B", 2000, 40)])
-    unknown = analyse(counts, Plan())
-    assert unknown.balance is None
-    assert "imbalance check is skipped" in unknown.warnings[0]
-    assert analyse(counts, Plan(random_split=True)).balance.imbalanced
-    assert not analyse(counts, Plan(random_split=True, control_share=0.8)).balance.imbalanced
-
-
-def test_a_gain_in_clicks_that_loses_conversions_is_flagged():
-    def analysed(conversions):
-        control = count("A", 10**5, 2000, spend=1000.0, conversions=200.0)
-        return analyse(
-            Counts.of([control, count("B", 10**5, 2500, spend=1000.0, conversions=conversions)]),
-            Plan(),
-        )
-
-    losing = analysed(125.0)
-    assert (losing.arms["B"].cost_per_click, losing.arms["B"].cost_per_conversion) == (0.4, 8.0)
-    assert "fewer conversions: −37.5%" in losing.comparisons[0].warnings[0]
-    assert not analysed(250.0).comparisons[0].warnings
-
-
-def test_the_control_is_found_by_name_or_the_choice_is_stated():
-    def analysed(*arms, **plan):
-        return analyse(Counts.of([count(arm, 100, 5) for arm in arms]), Plan(**plan))
-
-    assert analysed("Edited", "Original ad").comparisons[0].control == "Original ad"
-    assert '"blue" is taken as the control' in analysed("red", "blue").warnings[0]
-    with pytest.raises(InputError, match='"blue", "red"'):
-        analysed("red", "blue", control="green")
-
-
 def test_the_planner_agrees_with_simulation():
     outlook = Outlook(days=5, lift=0.06)
     found = [headline(counts, "edited") for counts in simulated(Design(day_sd=0), 0.06, runs=500)]
@@ -247,6 +199,14 @@ def test_the_planner_agrees_with_simulation():
         > power_of(replace(outlook, ads=needed.ads - 1))
     )
     assert needs(Outlook(ads=5, lift=0.02)).days is None
+
+
+def test_the_planner_agrees_with_simulation_over_many_thin_days():
+    design = Design(days=14, median_impressions=70)
+    found = [headline(counts, "edited") for counts in simulated(design, 0.15, runs=300)]
+    assert np.mean([one.estimate.interval().low > 0 for one in found]) == pytest.approx(
+        power_of(Outlook(lift=0.15, daily_impressions=5)), abs=0.08
+    )
 
 
 def test_the_distribution_tests_agree_with_scipy():
