@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.ad_names import BLANK_ARM
@@ -21,8 +21,7 @@ NOT_ARMS = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Roles:
+class Roles(NamedTuple):
     control: str | None  # None where no row has a real arm
     treatments: list[str]
     not_arms: list[str]

@@ -1,6 +1,7 @@
 """The lift in conversions per impression, and what to say when it goes against the clicks."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,7 @@ from adsee_engine.experiments.estimate import Estimate
 from adsee_engine.experiments.headline import headline
 
 
-@dataclass(frozen=True)
-class Conversions:
+class Conversions(NamedTuple):
     estimate: Estimate
     control: float
     treatment: float

@@ -5,6 +5,7 @@ A second look at an ordinary interval is peeking, so days past the plan are kept
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +16,7 @@ from adsee_engine.experiments.headline import headline, side_by_side
 from adsee_engine.experiments.strata import periods
 
 
-@dataclass(frozen=True)
-class Timeline:
+class Timeline(NamedTuple):
     counted: Counts  # up to the planned end; everything where there is no later part
     later: Counts | None
     days_run: int | None  # of the counted part, from when the arms first ran side by side

@@ -1,8 +1,8 @@
 """Like with like: the groups of rows within which two arms are compared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ MOST_STRAY_CLICKS = 0.1  # parted from their impressions, as by a breakdown into
 ALL_DAYS = date.max.toordinal() + 1
 
 
-@dataclass(frozen=True)
-class Strata:
+class Strata(NamedTuple):
     kinds: tuple[str, ...]  # what the rows of a stratum have in common
     codes: Integers  # each row's stratum, numbered from 0
     sides: Sides  # each stratum's counts
