@@ -10,8 +10,8 @@ import numpy as np
 import tea_tasting
 from tea_tasting.aggr import Aggregates
 
+from adsee_engine.counts.ad_names import EDITED
 from adsee_engine.experiments import pooled
-from adsee_engine.experiments.ad_names import EDITED
 from adsee_engine.experiments.analysis import analyse
 from adsee_engine.experiments.counts import Counts, Sides
 from adsee_engine.experiments.estimate import ALPHA

@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from itertools import takewhile
 
+from adsee_engine.counts.ad_names import parse_ad_name
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.ad_names import parse_ad_name
 from adsee_engine.platforms.column_names import meaning_of, plain_name
 from adsee_engine.tables import ChoiceNeededError, Table, candidate_columns, find_column
 from adsee_engine.tables.periods import holds_dates

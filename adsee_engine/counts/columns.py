@@ -160,7 +160,9 @@ def _check_counts(
                 not declined and _may_hold_impressions(table, found, near)
             )
         else:
-            needed = other in found or (not declined and (near or could_be_counts(table, unused)))
+            needed = other in found or (
+                not declined and bool(near or could_be_counts(table, unused))
+            )
         if needed:
             question = f"{table.name} has no column with a usual name for {role}"
             question += ", only one that may count other things." if near else "."

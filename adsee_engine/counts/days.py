@@ -58,8 +58,9 @@ def read_days(
     elif own is not None:
         days = own
     else:
-        ends = [day.toordinal() for day in window] if window else [NO_DAY, NO_DAY]
-        days = Days(*(np.full(len(cells.kept), day, np.int32) for day in ends))
+        first, last = [day.toordinal() for day in window] if window else [NO_DAY, NO_DAY]
+        size = len(cells.kept)
+        days = Days(np.full(size, first, np.int32), np.full(size, last, np.int32))
     cells.refuse(days.last < days.first, " ends before it starts.")
     if window is None or _lies_outside(days, window):
         return days

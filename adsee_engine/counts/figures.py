@@ -57,7 +57,7 @@ def _delivery(
     if "event" in roles:
         events = cells.labels([roles["event"]])
         counts = np.array([EVENTS.get(event.lower(), (0, 0)) for event in events.names])
-        cells.drop(~counts.any(axis=1)[events.codes], "left out {}, for other kinds of event")
+        cells.drop(counts.sum(axis=1)[events.codes] == 0, "left out {}, for other kinds of event")
         return counts[events.codes, 0], counts[events.codes, 1]
     if "clicks" not in roles:
         return np.zeros(len(cells.kept), np.int64), np.zeros(len(cells.kept), np.int64)

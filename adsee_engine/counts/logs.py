@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from adsee_engine.counts import arms, breakdowns
+from adsee_engine.counts.ad_names import BLANK_ARM, parse_ad_name
 from adsee_engine.counts.arms import FILE_NAME, MOST_ARMS, SHEET_NAME
 from adsee_engine.counts.columns import Columns, find_columns
 from adsee_engine.counts.count import FIGURES, MONEY, summed
@@ -22,7 +23,6 @@ from adsee_engine.counts.repeats import without_repeats
 from adsee_engine.counts.report import Report, read_report
 from adsee_engine.counts.sides import Identities, Identity
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.ad_names import BLANK_ARM, parse_ad_name
 from adsee_engine.platforms.column_names import plain_name
 from adsee_engine.tables import ChoiceNeededError, Row, Table, candidate_columns, read_tables
 from adsee_engine.tables.coded import code_table
@@ -74,7 +74,7 @@ def read_log(
     loads = with_arms_spelt_alike(loads)
     _check_arms(loads, tables[0], sources[0])
     # Among files that are given together, two arms are two arms even with the same counts.
-    apart = {count.arm: Identity(has_id=True) for load in loads for count in load.counts}
+    apart = {count.arm: Identity(id=count.arm) for load in loads for count in load.counts}
     merged = merge_files(loads, options, Identities(apart, id_kinds=id_kinds(loads)))
     stems = {
         arms.COPY_NUMBER.sub("", arms.file_stem(t)): n for t, n in zip(tables, names, strict=True)
@@ -126,9 +126,9 @@ def _tables_of_the_log(tables: list[Table], options: ReadOptions) -> tuple[list[
         or named.intersection(map(plain_name, table.columns))
     ]
     files = {table.path for table in with_counts}
-    others = [t for t in tables if t.path in files and t not in with_counts]
-    notes = [f"{table.name}: left out, having no counts." for table in others]
-    return [table for table in tables if table not in others], notes
+    of_notes = [t for t in tables if t.path in files and t not in with_counts]
+    notes = [f"{table.name}: left out, having no counts." for table in of_notes]
+    return [table for table in tables if table not in of_notes], notes
 
 
 def _with_columns(head: Table, options: ReadOptions) -> tuple[Table, Columns]:

@@ -195,7 +195,7 @@ def restated(overlap: Overlap) -> list[Count]:
     lacking = [f for f in OPTIONAL_FIGURES if _sum(old, f) is not None and _sum(new, f) is None]
     if overlap.is_equal and _detail(new) < _detail(old):
         changed = [f for f in OPTIONAL_FIGURES if f not in lacking and not _agree(old, new, f)]
-        return [*(count._replace(**dict.fromkeys(changed)) for count in old), *_only(new, changed)]
+        return [*(_without(count, changed) for count in old), *_only(new, changed)]
     currencies = {count.currency for count in old}
     if len(currencies) == 1 and all(_sum(new, figure) is None for figure in MONEY):
         new = [count._replace(currency=old[0].currency) for count in new]
@@ -248,5 +248,11 @@ def _agree(old: Sequence[Count], new: Sequence[Count], figure: str) -> bool:
 def _only(counts: Sequence[Count], figures: Sequence[str]) -> list[Count]:
     if not figures:
         return []
-    others = dict.fromkeys(figure for figure in OPTIONAL_FIGURES if figure not in figures)
-    return [count._replace(impressions=0, clicks=0, **others) for count in counts]
+    others = [figure for figure in OPTIONAL_FIGURES if figure not in figures]
+    return [_without(count, others)._replace(impressions=0, clicks=0) for count in counts]
+
+
+def _without(count: Count, figures: Sequence[str]) -> Count:
+    return Count._make(
+        None if name in figures else value for name, value in count._asdict().items()
+    )

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 from adsee_engine.counts.count import Count
 from adsee_engine.counts.effect import Totals
@@ -30,7 +31,7 @@ class Identity(NamedTuple):
     ad_group: str = ""
     name: str = ""
     picture: str = ""  # where a table names the file
-    has_id: bool = False  # two ads with ids are never the same ad
+    id: str = ""  # ads with different ids are never the same ad
 
 
 @dataclass(frozen=True)
@@ -142,18 +143,21 @@ def _subjects_lined_up(
     is_dated = all(count.first_day for side in (playing, new) for count in side)
 
     def scopes(subject: str, is_stored: bool) -> list[Hashable]:
-        if not ads[subject].has_id:
-            return ["stored has an id" if not is_stored else "new has an id", "neither"]
-        return ["stored has an id" if is_stored else "new has an id"]
+        """A pair can be one ad if either lacks an id, or if only their advertisers differ."""
+        if not ads[subject].id:
+            return ["new has an id" if is_stored else "stored has an id", "neither"]
+        is_known = not is_stored and subject in identities.stored
+        return [
+            "stored has an id" if is_stored else "new has an id",
+            *[(ads[subject].id,)] * (not is_known),
+        ]
 
     def clues(subject: str, is_stored: bool) -> list[Hashable]:
         ad = ads[subject]
         hints: list[Hashable] = [("picture", ad.picture) if all_pictured else ("name", ad.name)]
         if is_dated and not all_pictured:
             hints.append(("campaign", ad.campaign if all_in_campaigns else ""))
-        return [
-            (s, hint) for s in scopes(subject, is_stored) for hint in hints if not are_other_arms
-        ]
+        return [] if are_other_arms else list(product(scopes(subject, is_stored), hints))
 
     found = find_renames(
         old_by,
@@ -200,11 +204,11 @@ def _parts_lined_up(
     in_doubt = {count for doubt in sides.doubtful for count in doubt.overlap.old}
     for kinds in {was.kinds for was in found.matched}:
         for at, count in enumerate(sides.old):
-            now = found.matched.get(Series(subject_of(count), kinds, values_of(count, kinds)))
-            if now and count not in in_doubt:
-                sides.old[at] = with_parts(count, dict(zip(kinds, now.values, strict=True)))
+            renamed = found.matched.get(Series(subject_of(count), kinds, values_of(count, kinds)))
+            if renamed and count not in in_doubt:
+                sides.old[at] = with_parts(count, dict(zip(kinds, renamed.values, strict=True)))
 
 
-def _doubt(old: Mapping[object, list[Count]], new: Mapping[object, list[Count]]) -> Doubt:
+def _doubt(old: Mapping[Any, list[Count]], new: Mapping[Any, list[Count]]) -> Doubt:
     rows = ([count for counts in side.values() for count in counts] for side in (old, new))
     return Doubt(list(map(str, old)), list(map(str, new)), Overlap(*rows))

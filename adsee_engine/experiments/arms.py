@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from adsee_engine.counts.ad_names import BLANK_ARM
+from adsee_engine.counts.arms import arm_key
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.ad_names import BLANK_ARM
 from adsee_engine.experiments.counts import Counts, sums_by
 
 CONTROL_NAMES = re.compile(
@@ -54,7 +55,7 @@ def roles_of(counts: Counts, wanted_control: str | None) -> Roles:
 
 def _named(arms: Mapping[str, float], wanted: str) -> str:
     for name in sorted(arms, key=lambda name: name != wanted):
-        if name.casefold() == wanted.strip().casefold():
+        if arm_key(name) == arm_key(wanted):
             return name
     listed = ", ".join(f'"{name}"' for name in arms)
     raise InputError(f'There is no arm "{wanted}" to be the control. The arms: {listed}.')

@@ -11,7 +11,7 @@ from adsee_engine.experiments.counts import Counts, Mask, numbered, sums_by
 # The variance of people's click rates, over the square of their mean. An export cannot show it.
 PEOPLE_VARIANCE = 4.0
 # Rows that differ in one of these reached different people. Any others may share their audience.
-KINDS_OF_PEOPLE = frozenset({"age", "gender", "country", "region", "dmaregion", "language"})
+KINDS_OF_PEOPLE = frozenset({"age", "gender", "country", "region", "city", "language"})
 
 
 def repeat_viewer_variance(counts: Counts, treated: Mask) -> float:

@@ -6,8 +6,8 @@ from datetime import date
 import numpy as np
 import scipy
 
+from adsee_engine.counts.ad_names import EDITED, ORIGINAL
 from adsee_engine.counts.labels import Labels
-from adsee_engine.experiments.ad_names import EDITED, ORIGINAL
 from adsee_engine.experiments.counts import Counts, Floats
 
 FIRST_DAY = date(2026, 1, 5)

@@ -62,12 +62,15 @@ def _card(experiment: Experiment) -> None:
     impressions = sum(arm.impressions for arm in analysis.arms.values())
     facts = [numbers.count(impressions, "impression"), numbers.count(len(analysis.arms), "arm")]
     facts += [wording.days(analysis.days)] if analysis.days else []
+    facts += ["more days after the planned end"] if analysis.later else []
     text.heading(experiment.name, " · ".join(facts))
     for c in analysis.comparisons[:SHOWN_COMPARISONS]:
         with st.container(horizontal=True, vertical_alignment="center"):
             lift = f"{c.treatment}: {wording.percent(c.lift)} ({wording.span(c.low, c.high)})"
             st.html(text.typed(c.treatment if c.p_value is None else lift), width="content")
-            text.badges([(c.verdict.title, TONES[c.verdict.outcome]), *simulated])
+            turned: list[text.Badge] = [("Later days go the other way", "orange")]
+            turned *= bool(c.later and c.later.reverses)
+            text.badges([(c.verdict.title, TONES[c.verdict.outcome]), *turned, *simulated])
     if (rest := len(analysis.comparisons) - SHOWN_COMPARISONS) > 0:
         text.caption(f"and {numbers.count(rest, 'more arm')}")
 

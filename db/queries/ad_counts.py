@@ -37,7 +37,7 @@ def change_counts(
 ) -> None:
     ledger.mark_replaced(connection, ad_counts, removed, import_id)
     parts = [breakdown_parts(count.breakdown_by, count.breakdown) for count in added]
-    others = {
+    others: dict[str, Sequence[object]] = {
         "import_id": [import_id] * len(added),
         "audience": [each.get("audience") or each.get("ad_group") or None for each in parts],
         "placement": [each.get("placement") or None for each in parts],

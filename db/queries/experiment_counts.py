@@ -19,8 +19,7 @@ counts = experiment_counts.c
 TIES = """
 WITH arms AS (
     SELECT c.experiment_id, c.ad_id, c.arm, c.creative, min(l.created_at) AS loaded_at,
-        sum(c.impressions) FILTER (c.replaced_by IS NULL)::BIGINT AS impressions,
-        sum(c.clicks) FILTER (c.replaced_by IS NULL)::BIGINT AS clicks
+        sum(c.impressions) FILTER (c.replaced_by IS NULL)::BIGINT AS impressions
     FROM experiment_counts c JOIN experiment_loads l ON l.id = c.load_id
     WHERE c.ad_id <> '' AND (:experiment_id IS NULL OR c.experiment_id = :experiment_id)
     GROUP BY ALL
@@ -29,7 +28,7 @@ WITH arms AS (
     UNION ALL SELECT ad_id, source_hash, NULL, NULL FROM edits
     UNION ALL SELECT ad_id, creative_hash, id, created_at FROM edits
 ), ties AS (
-    SELECT a.experiment_id, a.ad_id, a.arm, a.creative, a.impressions, a.clicks,
+    SELECT a.experiment_id, a.ad_id, a.arm, a.creative, a.impressions,
         min(p.creative_hash) AS creative_hash, max(p.edit_id) AS edit_id
     FROM arms a JOIN pictures p ON p.ad_id = a.ad_id
     WHERE a.impressions IS NOT NULL AND CASE
@@ -38,6 +37,31 @@ WITH arms AS (
         ELSE lower(a.arm) IN ('edited', 'edit', 'enhanced', 'adsee') AND p.made_at <= a.loaded_at
     END
     GROUP BY ALL HAVING count(DISTINCT p.creative_hash) = 1
+)
+"""
+
+# Each picture's counts, on the days that it ran beside another if there are any. Its impressions
+# are weighted by how well the ad did on each day, so that a moving split teaches nothing false.
+TOTALS = f"""{TIES}, daily AS (
+    SELECT experiment_id, ad_id, creative_hash, first_day, max(edit_id) AS edit_id,
+        sum(c.impressions) AS impressions, sum(c.clicks) AS clicks
+    FROM experiment_counts c JOIN ties USING (experiment_id, ad_id, arm, creative)
+    WHERE replaced_by IS NULL GROUP BY ALL HAVING sum(c.impressions) > 0
+), rated AS (
+    SELECT *, count(*) OVER one_day > 1 AS is_shared,
+        sum(clicks) OVER one_day / sum(impressions) OVER one_day AS day_rate
+    FROM daily WINDOW one_day AS (PARTITION BY experiment_id, ad_id, first_day)
+), compared AS (
+    SELECT * FROM rated QUALIFY is_shared = max(is_shared) OVER (PARTITION BY experiment_id, ad_id)
+), weighted AS (
+    SELECT *, sum(clicks) OVER one_ad / sum(impressions) OVER one_ad AS rate
+    FROM compared WINDOW one_ad AS (PARTITION BY experiment_id, ad_id)
+), totals AS (
+    SELECT experiment_id, ad_id, creative_hash, max(edit_id) AS edit_id,
+        greatest(sum(impressions * if(rate > 0, day_rate / rate, 1)), sum(clicks), 1)::BIGINT
+            AS impressions,
+        sum(clicks)::BIGINT AS clicks
+    FROM weighted GROUP BY ALL
 )
 """
 
@@ -77,11 +101,10 @@ def measured_edits(connection: sa.Connection) -> list[MeasuredEdit]:
 
     Made-up counts are given for made-up ads only, so that they never teach a model of real ones.
     """
-    query = f"""{TIES}
-        SELECT t.experiment_id, t.ad_id, t.creative_hash, sum(t.impressions), sum(t.clicks)
-        FROM ties t JOIN ads USING (ad_id) JOIN experiments e ON e.id = t.experiment_id
-        WHERE ads.simulated OR NOT e.simulated
-        GROUP BY ALL HAVING sum(t.impressions) > 0 ORDER BY ALL"""
+    query = f"""{TOTALS}
+        SELECT t.experiment_id, t.ad_id, t.creative_hash, t.impressions, t.clicks
+        FROM totals t JOIN ads USING (ad_id) JOIN experiments e ON e.id = t.experiment_id
+        WHERE ads.simulated OR NOT e.simulated ORDER BY ALL"""
     return [
         MeasuredEdit(*row) for row in connection.execute(sa.text(query), {"experiment_id": None})
     ]
@@ -89,11 +112,7 @@ def measured_edits(connection: sa.Connection) -> list[MeasuredEdit]:
 
 def tested_edits(connection: sa.Connection) -> list[TestedEdit]:
     """Each edit that ran beside the picture that it was made from, once for each experiment."""
-    query = f"""{TIES}, totals AS (
-            SELECT experiment_id, ad_id, creative_hash, max(edit_id) AS edit_id,
-                sum(impressions)::BIGINT AS impressions, sum(clicks)::BIGINT AS clicks
-            FROM ties GROUP BY ALL HAVING sum(impressions) > 0
-        )
+    query = f"""{TOTALS}
         SELECT ads.category, edits.directions, edits.coefficients,
             [o.impressions, t.impressions], [o.clicks, t.clicks], e.simulated
         FROM totals t JOIN edits ON edits.id = t.edit_id JOIN ads ON ads.ad_id = t.ad_id

@@ -62,7 +62,7 @@ def take_back(connection: sa.Connection, load: sa.Column[int], load_id: int) -> 
 
 
 def _label(table: sa.Table, name: str) -> sa.ColumnElement[Any]:
-    empty = sa.literal_column("''")
+    empty = sa.literal_column("''", sa.Text)
     if name not in table.c:
         return empty.label(name)
     return sa.func.coalesce(table.c[name], empty) if name == "currency" else table.c[name]

@@ -4,10 +4,10 @@ from datetime import date
 import pytest
 
 from adsee_engine.counts import logs
+from adsee_engine.counts.ad_names import ad_name
 from adsee_engine.counts.logs import read_log
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.ad_names import ad_name
 from adsee_engine.tables import ChoiceNeededError
 from tests.samples import write
 from tests.tables.workbooks import workbook

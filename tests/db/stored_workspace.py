@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from adsee_engine.counts.ad_names import EDITED, ORIGINAL, ad_name
 from adsee_engine.counts.logs import read_log
 from adsee_engine.counts.options import ReadOptions
-from adsee_engine.experiments.ad_names import EDITED, ORIGINAL, ad_name
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.features.record import PICTURE_PARTS, WIDTHS, extractor
 from adsee_engine.prediction.clicks.reading import read_click_log

@@ -3,9 +3,9 @@ import json
 import pytest
 import sqlalchemy as sa
 
+from adsee_engine.counts.ad_names import ad_name
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError, WorkspaceError
-from adsee_engine.experiments.ad_names import ad_name
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.tables import ChoiceNeededError
 from adsee_engine.workflows.demo.experiment import add_demo_experiment
@@ -183,6 +183,22 @@ def test_exported_names_tie_results_to_the_very_pictures(workspace, experiment, 
         ("eyes narrower", pytest.approx(0.5)),
     ]
     assert results.ads(comparison)[0].predicted_lift == 0.04
+
+
+def test_a_ramp_under_a_fading_click_rate_teaches_no_false_lesson(workspace, load):
+    add_ad(workspace, "1")
+    add_edit(workspace, "1")
+    days = [(1, 9000, 0, 0.09), (2, 9000, 1000, 0.04), (3, 5000, 5000, 0.01)]
+    lines = (
+        f"2026-03-0{day},1,{arm},{shown},{round(shown * rate)}\n"
+        for day, *split, rate in days
+        for arm, shown in zip(("original", "edited"), split, strict=True)
+    )
+    load(DAILY + "".join(lines))
+    with workspace.read() as connection:
+        [pair] = experiment_counts.tested_edits(connection)
+    assert (pair.impressions, pair.clicks) == ([16_400, 3600], [410, 90])
+    assert {clicks / shown for *_, shown, clicks in measured(workspace)} == {0.025}
 
 
 def test_a_plain_edited_arm_is_tied_only_where_one_edit_can_be_meant(workspace, load):

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from adsee_engine.counts.ad_names import EDITED, HASH_DIGITS, ORIGINAL
 from adsee_engine.counts.count import Count
 from adsee_engine.counts.load import Load
 from adsee_engine.errors import InputError, ModelUnavailableError
-from adsee_engine.experiments.ad_names import EDITED, HASH_DIGITS, ORIGINAL
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.search.request import Request
 from adsee_engine.settings import PRESETS, Settings

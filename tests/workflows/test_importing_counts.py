@@ -116,6 +116,15 @@ def test_other_ads_on_the_same_days_are_simply_added(workspace, load):
     assert shown(workspace) == {"1": 1000, "2": 1000}
 
 
+def test_a_short_id_is_an_advertisers_own_and_outlasts_a_new_name(workspace, load):
+    header = "id,advertiser,date,impressions,clicks\n"
+    for advertiser in ("Acme", "Acme Ltd"):
+        load(header + f"1,{advertiser},2026-05-01,1000,10\n")
+    load(header + "1,Globex,2026-05-02,500,1\n")
+    load(header + "1,Acme Ltd,2026-05-02,7,1\n")
+    assert shown(workspace) == {"1": 1007, "Globex / 1": 500}
+
+
 def test_an_ad_that_is_split_by_asset_in_one_export_only_counts_once(workspace, load):
     load("Ad ID,Image name,Day,Impressions,Clicks\n7,a,2026-03-01,100,1\n7,b,2026-03-01,50,2\n")
     load("Ad ID,Day,Impressions,Clicks\n7,2026-03-01,150,3\n7,2026-03-02,9,0\n")

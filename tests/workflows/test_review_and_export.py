@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
+from adsee_engine.counts.ad_names import parse_ad_name
 from adsee_engine.creatives import decode
 from adsee_engine.creatives.signing import (
     SETTINGS,
@@ -17,7 +18,6 @@ from adsee_engine.creatives.signing import (
     make_local_credentials,
 )
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.ad_names import parse_ad_name
 from adsee_engine.workflows.reviewing import review
 from adsee_engine.workflows.reviewing.export import bundle_bytes, export_approved
 from db.queries import edits as stored_edits

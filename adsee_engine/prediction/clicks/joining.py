@@ -43,7 +43,7 @@ def joined(
         numbers.append(own)
     by_id = all(names_an_id(report.columns.roles[AD]) for report in reports)
     ads = {
-        count.ad_id: Identity(name=count.ad_id, has_id=by_id)
+        count.ad_id: Identity(name=count.ad_id, id=count.ad_id * by_id)
         for load in loads
         for count in load.counts
     }

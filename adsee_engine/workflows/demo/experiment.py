@@ -5,10 +5,10 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from adsee_engine.counts.ad_names import EDITED, HASH_DIGITS, ORIGINAL
 from adsee_engine.counts.count import Count
 from adsee_engine.counts.load import Load
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.ad_names import EDITED, HASH_DIGITS, ORIGINAL
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.simulation.experiment import Design, simulate_experiment
 from adsee_engine.workflows.measuring.experiments import delete_experiment, start_with_log

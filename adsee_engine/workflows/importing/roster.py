@@ -49,7 +49,7 @@ class Roster:
     def identities(self) -> dict[str, Identity]:
         return {
             ad.family: Identity(
-                *_names(ad), picture=ad.creative_hash or "", has_id=bool(ad.platform_id)
+                *_names(ad), picture=ad.creative_hash or "", id=ad.platform_id or ""
             )
             for ad in self.ads.values()
         }
@@ -71,6 +71,7 @@ class Roster:
             if ad.name or ad.title or ad.ad_id in self._last_days:  # more than a file
                 by_names[_names(ad)].add(ad.family)
         namesakes = Counter(map(_names, new.values()))
+        owners = Counter(ad_id for ad_id, _ in new)
         found: dict[Key, str] = {}
         claimed: set[str] = set()
 
@@ -79,7 +80,11 @@ class Roster:
                 family
                 for family in candidates - claimed
                 if (stored := self.ads[versions[family][-1]])
-                and (not key[1] or stored.advertiser in (None, key[1]))
+                and (
+                    _is_of(stored, new[key], key[1])
+                    if owners[key[0]] == 1
+                    else stored.advertiser == key[1]
+                )
                 and (by_its_id or not (stored.platform_id and new[key].platform_id))
             ]
             if key not in found and len(fitting) == 1:
@@ -112,72 +117,76 @@ class Roster:
         pictures: PictureFinder,
         is_rotating: bool,
     ) -> AdDetails:
-        ad = row.details
-        earlier = (
-            self._rotated(row, family, stored) if is_rotating else self._current(ad, family, stored)
-        )
-        picture = pictures.picture_of(
-            replace(ad, version_of=family) if is_rotating else ad, earlier
-        )
-        if earlier and not is_rotating and _shows_another(ad, picture, earlier):
-            earlier, last = (
-                next((v for v in stored if picture and v.creative_hash == picture), None),
-                earlier,
-            )
-            if earlier is None:
-                names = [f"{family} / {each}" for each in (ad.asset, (picture or "")[:8]) if each]
-                ad_id = _free(names, self.ads)
-                self.successors[ad_id] = last.ad_id
-                inherited = replace(last, creative_hash=None, asset=None)
-                return replace(
-                    ad, ad_id=ad_id, creative_hash=picture, version_of=family
-                ).filled_from(inherited)
-        if earlier:
-            return replace(ad, ad_id=earlier.ad_id, creative_hash=picture).filled_from(earlier)
-        ad_id = _free([family + row.suffix], self.ads)
-        version_of = None if ad_id == family else family
-        return replace(ad, ad_id=ad_id, creative_hash=picture, version_of=version_of)
+        ad = replace(row.details, version_of=family if is_rotating else None)
+        earlier = _in_rotation(row, family, stored) if is_rotating else self._current(ad, stored)
+        picture = pictures.picture_of(ad, earlier)
+        ad = replace(ad, creative_hash=picture, version_of=None)
+        if earlier is None:
+            ad_id = _free([family + row.suffix], self.ads)
+            return replace(ad, ad_id=ad_id, version_of=None if ad_id == family else family)
+        if _shows_another(ad, earlier):
+            showing = [each for each in stored if picture and each.creative_hash == picture]
+            if not showing:
+                return self._successor(ad, earlier)
+            earlier = showing[-1]
+        return replace(ad, ad_id=earlier.ad_id).filled_from(earlier)
 
-    def _rotated(self, row: TableAd, family: str, stored: list[AdDetails]) -> AdDetails | None:
-        ad = row.details
-        if (own := self.ads.get(family + row.suffix)) and own.family == family:
-            return own
-        alike = [
-            each
-            for each in stored
-            if loose_name(each.asset or "") == loose_name(ad.asset or "")
-            and (each.title == ad.title or row.suffix == f" / {ad.asset}")
-        ]
-        is_namesake = row.suffix.endswith(")") and not row.suffix.endswith(
-            (f"{ad.asset}", f"{ad.title}")
-        )
-        return alike[-1] if alike and row.suffix and not is_namesake else None
+    def _successor(self, ad: AdDetails, earlier: AdDetails) -> AdDetails:
+        ends = filter(None, (ad.asset, (ad.creative_hash or "")[:8]))
+        ad_id = _free([f"{earlier.family} / {end}" for end in ends], self.ads)
+        self.successors[ad_id] = earlier.ad_id
+        inherited = replace(earlier, creative_hash=None, asset=None, version_of=earlier.family)
+        return replace(ad, ad_id=ad_id).filled_from(inherited)
 
-    def _current(self, ad: AdDetails, family: str, stored: list[AdDetails]) -> AdDetails | None:
+    def _current(self, ad: AdDetails, stored: list[AdDetails]) -> AdDetails | None:
         """The version that a table means when it gives the ad only one."""
-        if ad.asset:
-            stored = [
-                v for v in stored if loose_name(v.asset or "") == loose_name(ad.asset)
-            ] or stored
+        stored = [each for each in stored if ad.asset and _has_its_asset(each, ad)] or stored
         stored = [each for each in stored if ad.title and each.title == ad.title] or stored
-        # One that has no counts yet is the newest, unless a rotation has taken its counts over.
-        days = [
-            self._last_days.get(v.ad_id, date.max if v.version_of else date.min) for v in stored
-        ]
-        latest = [each for each, day in zip(stored, days, strict=True) if day == max(days)]
+
+        def last_day(version: AdDetails) -> date:
+            """A new picture that has no counts yet is the newest."""
+            return self._last_days.get(version.ad_id, date.max if version.version_of else date.min)
+
+        newest = max(map(last_day, stored), default=None)
+        latest = [each for each in stored if last_day(each) == newest]
         if len(latest) > 1 and not ad.asset:  # they rotate, and this table does not say which ran
-            return next((each for each in stored if each.ad_id == family), None)
+            return next((each for each in stored if not each.version_of), None)
         return latest[-1] if latest else None
+
+
+def _in_rotation(row: TableAd, family: str, stored: list[AdDetails]) -> AdDetails | None:
+    """The version with the row's asset and headline. Namesakes differ only in their ids."""
+    ad = row.details
+    by_asset, by_title = (each and f" / {each}" for each in (ad.asset, ad.title))
+    alike = [
+        each
+        for each in stored
+        if _has_its_asset(each, ad) and (row.suffix == by_asset or each.title == ad.title)
+    ]
+    if alike and row.suffix in (by_asset, by_title, f"{by_asset}{by_title}"):
+        return alike[-1]
+    return next((each for each in stored if each.ad_id == family + row.suffix), None)
+
+
+def _has_its_asset(one: AdDetails, other: AdDetails) -> bool:
+    return loose_name(one.asset or "") == loose_name(other.asset or "")
+
+
+def _is_of(stored: AdDetails, ad: AdDetails, owner: str) -> bool:
+    """Whether an id that two advertisers may share is the same ad's."""
+    if not owner or not stored.advertiser or stored.advertiser.casefold() == owner.casefold():
+        return True
+    return bool(ad.platform_id and ad.title and ad.title == stored.title)
 
 
 def _names(ad: AdDetails) -> tuple[str, str, str]:
     return ad.campaign or "", ad.ad_group or "", own_name(ad.name, ad.asset, ad.title)
 
 
-def _shows_another(ad: AdDetails, picture: str | None, earlier: AdDetails) -> bool:
-    if picture and earlier.creative_hash:
-        return picture != earlier.creative_hash
-    return bool(ad.asset and earlier.asset and loose_name(ad.asset) != loose_name(earlier.asset))
+def _shows_another(ad: AdDetails, earlier: AdDetails) -> bool:
+    if ad.creative_hash and earlier.creative_hash:
+        return ad.creative_hash != earlier.creative_hash
+    return bool(ad.asset and earlier.asset and not _has_its_asset(ad, earlier))
 
 
 def _free(names: Sequence[str], *taken: Mapping[str, object] | set[str]) -> str:

@@ -213,7 +213,7 @@ def _report(
         unpaired=sorted({ad.asset or ad.ad_id for ad in waiting if ad.asset or spare}),
         left_out=[
             *left_out,
-            *dict.fromkeys(missing[ad.asset] for ad in waiting if ad.asset in missing),
+            *dict.fromkeys(missing[cell] for ad in waiting if (cell := ad.asset or "") in missing),
         ],
         notes=[*plan.notes, *[unused] * bool(spare)],
         import_id=None,

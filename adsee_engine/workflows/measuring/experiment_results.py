@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from adsee_engine.counts.arms import arm_key
 from adsee_engine.counts.load import Load
 from adsee_engine.counts.logs import with_arms_spelt_alike
 from adsee_engine.errors import InputError
@@ -63,7 +64,7 @@ def experiment_results(workspace: Workspace, experiment: Experiment) -> Experime
     counts = Counts.of(rows, edit_kinds=[kinds.get(r.ad_id, "") for r in rows])
     plan = plan_of(experiment)
     awaited = []
-    if plan.control and plan.control.casefold() not in map(str.casefold, counts.arm.names):
+    if plan.control and arm_key(plan.control) not in map(arm_key, counts.arm.names):
         # The control's own log may be yet to come, and the page must open so that it can be loaded.
         awaited = [f'The planned control, "{plan.control}", is not in the logs loaded so far.']
         plan = replace(plan, control=None)

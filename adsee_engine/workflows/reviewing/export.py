@@ -7,11 +7,11 @@ from collections.abc import Collection
 from dataclasses import astuple, dataclass, fields, replace
 from pathlib import Path
 
+from adsee_engine.counts.ad_names import EDITED, ORIGINAL, ad_name
 from adsee_engine.creatives.arms import encode_arms
 from adsee_engine.creatives.creative import SUFFIXES
 from adsee_engine.creatives.signing import Credentials, make_local_credentials
 from adsee_engine.errors import AdseeError, InputError
-from adsee_engine.experiments.ad_names import EDITED, ORIGINAL, ad_name
 from adsee_engine.weights.catalogue import PretrainedModel
 from adsee_engine.workflows.background.jobs import Progress
 from adsee_engine.workflows.downloads import csv_bytes

@@ -3,8 +3,8 @@ import doctest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adsee_engine.experiments import ad_names
-from adsee_engine.experiments.ad_names import EDITED, ORIGINAL, ad_name, parse_ad_name
+from adsee_engine.counts import ad_names
+from adsee_engine.counts.ad_names import EDITED, ORIGINAL, ad_name, parse_ad_name
 
 HASH = "0123456789abcdef" * 4
 
