@@ -166,7 +166,8 @@ def _check_counts(
         if needed:
             question = f"{table.name} has no column with a usual name for {role}"
             question += ", only one that may count other things." if near else "."
-            raise _question(table, question, role, found, first=near)
+            may_lack = role == "impressions" if events else other not in found
+            raise _question(table, question, role, found, first=near, may_lack=may_lack)
 
 
 def _may_be_clicks(table: Table, column: str, known: str) -> bool:
@@ -219,7 +220,13 @@ def _check_dates(
 
 
 def _question(
-    table: Table, question: str, role: str, found: Mapping[str, str], *, first: Iterable[str]
+    table: Table,
+    question: str,
+    role: str,
+    found: Mapping[str, str],
+    *,
+    first: Iterable[str],
+    may_lack: bool = False,
 ) -> ChoiceNeededError:
     """It offers every column that could be the answer, the likeliest first."""
     taken = {name for other, name in found.items() if other != role}
@@ -230,5 +237,4 @@ def _question(
         counts = [c for c in free if not names_an_id(c) and whole_numbers(table, c) is not None]
         free = counts or free
     choices = list(dict.fromkeys([*first, *free])) or list(table.columns)
-    lacking = role == "impressions" and not list(first)[1:]
-    return ChoiceNeededError(question, option=role, choices=[*choices, *[""] * lacking])
+    return ChoiceNeededError(question, option=role, choices=[*choices, *[""] * may_lack])

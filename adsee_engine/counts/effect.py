@@ -71,14 +71,16 @@ class Effect:
 
     def summary(self) -> str:
         old, new = self.restated_from, self.restated_to
-        parts = [f"Added {self.new}."] * bool(self.new)
+        parts = [f"Added {self.new}."] * bool(self.new.impressions or self.new.clicks)
         if (old.impressions, old.clicks) != (new.impressions, new.clicks):
             parts.append(
                 f"It restates earlier counts: impressions go from {old.impressions:,} to "
                 f"{new.impressions:,}, and clicks from {old.clicks:,} to {new.clicks:,}."
             )
-        elif old or new:
-            parts.append(f"It restates the details of {old}.")
+        elif old.impressions:
+            parts.append(f"It restates other figures or details of {old}.")
+        elif not parts and self.before != self.after:
+            parts.append("It changes other figures than impressions and clicks.")
         parts += [f"Left out {self.left_out}, where the stored counts stay."] * bool(self.left_out)
         return " ".join([*(parts or ["No count changed."]), f"Now stored: {self.after}."])
 

@@ -18,7 +18,8 @@ from adsee_engine.tables.numbers import EITHER_MARK
 from adsee_engine.tables.periods import holds_dates, parse_periods
 from adsee_engine.tables.totals import ROUNDING
 
-SMALLEST_COPY = 10  # impressions; smaller rows are alike by chance
+SMALLEST_COPY = 10  # impressions
+ALIKE_FOR_A_COPY = 1000
 
 
 def without_repeats(report: Report, options: ReadOptions) -> Report:
@@ -50,17 +51,25 @@ def _without_copies(report: Report, options: ReadOptions) -> Report:
         if first.setdefault(row.cells, row.line) != row.line
     }
     copies = np.isin(report.lines, list(copied))
-    large = copies & (report.figures["impressions"] >= SMALLEST_COPY)
-    if not large.any() and 3 * copies.sum() <= len(report):
-        return report
-    if not report.figures["impressions"][copies].any():
+    copies &= report.figures["impressions"] > 0
+    if not copies.any() or _are_chance(report, copies):
         return report
     if options.repeats is None:
-        line = int(report.lines[(large if large.any() else copies).argmax()])
+        line = int(report.lines[(copies * report.figures["impressions"]).argmax()])
         more = f", as do {copies.sum() - 1:,} more" * (int(copies.sum()) > 1)
         fault = f"{table.name}, line {line} repeats line {copied[line]} exactly{more}."
         raise _question(fault, "counts each once")
     return report.without(copies, "left out {}, repeating an earlier line")
+
+
+def _are_chance(report: Report, copies: np.ndarray) -> bool:
+    """Tiny rows are alike by chance, and so are a few among many that differ only in figures."""
+    if report.figures["impressions"][copies].max() < SMALLEST_COPY and 3 * copies.sum() <= len(
+        report
+    ):
+        return True
+    alike = len(report) - len(report.numbered(list(report.labels.values()))[1])
+    return bool(ALIKE_FOR_A_COPY * copies.sum() <= alike)
 
 
 def _without_older_syncs(report: Report, options: ReadOptions) -> Report:

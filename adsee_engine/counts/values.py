@@ -1,5 +1,6 @@
 """What a column seems to hold, judged by its first cells and not by its name."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import permutations
@@ -14,6 +15,7 @@ from adsee_engine.tables.totals import FIGURE
 
 SAMPLE_ROWS = 500
 FLAGS = {"true": 1, "yes": 1, "y": 1, "t": 1, "false": 0, "no": 0, "n": 0, "f": 0}
+SETTING = re.compile(r"budget|price|\b(bid|age|min|max)\b", re.IGNORECASE)
 FEWEST_IMPRESSIONS = 50  # in the largest row; ratings and tallies of a few people stay below it
 
 
@@ -42,7 +44,7 @@ def holds_words(table: Table, column: str) -> bool:
 
 def could_be_counts(table: Table, columns: Iterable[str]) -> bool:
     """Whether two of these columns stand to each other as impressions do to clicks."""
-    unknown = (column for column in columns if not meaning_of(column) and not names_an_id(column))
+    unknown = (c for c in columns if not (meaning_of(c) or names_an_id(c) or SETTING.search(c)))
     numbers = [values for column in unknown if (values := whole_numbers(table, column))]
     return any(
         max(shown) >= FEWEST_IMPRESSIONS and sum(shown) > sum(clicked)

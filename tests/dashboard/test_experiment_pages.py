@@ -80,10 +80,11 @@ def test_a_platform_export_becomes_a_verdict_and_a_report(
     drop_zone.set_input_files(write(tmp_path / "Later.csv", meta_export(workspace, days=5)))
     # The choice of clicks is remembered.
     page.get_by_role("button", name="Load", exact=True).click()
-    expect(page.get_by_role("status").get_by_text("It restates earlier counts")).to_be_visible()
+    expect(page.get_by_role("status").get_by_text("Added 84,000 impressions")).to_be_visible()
     standing = "SELECT sum(impressions) FROM experiment_counts WHERE replaced_by IS NULL"
     assert rows(workspace, standing) == [(420_000,)]
     settle(page)
-    page.get_by_role("button", name="Undo the latest load").click()
+    page.get_by_role("button", name="Undo the latest").click()
+    page.get_by_role("button", name="Take it back").click()
     expect(page.get_by_text("Took back the load of Later.csv")).to_be_visible()
     assert rows(workspace, standing) == [(336_000,)]

@@ -12,6 +12,7 @@ from adsee_engine.prediction.clicks.log_file import load_log
 from adsee_engine.workflows.background import jobs
 from adsee_engine.workflows.clicks.scores import score_creatives
 from adsee_engine.workflows.doctor.storage import check_files
+from adsee_engine.workflows.importing import import_ads, undo_import
 from adsee_engine.workflows.learning.features import read_features
 from adsee_engine.workflows.learning.predictors import predictor_in_use
 from adsee_engine.workflows.measuring.experiment_results import experiment_results
@@ -24,7 +25,7 @@ from db.queries.features import ad_contents
 from db.queries.jobs import unfinished_jobs
 from db.queries.reviews import approved_edits
 from tests.db.stored_workspace import ADS, EDITED_AD, KEPT, TITLE, restored
-from tests.samples import rows
+from tests.samples import rows, write
 
 pytestmark = pytest.mark.parametrize("revision", sorted(path.stem for path in KEPT.glob("*.zip")))
 
@@ -58,6 +59,18 @@ def test_its_reviews_experiment_log_and_queue_carry_on(revision, tmp_path):
     assert bundle_bytes(workspace, 1).startswith(b"PK")
     assert export_approved(workspace).id == 2
     assert jobs.enqueue(workspace, "train") == waiting.id + 1
+
+
+def test_next_weeks_export_restates_its_counts_and_can_be_undone(revision, tmp_path):
+    workspace = restored(tmp_path / "opened", revision)
+    query = "SELECT * FROM delivery ORDER BY ALL"
+    before = rows(workspace, query)
+    lines = (f"{EDITED_AD},2026-01-{day},2010,200\n" for day in (16, 17))
+    export = write(tmp_path / "next.csv", "ad_id,date,impressions,clicks\n" + "".join(lines))
+    assert import_ads(workspace, [export]).effect.after.impressions == ADS * 8000 + 2020
+    assert rows(workspace, "SELECT sum(impressions) FROM delivery") == [(ADS * 8000 + 2020,)]
+    undo_import(workspace)
+    assert rows(workspace, query) == before
 
 
 def test_its_models_predict_as_they_did_unless_their_features_have_changed(revision, tmp_path):

@@ -1,0 +1,89 @@
+import duckdb_sqlalchemy.alembic_impl  # noqa: F401  (registers DuckDB with Alembic)
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+
+from adsee_engine.counts.options import ReadOptions
+from adsee_engine.workflows.importing import import_ads
+from adsee_engine.workflows.measuring import experiments
+from db import migrations
+from db.queries.experiments import loads_of
+from db.workspace import DATABASE_NAME, Workspace
+from tests.samples import rows, write
+
+
+def upgraded(folder, revision, *statements):
+    """A workspace whose rows were written in an earlier format."""
+    engine = sa.create_engine(f"duckdb:///{folder / DATABASE_NAME}", poolclass=sa.NullPool)
+    with engine.begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(migrations.FOLDER))
+        command.upgrade(config, revision)
+        for statement in statements:
+            connection.exec_driver_sql(statement)
+    return Workspace(folder)
+
+
+def test_a_load_from_before_answers_were_kept_still_opens(tmp_path):
+    workspace = upgraded(
+        tmp_path,
+        "0002",
+        "INSERT INTO experiment_loads (experiment_id, source, fingerprint, notes) "
+        "VALUES (1, 'old.csv', 'abc', '[]')",
+    )
+    with workspace.read() as connection:
+        assert [(load.source, load.answers) for load in loads_of(connection, 1)] == [
+            ("old.csv", {})
+        ]
+
+
+def test_ads_that_rotated_assets_or_had_no_id_meet_their_next_export(tmp_path):
+    workspace = upgraded(
+        tmp_path,
+        "0005",
+        """INSERT INTO ads (ad_id, name, asset, campaign) VALUES ('7 / a', 'X', 'a', 'C'),
+        ('7 / b', 'X', 'b', 'C'), ('C / S | 1 / hero', 'hero', 'hero', 'C'), ('8', 'Y', NULL, 'C')""",
+        """INSERT INTO delivery SELECT ad_id, DATE '2026-05-01', DATE '2026-05-01', 'S | 1', NULL,
+        100 + length(ad_id), 1 FROM ads""",
+    )
+    assert rows(workspace, "SELECT platform_id, version_of FROM ads ORDER BY ad_id") == [
+        ("7", "7"),
+        ("7", "7"),
+        ("8", None),
+        (None, None),
+    ]
+    header = "Campaign name,Ad set name,Ad name,Day,Impressions,Clicks"
+    exports = [
+        f"Ad ID,{header}\n7,C,S2,X,2026-05-01,210,2\n8,C,S2,Y,2026-05-01,150,1\n",
+        f"{header}\nC,S | 1,hero,2026-05-01,120,1\n",
+    ]
+    for text in exports:
+        import_ads(workspace, [write(tmp_path / "next.csv", text)], ReadOptions())
+    assert rows(workspace, "SELECT ad_id, impressions FROM delivery ORDER BY ALL") == [
+        ("7 / a", 105),
+        ("7 / b", 105),
+        ("8", 150),
+        ("C / S | 1 / hero", 120),
+    ]
+
+
+def test_an_experiments_counts_meet_their_next_export(tmp_path):
+    workspace = upgraded(
+        tmp_path,
+        "0005",
+        "INSERT INTO experiments (name, smallest_lift) VALUES ('Spring', 0.05)",
+        """INSERT INTO experiment_loads (experiment_id, source, fingerprint, notes)
+        VALUES (1, 'old.csv', 'abc', '[]')""",
+        """INSERT INTO experiment_counts SELECT 1, 1, n, NULL, 'A', '1', '', '', DATE '2026-05-01',
+        DATE '2026-05-01', 'ad, day, age, campaign', ['18-24', '25-34'][n + 1] || ' | C', 100, 1,
+        NULL, NULL FROM range(2) AS numbers(n)""",
+    )
+    experiment = experiments.find_experiment(workspace, "Spring")
+    text = "arm,ad name,campaign,age,date,impressions,clicks\nA,1,C,25-34,2026-05-01,130,2\n"
+    log = experiments.read_for(
+        workspace, experiment, [write(tmp_path / "log.csv", text)], ReadOptions()
+    )
+    assert experiments.load_log(workspace, experiment, log).effect.after.impressions == 230
+    experiments.undo_last_load(workspace, experiment)
+    standing = "SELECT sum(impressions) FROM experiment_counts WHERE replaced_by IS NULL"
+    assert rows(workspace, standing) == [(200,)]
