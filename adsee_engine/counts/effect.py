@@ -68,6 +68,7 @@ class Effect:
     restated_to: Totals = Totals()  # and those that take their place
     left_out: Totals = Totals()  # new counts that give way to stored ones
     after: Totals = Totals()
+    simulated: bool = False  # whether any of these counts are made up
 
     def summary(self) -> str:
         old, new = self.restated_from, self.restated_to
@@ -82,7 +83,10 @@ class Effect:
         elif not parts and self.before != self.after:
             parts.append("It changes other figures than impressions and clicks.")
         parts += [f"Left out {self.left_out}, where the stored counts stay."] * bool(self.left_out)
-        return " ".join([*(parts or ["No count changed."]), f"Now stored: {self.after}."])
+        return " ".join([*(parts or ["No count changed."]), self.now_stored()])
+
+    def now_stored(self) -> str:
+        return f"Now stored: {self.after}{', simulated counts among them' * self.simulated}."
 
     def table(self) -> tuple[list[str], list[list[str]]]:
         """A header and rows, for the terminal and the page."""
@@ -97,7 +101,9 @@ class Effect:
         )
         cells = {name: totals.cells() for name, totals in shown.items()}
         header = [name for name in cells["After"] if any(row[name] for row in cells.values())]
-        return ["", *header], [[name, *(row[h] for h in header)] for name, row in cells.items()]
+        return ["With simulated counts" * self.simulated, *header], [
+            [name, *(row[h] for h in header)] for name, row in cells.items()
+        ]
 
 
 @dataclass(frozen=True)
@@ -114,7 +120,7 @@ class Change:
     def __bool__(self) -> bool:
         return bool(self.removed or self.added or self.renamed)
 
-    def effect(self, stored: Sequence[Count]) -> Effect:
+    def effect(self, stored: Sequence[Count], *, simulated: bool) -> Effect:
         """`stored` holds everything that is stored, summed or not."""
         restated_to = Totals.of(self.added, less=self.new) if self.removed else Totals()
         return Effect(
@@ -124,6 +130,7 @@ class Change:
             restated_to=restated_to,
             left_out=Totals.of(self.left_out),
             after=Totals.of([*stored, *self.added], less=self.removed),
+            simulated=simulated,
         )
 
 

@@ -3,10 +3,18 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from adsee_engine.counts.effect import Totals
 from dashboard import session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import show_chart
-from db.queries.ad_details import Period, Segment, delivery_by_date, delivery_by_segment
+from db.queries.ad_counts import totals_by_currency
+from db.queries.ad_details import (
+    Period,
+    Segment,
+    delivery_by_date,
+    delivery_by_segment,
+    own_details,
+)
 from db.queries.library import Ad
 
 
@@ -23,6 +31,11 @@ def delivery(ad: Ad) -> None:
     if any(segment.audience or segment.placement for segment in segments):
         header = ["Audience", "Placement", "Impressions", "Clicks", "Click rate"]
         text.table(header, map(_segment_row, segments))
+    totals = Totals.of(session.query(totals_by_currency, ad.ad_id)).cells()
+    facts = [(name, totals[name]) for name in ("Spend", "Conversions", "Revenue") if totals[name]]
+    if facts := facts + list(session.query(own_details, ad.ad_id).items()):
+        text.heading("Also in your tables" + " (simulated)" * ad.simulated)
+        text.table(["Column", "Value"], facts)
 
 
 def _segment_row(segment: Segment) -> list[str]:

@@ -20,10 +20,12 @@ def counts_between(connection: sa.Connection, first: date, last: date) -> list[C
     return ledger.standing(connection, ad_counts, meets)
 
 
-def totals_by_currency(connection: sa.Connection) -> list[Count]:
+def totals_by_currency(connection: sa.Connection, ad_id: str | None = None) -> list[Count]:
+    """Of one ad, or of all."""
     sums = (sa.func.sum(counts[name]).label(name) for name in FIGURES)
-    query = sa.select(counts.currency, *sums).where(_STANDS).group_by(counts.currency)
-    return [Count(**row) for row in connection.execute(query).mappings()]
+    query = sa.select(sa.func.coalesce(counts.currency, "").label("currency"), *sums).where(_STANDS)
+    query = query if ad_id is None else query.where(counts.version == ad_id)
+    return [Count(**row) for row in connection.execute(query.group_by(counts.currency)).mappings()]
 
 
 def last_days(connection: sa.Connection) -> dict[str, date]:

@@ -1,11 +1,12 @@
 """What one ad's page shows beyond its row in the library."""
 
 import datetime
+import json
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from db.schema.ads import delivery
+from db.schema.ads import ads, delivery
 from db.schema.learning import faces
 
 
@@ -37,6 +38,13 @@ _SUMS = (sa.func.sum(delivery.c.impressions), sa.func.sum(delivery.c.clicks))
 def faces_in(connection: sa.Connection, creative_hash: str | None) -> list[FaceBox]:
     query = sa.select(*faces.c[FaceBox._fields]).where(faces.c.creative_hash == creative_hash)
     return [FaceBox(*row) for row in connection.execute(query.order_by(faces.c.position))]
+
+
+def own_details(connection: sa.Connection, ad_id: str) -> dict[str, str]:
+    """From the user's own columns."""
+    return json.loads(
+        connection.scalar(sa.select(ads.c.details).where(ads.c.ad_id == ad_id)) or "{}"
+    )
 
 
 def delivery_by_date(connection: sa.Connection, ad_id: str) -> list[Period]:

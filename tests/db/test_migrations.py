@@ -42,7 +42,8 @@ def test_ads_that_rotated_assets_or_had_no_id_meet_their_next_export(tmp_path):
         tmp_path,
         "0005",
         """INSERT INTO ads (ad_id, name, asset, campaign) VALUES ('7 / a', 'X', 'a', 'C'),
-        ('7 / b', 'X', 'b', 'C'), ('C / S | 1 / hero', 'hero', 'hero', 'C'), ('8', 'Y', NULL, 'C')""",
+        ('7 / b', 'X', 'b', 'C'), ('C / S | 1 / hero', 'hero', 'hero', 'C'),
+        ('8', 'Y', NULL, 'C')""",
         """INSERT INTO delivery SELECT ad_id, DATE '2026-05-01', DATE '2026-05-01', 'S | 1', NULL,
         100 + length(ad_id), 1 FROM ads""",
     )

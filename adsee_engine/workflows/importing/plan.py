@@ -93,7 +93,8 @@ class Plan:
     notes: Sequence[str] = ()
 
     def effect(self, library: Library) -> Effect:
-        return self.change.effect(library.totals)
+        simulated = any(ad.simulated for ad in (library.ads | self.ads).values())
+        return self.change.effect(library.totals, simulated=simulated)
 
 
 def plan_tables(

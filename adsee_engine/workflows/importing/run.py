@@ -54,10 +54,12 @@ class Undone:
     source: str
     kept: list[str]  # ads that it added, which stay because of edits or reviews
     after: Totals
+    simulated: bool  # whether any of the stored counts are made up
 
     def summary(self) -> str:
         kept = f" These ads stay, with their edits and reviews: {list_names(self.kept)}."
-        return f"Took back {self.source}.{kept * bool(self.kept)} Now stored: {self.after}."
+        stored = Effect(after=self.after, simulated=self.simulated).now_stored()
+        return f"Took back {self.source}.{kept * bool(self.kept)} {stored}"
 
 
 def import_ads(
@@ -131,7 +133,9 @@ def undo_import(workspace: Workspace, import_id: int | None = None) -> Undone:
         counted = ad_counts.take_back_counts(connection, latest.id)
         changed, kept = importing.take_back_ads(connection, latest.id)
         ad_counts.sum_delivery(connection, counted | changed)
-        return Undone(latest.source, kept, Totals.of(ad_counts.totals_by_currency(connection)))
+        simulated = any(ad.simulated for ad in importing.stored_ads(connection).values())
+        totals = Totals.of(ad_counts.totals_by_currency(connection))
+    return Undone(latest.source, kept, totals, simulated)
 
 
 def _read_tables(

@@ -122,7 +122,8 @@ def load_log(
         log = _under_stored_arms(log, stored, loads)
         identities = Identities(id_kinds=id_kinds([*earlier, log]))
         change = reconcile(stored, log, options or ReadOptions(), identities, earlier=earlier)
-        effect, notes = change.effect(stored), [*log.notes, *change.notes]
+        effect = change.effect(stored, simulated=experiment.simulated)
+        notes = [*log.notes, *change.notes]
         if not change:
             return LoadResult(False, f"{log.source}: {effect.summary()}", notes, effect)
         result = LoadResult(True, f"Loaded {log.source}. {effect.summary()}", notes, effect)
