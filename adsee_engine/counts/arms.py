@@ -1,13 +1,13 @@
 """What tells a log's arms apart (a column, or sheet or file names), and what pairs them."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from itertools import takewhile
 
 from adsee_engine.counts.ad_names import parse_ad_name
+from adsee_engine.counts.labels import any_case
 from adsee_engine.errors import InputError
 from adsee_engine.platforms.column_names import meaning_of, plain_name
 from adsee_engine.tables import ChoiceNeededError, Table, candidate_columns, find_column
@@ -27,7 +27,7 @@ COPY_NUMBER = re.compile(r" ?\(\d{1,2}\)$")  # as a browser numbers a second dow
 
 def arm_key(name: str) -> str:
     """The same for names that differ only in case, spacing or how a number is written."""
-    key = "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    key = "".join(any_case(name).split())
     if re.fullmatch(r"\d{1,15}([.,]\d+)?", key):
         return f"{Decimal(key.replace(',', '.')).normalize():f}"
     return key
@@ -159,9 +159,10 @@ def ad_columns(
             keys = (
                 {} if arm_index is None else {name: arm_key(name) for name in table.distinct(arm)}
             )
+            names = {name: any_case(name) for name in table.distinct(column)}
             for row in table.rows:
                 side = str(id(table)) if arm_index is None else keys[row.cells[arm_index]]
-                seen[row.cells[index]].append(side)
+                seen[names[row.cells[index]]].append(side)
         rows = sum(map(len, seen.values()))
         seen.pop("", None)
         paired = [len(sides) for sides in seen.values() if len(set(sides)) > 1]

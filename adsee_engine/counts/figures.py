@@ -92,7 +92,7 @@ def _counts(cells: Cells, column: str, options: ReadOptions) -> np.ndarray:
 
 
 def _amounts(cells: Cells, columns: Columns, role: str, options: ReadOptions) -> np.ndarray:
-    """An empty cell is zero, as platforms write it."""
+    """An empty cell is zero, as platforms write it. One that says "n/a" is not known."""
 
     def reader(table: Table, name: str) -> Callable[[Row], float]:
         read = amount_reader(table, name, decimal_mark=options.decimal_mark)
@@ -104,7 +104,9 @@ def _amounts(cells: Cells, columns: Columns, role: str, options: ReadOptions) ->
                 return FLAGS[cell.lower()]
             if cell.endswith("%") and role not in QUARTILES:
                 raise table.cell_error(row, name, "is a share.")
-            return (read(row) or 0.0) / (1e6 if is_micros else 100 if cell.endswith("%") else 1)
+            if (value := read(row)) is None:
+                return math.nan if cell else 0.0
+            return value / (1e6 if is_micros else 100 if cell.endswith("%") else 1)
 
         return amount
 

@@ -1,10 +1,15 @@
 """A column of text, as a small number for each row."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+def any_case(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,15 @@ class Labels:
         if name not in self.names:
             return np.zeros(len(self.codes), bool)
         return self.codes == self.names.index(name)
+
+    def spelt_alike(self, weights: np.ndarray) -> "Labels":
+        """FEED and Feed are one name, spelt as it is in the rows with the most weight."""
+        plain = list(map(any_case, self.names))
+        if len(set(plain)) == len(plain):
+            return self
+        order = np.argsort(np.bincount(self.codes, weights, len(plain)), kind="stable")
+        usual = {plain[at]: self.names[at] for at in order.tolist()}
+        return Labels.of([usual[each] for each in plain], self.codes)
 
     def present(self) -> list[str]:
         return [self.names[code] for code in np.unique(self.codes)]

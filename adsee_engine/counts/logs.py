@@ -155,7 +155,9 @@ def _read_table(
     report = _without_undated_rows(report)
     arm = report.label("arm") if "arm" in columns.roles else report.constant(name)
     labels = {"arm": Labels.of([each or BLANK_ARM for each in arm.names], arm.codes)}
-    labels |= {"ad_id": report.label("ad"), "category": report.label("category")}
+    ad, shown = report.label("ad"), report.figures["impressions"]
+    labels["ad_id"] = ad if names_an_id(columns.roles.get("ad", "id")) else ad.spelt_alike(shown)
+    labels["category"] = report.label("category").spelt_alike(shown)
     if are_named:
         report, labels = _by_exported_names(report)
     keys = [*labels.values(), *(report.labels[column] for column in parts.values())]

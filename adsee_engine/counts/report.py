@@ -115,6 +115,8 @@ class Report:
         if not len(self):
             return []
         labels = labels | {"currency": self.currency}
+        shown = self.figures["impressions"]
+        breakdown = {kind: each.spelt_alike(shown) for kind, each in breakdown.items()}
         numbers, examples = self.numbered([*breakdown.values(), *labels.values()])
         blank = [""] * len(examples)
         fields: dict[str, Sequence[object]] = {

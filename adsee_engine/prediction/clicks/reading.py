@@ -1,6 +1,5 @@
 """Read an impression log, or counts by ad and context, as the click model's features."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +9,6 @@ import numpy as np
 from adsee_engine import tables
 from adsee_engine.counts import breakdowns
 from adsee_engine.counts.days import NO_DAY
-from adsee_engine.counts.labels import Labels
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.counts.repeats import without_repeats
 from adsee_engine.counts.report import Report, read_report
@@ -120,20 +118,11 @@ def _with_features(report: Report, features: Mapping[str, tuple[str, str]]) -> C
     fields = {}
     for name, (column, group) in (wanted | dict(features)).items():
         labels = report.labels[tables.find_column(report.table, column)]
-        shown = report.figures["impressions"]
-        values = labels.names if group == AD_ID else _commonest_spellings(labels, shown)
-        fields[name] = Field.of(name, group, values, labels.codes)
+        labels = labels if group == AD_ID else labels.spelt_alike(report.figures["impressions"])
+        fields[name] = Field.of(name, group, labels.names, labels.codes)
     return ClickLog(
         fields, report.first_day, *(report.figures[f] for f in ("impressions", "clicks"))
     )
-
-
-def _commonest_spellings(labels: Labels, impressions: np.ndarray) -> list[str]:
-    """FEED and Feed are one placement."""
-    plain = [unicodedata.normalize("NFKC", name).casefold() for name in labels.names]
-    shown = np.bincount(labels.codes, impressions, len(plain))
-    usual = {plain[at]: labels.names[at] for at in np.argsort(shown, kind="stable").tolist()}
-    return [usual[each] for each in plain]
 
 
 def _rows_of_no_ad(report: Report) -> np.ndarray:
