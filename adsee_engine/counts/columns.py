@@ -6,7 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from adsee_engine.counts.options import PERIOD_ROLES, ReadOptions
-from adsee_engine.counts.values import could_be_counts, repeats_its_labels, whole_numbers
+from adsee_engine.counts.values import (
+    could_be_counts,
+    holds_currencies,
+    repeats_its_labels,
+    whole_numbers,
+)
 from adsee_engine.platforms.column_names import meaning_of
 from adsee_engine.tables import (
     DATE_ORDERS,
@@ -26,9 +31,11 @@ CLICK_WORD = re.compile(
 )
 DERIVED = re.compile(
     r"[/%]|\b(per|pro|por|par|cp\w|ctr|to|other|all other)\b|cost|cust|kost|coût|rate|単価|率"
-    r"|through|conv|uni[qck]|valid|share|fee",
+    r"|through|conv|uni[qck]|valid|share|fee|[uú]nic|ユニーク|einzig",
     re.IGNORECASE,
 )
+# All clicks, and link clicks, are the two that platforms offer as the clicks.
+RIVAL_CLICKS = re.compile(r"[(（]|l[iäe]nk|lien|enlace|リンク|링크|链接", re.IGNORECASE)
 IMPRESSION_WORD = re.compile(r"impr|shown|seen|served", re.IGNORECASE)
 TYPICAL_IMPRESSIONS = 20  # in a row of counts
 
@@ -79,6 +86,9 @@ def find_columns(
                 stand_ins[role] = tuple(fitting[1:])
     if "period_start" in found.keys() - given.keys() and _starts_are_the_ads(table, found):
         found = {role: name for role, name in found.items() if not role.startswith("period_")}
+    if "spend" in found and "currency" in roles and "currency" not in found | given:
+        coded = (c for c in table.columns if c not in found.values() and holds_currencies(table, c))
+        found |= dict(zip(["currency"], coded, strict=False))
     if events and "impressions" not in found:
         found = _with_event_column(table, found)
     if ask:
@@ -104,16 +114,18 @@ def _may_hold_periods(table: Table, column: str) -> bool:
     """The German for day is "Tag". A column called Date is one, however it is written."""
     if column.casefold() in ("date", "day") or holds_dates(table, column):
         return True
-    numbers = whole_numbers(table, column)  # day numbers, or a spreadsheet's own
-    return meaning_of(column) in ("day", "month") and bool(numbers) and min(numbers or [0]) > 12
+    numbers = whole_numbers(table, column)  # a spreadsheet's day numbers, or months like 202703
+    return meaning_of(column) in ("day", "month") and min(numbers or [0]) > 10_000
 
 
 def _starts_are_the_ads(table: Table, found: Mapping[str, str]) -> bool:
     """A "Start date" is each row's day in LinkedIn's reports, and when the ad began in others."""
     start = found["period_start"]
-    if meaning_of(start) != "start":
+    if meaning_of(start) != "start" or "UTC" in start:
         return False
-    naming = [column for role in NAMING_ROLES for column in candidate_columns(table, role)][:1]
+    naming = [
+        column for role in (*NAMING_ROLES, "image") for column in candidate_columns(table, role)
+    ]
     places = [table.columns.index(column) for column in (*naming, start)]
     pairs = {tuple(row.cells[at] for at in places) for row in table.rows}
     if len(pairs) > len({pair[:-1] for pair in pairs}):  # an ad has several
@@ -171,7 +183,8 @@ def _check_counts(
 
 
 def _may_be_clicks(table: Table, column: str, known: str) -> bool:
-    if meaning_of(column) or not CLICK_WORD.search(column) or DERIVED.search(column):
+    is_rival = CLICK_WORD.search(column) and RIVAL_CLICKS.search(column)
+    if meaning_of(column) or not is_rival or DERIVED.search(column):
         return False
     theirs, ours = whole_numbers(table, column), whole_numbers(table, known)
     return bool(theirs and ours and theirs != ours and 2 * sum(theirs) >= sum(ours) > 0)

@@ -1,6 +1,6 @@
 """Where new counts cannot simply restate the stored ones, and the question that follows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from adsee_engine.counts.effect import Totals
@@ -11,6 +11,7 @@ from adsee_engine.counts.overlaps import (
     Overlap,
     has_fallen,
     lies_within,
+    shared_kinds,
     span_of,
     subject_of,
 )
@@ -21,7 +22,11 @@ UNDATED = "Without dates on both, they may be the same traffic or more of it."
 PARTIAL = "It covers only part of a period that is there already, which cannot be taken apart."
 SMALLER = "That is fewer than a restatement explains, so the export may be filtered or partial."
 SPLIT_ANEW = "It is split another way and the figures differ, so it may be filtered."
+OTHER_CURRENCY = "Its money is in another currency, so it may be another account's."
+OTHER_GROUP = "It is in another ad group and far larger, so it may be other traffic."
+BY_PICTURE = "The stored counts are split by picture or headline, and these are not."
 OTHER_FILE = "Files that are loaded together do not say which is newer."
+LEAP = 1.25
 
 
 class Conflict(NamedTuple):
@@ -30,11 +35,18 @@ class Conflict(NamedTuple):
 
 
 def find_conflicts(
-    shared: Sequence[Overlap], doubts: Sequence[Overlap], load: Load, *, together: Load | None
+    shared: Sequence[Overlap],
+    doubts: Sequence[Overlap],
+    load: Load,
+    *,
+    together: Load | None,
+    regrouped: Collection[str],
 ) -> list[Conflict]:
     """`doubts` hold counts under other names, which the user has said are the same traffic."""
     split_anew = [overlap for overlap in shared if overlap.is_split_anew]
     distrusted = set() if _mostly_equal(split_anew) else set(map(id, split_anew))
+    moved = [each for each in shared if subject_of(each.new[0]) in regrouped]
+    elsewhere = set() if _mostly_equal(moved) else set(map(id, filter(_has_leapt, moved)))
     is_newer = together is None or bool(
         together.span and load.span and together.span[1] < load.span[1] and _mostly_equal(shared)
     )
@@ -42,7 +54,14 @@ def find_conflicts(
     for overlap in (*shared, *doubts):
         cause = _cause(overlap, load)
         if not cause and not overlap.is_equal:
-            cause = SPLIT_ANEW if id(overlap) in distrusted else "" if is_newer else OTHER_FILE
+            signs = {
+                SPLIT_ANEW: id(overlap) in distrusted,
+                OTHER_GROUP: id(overlap) in elsewhere,
+                OTHER_CURRENCY: _changes_currency(overlap),
+                BY_PICTURE: _merges_versions(overlap),
+                OTHER_FILE: not is_newer,
+            }
+            cause = next((sign for sign, shows in signs.items() if shows), "")
         if cause:
             conflicts.append(Conflict(overlap, cause))
         else:
@@ -67,8 +86,8 @@ def conflict_question(conflicts: Sequence[Conflict], load: Load) -> ChoiceNeeded
     )
     return ChoiceNeededError(
         f"{load.source} has {Totals.of(new)} of {subjects}{here}, where there are already "
-        f"{Totals.of(old)}{there}. {cause} Should the new counts replace those, add to them, or "
-        "be left out to keep them?",
+        f"{Totals.of(old)}{there}. {cause} Should the new counts replace those, or be left out to "
+        "keep them? Or is the whole file more traffic, to add?",
         option="overlap",
         choices=CHOICES["overlap"],
     )
@@ -81,6 +100,26 @@ def _cause(overlap: Overlap, load: Load) -> str:
     if not lies_within(old, load.span or load.days or new):
         return "" if overlap.is_equal and lies_within(new, old) else PARTIAL
     return SMALLER if overlap.has_fallen else ""
+
+
+def _has_leapt(overlap: Overlap) -> bool:
+    is_larger = overlap.after.impressions > LEAP * overlap.before.impressions
+    return is_larger and span_of(overlap.old) == span_of(overlap.new)
+
+
+def _changes_currency(overlap: Overlap) -> bool:
+    old, new = overlap.old[0].currency, overlap.new[0].currency
+    return len(old) == len(new) == 3 and all(count.currency != new for count in overlap.old)
+
+
+def _merges_versions(overlap: Overlap) -> bool:
+    """Pictures that ran side by side would lose their counts to the ad as a whole."""
+    if len(overlap.old) <= len(overlap.new):
+        return False
+    old, new = (
+        {"asset", "title"}.intersection(shared_kinds(side)) for side in (overlap.old, overlap.new)
+    )
+    return bool(old - new) and len({count.version for count in overlap.old}) > 1
 
 
 def _mostly_equal(overlaps: Sequence[Overlap]) -> bool:

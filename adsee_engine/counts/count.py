@@ -6,6 +6,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 BETWEEN_KINDS, BETWEEN_VALUES = ", ", " | "
+BREAKDOWNS = (
+    *("audience", "placement", "network", "platform", "device", "age", "gender"),
+    *("country", "region", "city", "hour", "language", "keyword", "advertiser_id"),
+)
 
 
 class Count(NamedTuple):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adsee_engine.counts.cells import Cells
+from adsee_engine.counts.labels import Labels
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.platforms.column_names import meaning_of
 from adsee_engine.tables import ChoiceNeededError, Period, Row, Table, period_reader, title_window
@@ -22,6 +23,10 @@ STATED_UNITS = {
     "month": r"monthly|monatlich|mensuel|mensu?al|月別|毎月",
 }
 AGGREGATION = r"(?i)(?:ag+r[eé]ga|集計)[^:：\n]*[:：,]\W*"
+CLOCK = re.compile(
+    r"(?i)[ T](?P<hour>\d\d?)(?P<minute>:\d\d)[\d:.]*(?: ?(?P<half>[ap])m)?(?:\|(?P<after>\d+))?"
+    r"|\|(?P<bare>\d+)"
+)
 TIME_WORD = re.compile(r"time|hora|zeit|heure|時", re.IGNORECASE)
 
 
@@ -45,7 +50,7 @@ def read_days(
         start = found.pop("date")
     own = None
     if start is not None and end is not None:
-        own = _between(start, end, roles["period_end"])
+        own = _between(start, end, roles["period_end"], cells.labels([roles["period_end"]]))
     elif start is not None:
         found = found or {"period_start": start}
     if found:
@@ -65,6 +70,30 @@ def read_days(
     if window is None or _lies_outside(days, window):
         return days
     return _clipped(days, *(day.toordinal() for day in window))._replace(window=window)
+
+
+def read_hours(cells: Cells, column: str) -> Labels | None:
+    """Each row's hour, in a report that has several for a day."""
+    times = cells.labels([column])
+    clocks = [CLOCK.search(time) for time in times.names]
+    days = {
+        time[: clock.start()] if clock else time
+        for time, clock in zip(times.names, clocks, strict=True)
+    }
+    if len(days) == len(times.names):
+        return None
+    return Labels.of([_hour(clock) if clock else "" for clock in clocks], times.codes)
+
+
+def _hour(clock: re.Match[str]) -> str:
+    """Microsoft writes the hour after a bar."""
+    hour, half = (
+        int(clock["after"] or clock["hour"] or clock["bare"]),
+        (clock["half"] or "").lower(),
+    )
+    if half and not clock["after"]:
+        hour = hour % 12 + 12 * (half == "p")
+    return str(hour) + (clock["minute"] or "").replace(":00", "")
 
 
 def _period_roles(roles: Mapping[str, str]) -> list[str]:
@@ -96,12 +125,13 @@ def _window(table: Table, options: ReadOptions, *, needed: bool) -> Period | Non
     return None
 
 
-def _between(start: Days, end: Days, end_column: str) -> Days:
+def _between(start: Days, end: Days, end_column: str, written: Labels) -> Days:
     """Snapchat ends a day at the next midnight, where Meta names the last day itself."""
     last = np.where((end.last == NO_DAY) | (start.first == NO_DAY), start.last, end.last)
     dated = start.first != NO_DAY
     chained = np.isin(last[dated], start.first[dated]).any()
     is_exclusive = (last > start.first)[dated].all() and (chained or TIME_WORD.search(end_column))
+    is_exclusive = is_exclusive and not any("59" in end[10:] for end in written.names)
     return Days(start.first, last - (dated & bool(is_exclusive)))
 
 
@@ -110,17 +140,19 @@ def _unit(role: str, column: str, days: Days, table: Table) -> str | None:
     meaning = meaning_of(column)
     if role in ("week", "month"):
         return "quarter" if meaning == "quarter" else role
-    if meaning in ("day", "week", "month", "quarter"):
+    if meaning in ("week", "month", "quarter"):
         return meaning
     for unit, words in STATED_UNITS.items():
         if re.search(f"{AGGREGATION}(?:{words})", table.title):
             return unit
     starts = np.unique(days.first[days.first != NO_DAY])
-    if len(starts) > 1 and all(date.fromordinal(start).day == 1 for start in starts.tolist()):
-        return "month"
-    if len(starts) > 1 and not (np.diff(starts) % 7).any():
-        return "week"
-    return None
+    # Two days may well be a week apart, so a column that says Day needs more to be doubted.
+    if len(starts) > 1 + (meaning == "day"):
+        if all(date.fromordinal(start).day == 1 for start in starts.tolist()):
+            return "month"
+        if not (np.diff(starts) % 7).any():
+            return "week"
+    return "day" if meaning == "day" else None
 
 
 def _with_unit(days: Days, unit: str) -> Days:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from adsee_engine.counts.count import Count
+from adsee_engine.counts.count import Count, summed
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,10 @@ class Change:
 
     def __bool__(self) -> bool:
         return bool(self.removed or self.added or self.renamed)
+
+    def applied_to(self, stored: Sequence[Count]) -> list[Count]:
+        gone = set(self.removed)
+        return [*(count for count in summed(stored) if count not in gone), *self.added]
 
     def effect(self, stored: Sequence[Count], *, simulated: bool) -> Effect:
         """`stored` holds everything that is stored, summed or not."""

@@ -44,17 +44,7 @@ def is_more_events(
     if share is None and 2 * equal >= stored:
         return False
     # A newer export has at least the stored events, and a filtered one at most.
-    moves = [
-        after - before
-        for each in shared
-        for before, after in (
-            (each.before.clicks, each.after.clicks),
-            (
-                each.before.impressions - each.before.clicks,
-                each.after.impressions - each.after.clicks,
-            ),
-        )
-    ]
+    moves = [new - old for each in shared for old, new in zip(each.before, each.after, strict=True)]
     if share is None and (together or min(moves) < 0 < max(moves)):
         return True
     raise ChoiceNeededError(

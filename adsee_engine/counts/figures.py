@@ -12,7 +12,7 @@ from adsee_engine.counts.columns import Columns
 from adsee_engine.counts.count import MONEY, OPTIONAL_FIGURES
 from adsee_engine.counts.labels import Labels
 from adsee_engine.counts.options import ReadOptions
-from adsee_engine.counts.values import FLAGS
+from adsee_engine.counts.values import FLAGS, whole_numbers
 from adsee_engine.errors import InputError
 from adsee_engine.platforms.column_names import meaning_of
 from adsee_engine.tables import ChoiceNeededError, Row, Table, amount_reader, count_reader
@@ -23,6 +23,7 @@ EVENTS = {"impression": (1, 0), "click": (0, 1)}
 EMPTY = -1
 # Platforms do report a click on a row with no impression, but only now and then.
 MOST_IMPOSSIBLE_SHARE = 0.1
+DEAREST_IMPRESSION = 200  # in any currency's units; in millionths the cheapest costs more
 CURRENCY_IN_NAME = re.compile(r"[(\[（]([A-Z]{3}|[$€£¥])[)\]）]")
 CURRENCY_IN_TITLE = re.compile(r"(?i:currency|währung|devise|mon?eda|通貨)\W+([A-Z]{3})\b")
 # "$" and "¥" each stand for several, and stay as they are unless the report names one.
@@ -41,6 +42,12 @@ def read_figures(cells: Cells, columns: Columns, options: ReadOptions) -> Figure
     values = {
         role: _amounts(cells, columns, role, options) for role in OPTIONAL_FIGURES if role in roles
     }
+    named = {found[1] for role in MONEY if (found := CURRENCY_IN_NAME.search(roles.get(role, "")))}
+    if len({SIGNS.get(name, name) for name in named} - {"$", "¥"}) > 1:
+        del values["revenue"]
+        cells.remark(
+            cells.kept, "left out the revenue of {}, which is in another currency than the spend"
+        )
     impressions, clicks = _delivery(cells, roles, options, values)
     for role in (role for role in QUARTILES if role in roles):
         if (meaning_of(roles[role]) or "").endswith("_rate") or _in_percent(cells, roles[role]):
@@ -120,7 +127,11 @@ def _amounts(cells: Cells, columns: Columns, role: str, options: ReadOptions) ->
 def _in_millionths(table: Table, column: str) -> bool:
     """Snapchat's API, which counts "swipes", does not say so in its names."""
     if "swipes" in table.columns and column in ("spend", "conversion_purchases_value"):
-        return all(cell.isdecimal() for cell in table.distinct(column) - {""})
+        spend, shown = (
+            max(whole_numbers(table, name) or [0]) if name in table.columns else 0
+            for name in ("spend", "impressions")
+        )
+        return spend > DEAREST_IMPRESSION * shown > 0
     return (meaning_of(column) or "").endswith("_micros")
 
 

@@ -21,7 +21,7 @@ from adsee_engine.counts.options import PERIOD_ROLES, ReadOptions
 from adsee_engine.counts.reconcile import merge_files
 from adsee_engine.counts.repeats import without_repeats
 from adsee_engine.counts.report import Report, read_report
-from adsee_engine.counts.sides import Identities, Identity
+from adsee_engine.counts.sides import NEVER_RENAMED, Identities, Identity
 from adsee_engine.errors import InputError
 from adsee_engine.platforms.column_names import plain_name
 from adsee_engine.tables import ChoiceNeededError, Row, Table, candidate_columns, read_tables
@@ -46,7 +46,7 @@ def read_log(
     heads = [table for path in paths for table in read_tables(path, limit=HEAD_ROWS)]
     heads, notes = _tables_of_the_log(heads, options.recalling(remembered or {}, heads[:1]))
     options = options.recalling(remembered or {}, heads)
-    readings = [_with_columns(head, options) for head in heads]
+    readings = [_with_columns(head, options.among(head, heads)) for head in heads]
     tables = [table for table, _ in readings]
     chosen = options.chosen.get("arm")
     if chosen is None and len(tables) == 1 and (remembered or {}).get("arm") == FILE_NAME:
@@ -107,7 +107,7 @@ def with_arms_spelt_alike(loads: Sequence[Load], known: Collection[str] = ()) ->
 def id_kinds(loads: Sequence[Load]) -> tuple[str, ...]:
     """The parts whose names never change: ads too, if every load gives their ids."""
     by_id = all(names_an_id(load.answers.get("ad", "id")) for load in loads)
-    return (*Identities.id_kinds, *["ad"] * by_id)
+    return (*NEVER_RENAMED, *["ad"] * by_id)
 
 
 def _tables_of_the_log(tables: list[Table], options: ReadOptions) -> tuple[list[Table], list[str]]:
@@ -160,13 +160,11 @@ def _read_table(
     labels["category"] = report.label("category").spelt_alike(shown)
     if are_named:
         report, labels = _by_exported_names(report)
-    keys = [*labels.values(), *(report.labels[column] for column in parts.values())]
-    splitting = breakdowns.splitting_columns(report, keys, set(others) - set(parts.values()))
-    parts |= breakdowns.unnamed_breakdowns(report, splitting)
-    counts = report.counts(
-        {kind: report.labels[column] for kind, column in parts.items()}, **labels
-    )
-    account = report.account(summed_over=list(dict.fromkeys([*parts.values(), *splitting])))
+    own = {kind: report.labels[column] for kind, column in parts.items()}
+    rest = [column for column in others if column not in parts.values()]
+    found = breakdowns.find_breakdown(report, [*labels.values(), *own.values()], rest)
+    counts = report.counts(found.parts | own, **labels)
+    account = report.account(summed_over=[*parts.values(), *found.summed_over])
     if "arm" not in columns.roles:
         account += f' The whole table is arm "{name}".'
     return Load(

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any, TypeVar
 
 from adsee_engine.errors import InputError
+from adsee_engine.platforms.column_names import plain_name
 from adsee_engine.tables import DATE_ORDERS, DECIMAL_MARKS, ChoiceNeededError, Table
 
 # What a column can hold, and its name on screen.
@@ -103,6 +104,19 @@ class ReadOptions:
         free = {role: name for role, name in columns.items() if name not in taken}
         return replace(self, columns=free | self.chosen)
 
+    def among(self, table: Table, tables: Sequence[Table]) -> "ReadOptions":
+        """For one of several tables: a column that was named for another is not looked for here."""
+
+        def has(one: Table, name: str) -> bool:
+            return plain_name(name) in map(plain_name, one.columns)
+
+        columns = {
+            role: name
+            for role, name in self.chosen.items()
+            if has(table, name) or not any(has(other, name) for other in tables)
+        }
+        return replace(self, columns=columns)
+
     def answers(self) -> dict[str, str]:
         """Those that will hold for the next export of the same report."""
         return self.chosen | {name: getattr(self, name) for name in FORMATS if getattr(self, name)}
@@ -116,6 +130,7 @@ def read_remembering(
         return read(options)
     except ChoiceNeededError as question:
         option = question.option
-        if option not in FORMATS or option not in answers or getattr(options, option):
+        is_usable = answers.get(option) not in (None, question.unlikely)
+        if option not in FORMATS or not is_usable or getattr(options, option):
             raise
     return read_remembering(read, options.answering(option, answers[option]), answers)

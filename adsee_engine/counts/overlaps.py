@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from adsee_engine.counts.count import (
+    BREAKDOWNS,
     LABEL_FIELDS,
     MONEY,
     OPTIONAL_FIGURES,
@@ -95,9 +96,12 @@ class Overlap:
         ):
             return False
         old_kinds, new_kinds = shared_kinds(self.old), shared_kinds(self.new)
-        if not set(new_kinds) <= set(old_kinds):
-            return True
-        old, new = ({values_of(c, new_kinds) for c in side} for side in (self.old, self.new))
+        # A column of the user's own that has come with one value more likely describes the ad.
+        for kind in set(new_kinds) - set(old_kinds):
+            if kind in (*BREAKDOWNS, "asset") or len({parts_of(c)[kind] for c in self.new}) > 1:
+                return True
+        kinds = [kind for kind in new_kinds if kind in old_kinds]
+        old, new = ({values_of(c, kinds) for c in side} for side in (self.old, self.new))
         return not old <= new
 
 

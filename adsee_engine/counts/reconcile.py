@@ -32,7 +32,7 @@ def reconcile(
     stored = summed(stored)
     seen = any(load.repeats(each) for each in earlier)
     if not stored or (options.overlap == "add" and not seen and not load.is_added_up):
-        return _change(stored, [*stored, *load.counts], new=load.counts)
+        return change_to(stored, [*stored, *load.counts], new=load.counts)
     sides = line_up(
         *_in_play(stored, load), load.counts, identities, are_renamed=options.renamed == "yes"
     )
@@ -40,9 +40,11 @@ def reconcile(
     if load.of_events and answer is None and sides.shared:
         is_next_part = is_more_events(sides.shared, load, earlier, together=bool(together))
         if is_next_part:
-            return _change(stored, [*stored, *load.counts], new=load.counts)
+            return change_to(stored, [*stored, *load.counts], new=load.counts)
     doubts = _as_answered(sides, load, options.renamed, answer, together)
-    conflicts = find_conflicts(sides.shared, doubts, load, together=together)
+    conflicts = find_conflicts(
+        sides.shared, doubts, load, together=together, regrouped=identities.regrouped
+    )
     if conflicts and answer is None:
         raise conflict_question(conflicts, load)
     if (
@@ -58,8 +60,7 @@ def merge_files(loads: Sequence[Load], options: ReadOptions, identities: Identit
     merged, done = first, [first]
     for load in others:
         change = reconcile(merged.counts, load, options, identities, earlier=done, together=merged)
-        gone = set(change.removed)
-        counts = [*(count for count in summed(merged.counts) if count not in gone), *change.added]
+        counts = change.applied_to(merged.counts)
         repeated = Totals.of([*merged.counts, *load.counts], less=counts)
         note = f"{load.source} shares days with another file, so {repeated} count only once."
         spans = [each for each in (merged.span, load.span) if each]
@@ -159,11 +160,14 @@ def _settled(
         else:
             standing += restated(overlap)
     takes_over = {count for doubt in doubts if id(doubt) not in answered for count in doubt.new}
-    change = _change(stored, standing, new=[count for count in new if count not in takes_over])
+    change = change_to(stored, standing, new=[count for count in new if count not in takes_over])
     return replace(change, left_out=left_out, renamed=sides.renamed, notes=sides.notes(load))
 
 
-def _change(stored: Sequence[Count], standing: Sequence[Count], *, new: Sequence[Count]) -> Change:
+def change_to(
+    stored: Sequence[Count], standing: Sequence[Count], *, new: Sequence[Count]
+) -> Change:
+    """The rows that must go and come for `standing` to take the place of `stored`."""
     standing = summed(standing)
     before, after = set(stored), set(standing)
     removed = [count for count in stored if count not in after]

@@ -4,14 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain
 from operator import or_
 from typing import Generic, TypeVar
 
 from adsee_engine.counts.count import Count
-from adsee_engine.counts.overlaps import Delivered, grouped, period_of
+from adsee_engine.counts.overlaps import Delivered, grouped, has_fallen, period_of
 
 K = TypeVar("K", bound=Hashable)
 EVERY_DAY = -1
+FEWEST_MATCHED = (100, 20)  # impressions: with no name in common, and with one
 MOST_TIED = 50  # so many names with the same counts on a day say nothing about each other
 
 
@@ -29,21 +31,21 @@ def find_renames(
     names: Callable[[K], tuple[str, ...]],
     scopes: Callable[[K, bool], Iterable[Hashable]],
     clues: Callable[[K, bool], Iterable[Hashable]] | None = None,
+    hunches: Callable[[K, bool], Iterable[Hashable]] | None = None,
     are_renamed: bool = False,
 ) -> Renames[K]:
     """Match by equal counts, and say what remains in doubt.
 
-    A stored and a new key can be matched if they share one of their `scopes`, and are in doubt if
-    they share one of their `clues`. Both are told whether the key is a stored one. If the user has
-    said that those in doubt `are_renamed`, they are matched by their names where that can be done.
+    A stored and a new key can be matched if they share one of their `scopes`. They are in doubt if
+    they share one of their `clues`, or one of their `hunches` and nearly the same counts. Each is
+    told whether the key is a stored one. If the user has said that those in doubt `are_renamed`,
+    they are matched by their names where that can be done.
     """
     gone = {key: _days(rows) for key, rows in old.items() if key not in new}
     came = (
         {key: _days(rows) & ~_days(old.get(key, ())) for key, rows in new.items()} if gone else {}
     )
     suspects = _sharing_days(gone, came, scopes)
-    if not suspects:
-        return Renames({}, [])
     went = {key: old[key] for keys, _ in suspects for key in keys}
     arrived = {key: new[key] for _, keys in suspects for key in keys}
     matched = _by_equal_counts(went, arrived, names, scopes)
@@ -52,17 +54,52 @@ def find_renames(
         matched = {}
     for was, now in matched.items():
         came[now] &= ~gone.pop(was)
-    for stored, fresh in _sharing_days(gone, came, clues or scopes) if are_renamed else ():
+
+    def in_doubt() -> list[tuple[dict[K, list[Count]], dict[K, list[Count]]]]:
+        sure, unsure = (
+            [(_on_days(old, was), _on_days(new, now)) for was, now in _sharing_days(gone, came, by)]
+            for by in (clues or scopes, hunches or (lambda *_: ()))
+        )
+        return sure + [sides for sides in unsure if _are_near(*sides)]
+
+    for stored, fresh in in_doubt() if are_renamed else ():
         free = ([k for k in stored if k not in matched], [k for k in fresh if came[k]])
         for was, now in _by_names(*free, names).items():
             matched[was], came[now] = now, 0
             del gone[was]
-    return Renames(
-        matched,
-        [
-            (_on_days(old, stored), _on_days(new, fresh))
-            for stored, fresh in _sharing_days(gone, came, clues or scopes)
-        ],
+    return Renames(matched, in_doubt())
+
+
+def reused_names(
+    old: Mapping[K, Sequence[Count]], new: Mapping[K, Sequence[Count]]
+) -> list[tuple[dict[K, list[Count]], dict[K, list[Count]]]]:
+    """Days that a name has lost to a new name, as when "Red" becomes "Red old" for a new "Red"."""
+    came = {
+        (period, Delivered.of(rows)): (key, rows)
+        for key in new.keys() - old.keys()
+        for period, rows in grouped(new[key], period_of).items()
+    }
+    found = []
+    for key in old.keys() & new.keys() if came else ():
+        still = _days(new[key])
+        for period, rows in grouped(old[key], period_of).items():
+            counts = Delivered.of(rows)
+            if (
+                (period, counts) in came
+                and counts[0] >= FEWEST_MATCHED[0]
+                and not still & _days(rows)
+            ):
+                now, theirs = came[period, counts]
+                found.append(({key: rows}, {now: theirs}))
+    return found
+
+
+def _are_near(old: Mapping[K, Sequence[Count]], new: Mapping[K, Sequence[Count]]) -> bool:
+    before, after = (Delivered.of(chain.from_iterable(side.values())) for side in (old, new))
+    pairs = zip(Delivered._fields, before, after, strict=True)
+    return (
+        not any(has_fallen(figure, max(ends), min(ends)) for figure, *ends in pairs)
+        and before[0] >= FEWEST_MATCHED[0]
     )
 
 
@@ -125,11 +162,10 @@ def _by_equal_counts(
                 dict.fromkeys(tied if len(tied) <= MOST_TIED else (), mark[-1].impressions)
             )
         shown = max((mark[-1].impressions for mark in marks), default=0)
-        ranked += [
-            (-min(equal, shown), -_alike(names(was), names(now)), str(was), str(now), was, now)
-            for now, equal in votes.items()
-            if 3 * equal >= shown
-        ]
+        for now, equal in votes.items():
+            alike = _alike(names(was), names(now))
+            if 3 * equal >= shown >= FEWEST_MATCHED[bool(alike)]:
+                ranked.append((-min(equal, shown), -alike, str(was), str(now), was, now))
     matched: dict[K, K] = {}
     taken = set()
     for *_, was, now in sorted(ranked):
@@ -190,4 +226,4 @@ def _by_names(gone: list[K], came: list[K], names: Callable[[K], tuple[str, ...]
 
 
 def _alike(one: Sequence[str], other: Sequence[str]) -> int:
-    return len(set(one) & set(other))
+    return len(set(one) & set(other) - {""})

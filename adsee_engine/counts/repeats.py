@@ -1,25 +1,22 @@
-"""Rows of one report that count the same impressions: copies, later syncs and click types."""
-
-from collections.abc import Collection
-from dataclasses import replace
+"""Rows of one report that count the same traffic: copies, later syncs and stacked exports."""
 
 import numpy as np
 
+from adsee_engine.counts.breakdowns import PROVENANCE, row_keys
 from adsee_engine.counts.days import NO_DAY
 from adsee_engine.counts.labels import Labels
 from adsee_engine.counts.options import CHOICES, ReadOptions
 from adsee_engine.counts.report import Report
-from adsee_engine.counts.values import is_nearly_unique
-from adsee_engine.errors import InputError
+from adsee_engine.counts.segments import with_impressions_once
 from adsee_engine.platforms.column_names import meaning_of
-from adsee_engine.tables import ChoiceNeededError, Table, count_reader
+from adsee_engine.tables import ChoiceNeededError
 from adsee_engine.tables.dates import DATE_ORDERS
-from adsee_engine.tables.numbers import EITHER_MARK
 from adsee_engine.tables.periods import holds_dates, parse_periods
-from adsee_engine.tables.totals import ROUNDING
+from adsee_engine.tables.roles import names_an_id
 
 SMALLEST_COPY = 10  # impressions
 ALIKE_FOR_A_COPY = 1000
+RESTATED_SHARE = 0.05
 
 
 def without_repeats(report: Report, options: ReadOptions) -> Report:
@@ -27,10 +24,10 @@ def without_repeats(report: Report, options: ReadOptions) -> Report:
     if report.columns.of_events or not len(report):
         return report
     if options.repeats != "add":
-        report = _without_older_syncs(_without_copies(report, options), options)
-    for column in (name for name in report.labels if meaning_of(name) == "click_type"):
-        report = _once_across(report, column)
-    return _checked_against_total(report, options)
+        report = _without_older_syncs(report, options)
+        if not report.table.cut_short:
+            report = _without_older_exports(_without_copies(report, options), options)
+    return with_impressions_once(report, options)
 
 
 def _question(fault: str, latest: str) -> ChoiceNeededError:
@@ -43,13 +40,12 @@ def _question(fault: str, latest: str) -> ChoiceNeededError:
 
 def _without_copies(report: Report, options: ReadOptions) -> Report:
     table, first = report.table, dict[tuple[str, ...], int]()
-    if table.cut_short:
-        return report
-    copied = {
-        row.line: first[row.cells]
-        for row in table.rows
-        if first.setdefault(row.cells, row.line) != row.line
-    }
+    places = [at for at, name in enumerate(table.columns) if not PROVENANCE.search(name)]
+    is_whole, standing, copied = len(places) == len(table.columns), set(report.lines.tolist()), {}
+    for row in (row for row in table.rows if row.line in standing):
+        cells = row.cells if is_whole else tuple(row.cells[at] for at in places)
+        if (line := first.setdefault(cells, row.line)) != row.line:
+            copied[row.line] = line
     copies = np.isin(report.lines, list(copied))
     copies &= report.figures["impressions"] > 0
     if not copies.any() or _are_chance(report, copies):
@@ -64,9 +60,8 @@ def _without_copies(report: Report, options: ReadOptions) -> Report:
 
 def _are_chance(report: Report, copies: np.ndarray) -> bool:
     """Tiny rows are alike by chance, and so are a few among many that differ only in figures."""
-    if report.figures["impressions"][copies].max() < SMALLEST_COPY and 3 * copies.sum() <= len(
-        report
-    ):
+    are_tiny = report.figures["impressions"][copies].max() < SMALLEST_COPY
+    if are_tiny and 3 * copies.sum() <= len(report):
         return True
     alike = len(report) - len(report.numbered(list(report.labels.values()))[1])
     return bool(ALIKE_FOR_A_COPY * copies.sum() <= alike)
@@ -78,16 +73,17 @@ def _without_older_syncs(report: Report, options: ReadOptions) -> Report:
     times = [
         name
         for name in report.labels
-        if name not in report.columns.used and holds_dates(table, name)
+        if name not in report.columns.used and not names_an_id(name) and holds_dates(table, name)
+        if not meaning_of(name) or meaning_of(name) == "time" or PROVENANCE.search(name)
     ]
     for column in times:
-        numbers, examples = report.numbered(_keys(report, but=times))
+        numbers, examples = report.numbered(row_keys(report, but=times))
         moments, days = _moments(report.labels[column])
         latest = np.zeros(len(examples), np.int64)
         np.maximum.at(latest, numbers, moments)
         older = moments < latest[numbers]
-        within_period = (report.first_day <= days) & (days <= report.last_day)
-        if not older.any() or (within_period & (report.first_day != NO_DAY)).all():
+        within = (report.first_day <= days) & (days <= report.last_day) & (days != NO_DAY)
+        if not older.any() or (within.all() and not PROVENANCE.search(column)):
             continue  # the second is a report by the hour
         if options.repeats is None:
             fault = f'{table.name} has the same ads and days under several times in "{column}".'
@@ -106,71 +102,38 @@ def _moments(times: Labels) -> tuple[np.ndarray, np.ndarray]:
     return ranks[times.codes], days[times.codes]
 
 
-def _keys(report: Report, *, but: Collection[str]) -> list[Labels]:
-    """The labels that tell rows apart, without a row's own id, or what changes between syncs."""
-    return [
-        labels
-        for name, labels in report.labels.items()
-        if name not in but and meaning_of(name) not in ("status", "description")
-        if name in report.columns.used
-        or meaning_of(name)
-        or not is_nearly_unique(report.table, name, fewest_rows=4)
-    ]
-
-
-def _once_across(report: Report, column: str) -> Report:
-    """Each value of the column repeats some of the impressions, and one of them has them all."""
-    numbers, _ = report.numbered(_keys(report, but=[column]))
+def _without_older_exports(report: Report, options: ReadOptions) -> Report:
+    """Two exports that were pasted into one file both have the days that they share."""
+    keys = [labels for name, labels in report.labels.items() if not PROVENANCE.search(name)]
+    series, _ = report.numbered(keys, by_period=False)
     shown = report.figures["impressions"]
-    order = np.lexsort((-shown, numbers))
-    is_largest = np.zeros(len(report), bool)
-    is_largest[order[np.r_[True, np.diff(numbers[order]) > 0]]] = True
-    if not shown[~is_largest].any():
-        return report
-    once = {
-        role: report.figures[role] * is_largest
-        for role in ("impressions", "reach")
-        if role in report.figures
-    }
-    note = f'each "{column}" repeats the impressions, so those count once and the clicks are summed'
-    return replace(report, figures={**report.figures, **once}).noting(note)
-
-
-def _checked_against_total(report: Report, options: ReadOptions) -> Report:
-    """A total that is larger may hold ads that were filtered out. One that is smaller cannot."""
-    shown, clicked = (int(report.figures[role].sum()) for role in ("impressions", "clicks"))
-    totals = _stated_totals(
-        report.table, report.columns.roles["impressions"], report.columns.roles["clicks"]
+    counted = np.flatnonzero((shown > 0) & (report.first_day != NO_DAY))
+    # The later end comes last; of equal ends the longer period; of equal periods the lower line.
+    order = counted[
+        np.lexsort((-report.first_day[counted], report.last_day[counted], series[counted]))
+    ]
+    this, following = order[:-1], order[1:]
+    meets = (series[this] == series[following]) & (
+        report.first_day[following] <= report.last_day[this]
     )
-    if options.repeats == "add" or not totals or any(_near(shown, stated) for stated, _ in totals):
-        return report
-    of_all_clicks = [stated for stated, clicks in totals if clicks and _near(clicked, clicks)]
-    stated = max(of_all_clicks) if of_all_clicks else sum(stated for stated, _ in totals)
-    if shown <= stated:
-        return report
-    for column in (name for name in report.labels if name not in report.columns.used):
-        mended = _once_across(report, column)
-        if of_all_clicks and _near(int(mended.figures["impressions"].sum()), stated):
-            return mended
-    raise ChoiceNeededError(
-        f"{report.table.name}: the rows add up to {shown:,} impressions, but its own total says "
-        f"{stated:,}, so some rows repeat others. Export it without the segment that does so, or "
-        'choose "add" if rows were added after the total was made.',
-        option="repeats",
-        choices=["add"],
+    this, following = this[meets], following[meets]
+    is_same = (report.first_day[this] == report.first_day[following]) & (
+        report.last_day[this] == report.last_day[following]
     )
-
-
-def _stated_totals(table: Table, impressions: str, clicks: str) -> list[tuple[int, int]]:
-    totals = replace(table, rows=table.totals)
-    shown, clicked = (
-        count_reader(totals, c, decimal_mark=EITHER_MARK) for c in (impressions, clicks)
+    is_near = (abs(shown[following] - shown[this]) <= RESTATED_SHARE * shown[this]) & (
+        shown[this] > 100
     )
-    try:
-        return [(shown(row) or 0, clicked(row) or 0) for row in table.totals if shown(row)]
-    except InputError:
-        return []
-
-
-def _near(summed: int, stated: int) -> bool:
-    return abs(summed - stated) <= ROUNDING * stated
+    # A breakdown whose column was deleted splits nearly every day, and into unlike parts.
+    has_ids = any(meaning_of(name) == "ad_id" for name in report.labels)
+    are_few = has_ids and 3 * len(this) <= len(counted)
+    if not len(this) or (is_same.all() and not are_few and 2 * is_near.sum() <= len(this)):
+        return report
+    if options.repeats is None:
+        lines = sorted(report.lines[[this[0], following[0]]].tolist())
+        where = f"{report.table.name}, lines {lines[0]} and {lines[1]}"
+        fault = f"{where} count the same ad on the same days."
+        raise _question(fault, "keeps the later of such rows")
+    older = np.isin(np.arange(len(report)), this)
+    return _without_older_exports(
+        report.without(older, "left out {}, which later rows restate"), options
+    )

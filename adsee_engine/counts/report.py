@@ -9,7 +9,7 @@ import numpy as np
 from adsee_engine.counts.cells import Cells
 from adsee_engine.counts.columns import Columns
 from adsee_engine.counts.count import FIGURES, Count, written_breakdown
-from adsee_engine.counts.days import NO_DAY, read_days
+from adsee_engine.counts.days import NO_DAY, read_days, read_hours
 from adsee_engine.counts.figures import read_figures
 from adsee_engine.counts.labels import Labels
 from adsee_engine.counts.options import PERIOD_ROLES, ROLES, ReadOptions
@@ -183,6 +183,8 @@ def read_report(
         for name in coded.columns
         if name in texts or name not in counted
     }
+    if "date" in roles and not columns.of_events and (hours := read_hours(cells, roles["date"])):
+        labels[roles["date"]] = hours
     days = read_days(cells, roles, options, numbered=not of_ads)
     figures = read_figures(cells, columns, options)
     report = Report(

@@ -19,9 +19,11 @@ from adsee_engine.counts.overlaps import (
     with_parts,
     with_subject,
 )
-from adsee_engine.counts.renames import find_renames
-from adsee_engine.tables import ChoiceNeededError
+from adsee_engine.counts.renames import find_renames, reused_names
+from adsee_engine.tables import ChoiceNeededError, Period
 from adsee_engine.tables.table import list_names
+
+NEVER_RENAMED = ("ad_id", "ad_group_id", "advertiser_id", "creative", "hour")  # kinds of part
 
 
 class Identity(NamedTuple):
@@ -32,13 +34,16 @@ class Identity(NamedTuple):
     name: str = ""
     picture: str = ""  # where a table names the file
     id: str = ""  # ads with different ids are never the same ad
+    advertiser: str = ""
+    days: Period | None = None  # from the first to the last that it has stored counts for
 
 
 @dataclass(frozen=True)
 class Identities:
     ads: Mapping[str, Identity] = field(default_factory=dict)
     stored: Collection[str] = ()  # the ads or arms that exist, beyond those in the stored counts
-    id_kinds: Collection[str] = ("ad_id", "ad_group_id", "creative")  # parts that are not renamed
+    regrouped: Collection[str] = ()  # the ads that the new counts put in another ad group
+    id_kinds: Collection[str] = NEVER_RENAMED
     keeps_versions: bool = True  # restated days stay with the picture that they were stored for
 
 
@@ -139,6 +144,7 @@ def _subjects_lined_up(
     # The file of one arm says nothing about the other arms.
     are_other_arms = are_arms and len(new_by) == 1
     all_in_campaigns = all(ad.campaign for ad in ads.values())
+    all_owned = all(ad.advertiser for ad in ads.values())
     all_pictured = all(ad.picture for ad in ads.values())
     is_dated = all(count.first_day for side in (playing, new) for count in side)
 
@@ -157,7 +163,24 @@ def _subjects_lined_up(
         hints: list[Hashable] = [("picture", ad.picture) if all_pictured else ("name", ad.name)]
         if is_dated and not all_pictured:
             hints.append(("campaign", ad.campaign if all_in_campaigns else ""))
-        return [] if are_other_arms else list(product(scopes(subject, is_stored), hints))
+        owner = [ad.advertiser if all_owned else ""]
+        return [] if are_other_arms else list(product(scopes(subject, is_stored), hints, owner))
+
+    def hunches(subject: str, is_stored: bool) -> list[Hashable]:
+        """Everything may be renamed at once, and an id may be of another kind."""
+        if (
+            are_arms
+            or all_pictured
+            or not is_dated
+            or (not is_stored and subject in identities.stored)
+        ):
+            return []
+        return [*scopes(subject, is_stored), *[ads[subject][:3]] * bool(ads[subject].name)]
+
+    def have_run_together(absent: Iterable[str], arrived: Iterable[str]) -> bool:
+        spans = [ads[subject].days for subject in (*absent, *arrived)]
+        known = [span for span in spans if span]
+        return len(known) == len(spans) and max(s[0] for s in known) <= min(s[1] for s in known)
 
     found = find_renames(
         old_by,
@@ -165,12 +188,15 @@ def _subjects_lined_up(
         names=lambda s: ads[s][:3],
         scopes=scopes,
         clues=clues,
+        hunches=hunches,
         are_renamed=sides.are_renamed,
     )
-    sides.doubtful += [_doubt(*each) for each in found.doubtful]
-    pairs = dict(found.matched)
+    taken = set(found.matched.values())
+    unmatched = {subject: rows for subject, rows in new_by.items() if subject not in taken}
+    doubtful = [*found.doubtful, *([] if are_arms else reused_names(old_by, unmatched))]
+    sides.doubtful += [_doubt(*each) for each in doubtful if not have_run_together(*each)]
     exist = {*identities.stored, *old_by, *map(subject_of, sides.old)}
-    for was, now in pairs.items():
+    for was, now in found.matched.items():
         sides.matches[now] = was
         if now in exist:
             moved = [with_subject(count, now) for count in old_by.pop(was)]

@@ -42,6 +42,16 @@ def holds_words(table: Table, column: str) -> bool:
     return names_an_id(column) or 2 * figures < len(cells) or not cells
 
 
+def holds_currencies(table: Table, column: str) -> bool:
+    index = table.columns.index(column)
+    codes = {row.cells[index] for row in table.rows[:SAMPLE_ROWS]} - {""}
+    if meaning_of(column) or not codes or not all(re.fullmatch("[A-Z]{3}", code) for code in codes):
+        return False
+    from babel.numbers import is_currency  # slow, and seldom needed
+
+    return all(map(is_currency, codes))
+
+
 def could_be_counts(table: Table, columns: Iterable[str]) -> bool:
     """Whether two of these columns stand to each other as impressions do to clicks."""
     unknown = (c for c in columns if not (meaning_of(c) or names_an_id(c) or SETTING.search(c)))

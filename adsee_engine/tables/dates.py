@@ -47,14 +47,17 @@ def shown_order(cells: Collection[str]) -> str | None:
 
 def settled_order(cells: Collection[str], where: str) -> str:
     """Asks where the order matters and the cells leave it open."""
-    matches = filter(None, map(YEAR_LAST.fullmatch, cells))
+    matches = list(filter(None, map(YEAR_LAST.fullmatch, cells)))
     unsure = sorted(match[0] for match in matches if int(match[1]) != int(match[3]))
     if (order := shown_order(cells)) or not unsure:
         return order or DATE_ORDERS[0]
+    firsts, seconds = (len({int(match[part]) for match in matches}) for part in (1, 3))
     raise ChoiceNeededError(
         f'{where}: "{unsure[0]}" could start with the day or with the month.',
         option="date_order",
         choices=DATE_ORDERS,
+        # The number that changes more often is likelier to be the day.
+        unlikely=None if firsts == seconds else DATE_ORDERS[firsts > seconds],
     )
 
 

@@ -18,6 +18,7 @@ SPACING = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 CURRENCY = re.compile(
     r"^(?:[A-Z]{0,3} ?[$€£¥₹₩₽₺₪]|[A-Z]{3}|RM|Rp) ?| ?(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪円원]|[A-Z]{3}|kr|zł)$"
 )
+NO_CENTS = re.compile(r"\b(?:CLP|COP|HUF|IDR|ISK|JPY|KRW|PYG|VND)\b")
 # The second form of grouping is India's: 12,34,567.
 GROUPED = (
     r"-?(?:(?:[1-9]\d?\d?(?:G\d\d\d)+|[1-9]\d?(?:G\d\d)+G\d\d\d)(?:D\d+)?"
@@ -145,7 +146,7 @@ def _decimal_mark(table: Table, column: str, *, whole: bool) -> str:
                 shown |= fits if len(fits) == 1 else set()
     if len(shown) == 1:
         return shown.pop()
-    if not shown and not whole and table.separator == ",":
+    if not shown and not whole and table.separator == "," and not NO_CENTS.search(column):
         return "point"
     raise ChoiceNeededError(
         f'{table.name}, column "{column}": "{example}" could have a decimal point or a decimal '

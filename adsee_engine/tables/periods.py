@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import NamedTuple
 
+from adsee_engine.platforms.column_names import meaning_of
 from adsee_engine.tables.dates import (
     ANY_DATE,
     DATE_ORDERS,
@@ -40,6 +41,8 @@ MONTHS = tuple(
 )
 QUARTERS = (re.compile(rf"[QT](?P<part>[1-4])\W*{YEAR}"), re.compile(rf"{YEAR}\W*Q(?P<part>[1-4])"))
 ISO_WEEK = re.compile(rf"{YEAR}\W*W(?P<week>\d\d?)")
+WEEK_NUMBER = re.compile(r"^(20\d\d)[-/.|]?(\d\d?)$")
+SERIALS = range(42_000, 49_000)  # a spreadsheet's numbers for the days of 2015 to 2033
 STARTS = re.compile(r"start|from|in[ií]cio|beginn|début|desde|\bvon\b|開始", re.IGNORECASE)
 ENDS = re.compile(r"\bend|\bto\b|\bfi[nm]|término|hasta|\bbis\b|終了", re.IGNORECASE)
 DATE_LIKE = re.compile(r"\d[-/.年년]\s?\d|\d{4}|[^\W\d]{3}\W+\d|\d\W+[^\W\d]{3}")
@@ -80,7 +83,10 @@ def period_reader(
         days = {cell: DAY_ZERO + timedelta(float(cell.split()[-1])) for cell in cells}
         periods = {cell: Period(day, day) for cell, day in days.items()}
     else:
-        periods = parse_periods(cells, date_order or _column_order(table, column, cells))
+        order = date_order or _column_order(table, column, cells)
+        spelt = {cell: _as_spelt_out(cell, column) for cell in cells}
+        found = parse_periods(spelt.values(), order)
+        periods = {cell: found[full] for cell, full in spelt.items() if full in found}
 
     def read(row: Row) -> Period | None:
         cell = row.cells[index]
@@ -106,8 +112,12 @@ def holds_dates(table: Table, column: str) -> bool:
     """By the values alone, whatever the column is called."""
     index = table.columns.index(column)
     filled = (row.cells[index] for row in table.rows if row.cells[index])
-    cells = set(islice(filled, SAMPLE_CELLS))
-    # A spreadsheet's serial day, a month such as 202703 and a price cannot be told from counts.
+    sample = [_as_spelt_out(cell, column) for cell in islice(filled, SAMPLE_CELLS)]
+    cells = set(sample)
+    if all(cell.isdecimal() and len(cell) == 5 and int(cell) in SERIALS for cell in cells):
+        days = sorted(map(int, cells))  # counts would not lie so close, or come again
+        return len(days) > 1 and (len(days) < len(sample) or days[-1] - days[0] < len(days))
+    # A month such as 202703, or a price, cannot be told from other numbers.
     likely = [
         cell
         for cell in cells
@@ -133,6 +143,11 @@ def title_window(table: Table, *, date_order: str | None = None) -> Period | Non
     days = parse_days(ends, date_order or settled_order(ends, f"{table.name}, title"))
     first, last = map(days.get, ends)
     return Period(first, last) if first and last and first <= last else None
+
+
+def _as_spelt_out(cell: str, column: str) -> str:
+    """Under Week, 2027-10 is the tenth week and not October."""
+    return WEEK_NUMBER.sub(r"\1-W\2", cell) if meaning_of(column) == "week" else cell
 
 
 def _longer_period(cell: str, order: str) -> Period | None:

@@ -16,12 +16,15 @@ MOST_LINES_LISTED = 8
 class ChoiceNeededError(InputError):
     """The file can be read in more than one way, and `option` says which."""
 
-    def __init__(self, question: str, *, option: str, choices: Sequence[str]) -> None:
+    def __init__(
+        self, question: str, *, option: str, choices: Sequence[str], unlikely: str | None = None
+    ) -> None:
         listed = ", ".join(f'"{choice}"' if choice else 'or "" for none' for choice in choices)
         super().__init__(f"{question} Choose with --{option.replace('_', '-')}: {listed}.")
         self.question = question
         self.option = option
         self.choices = tuple(choices)
+        self.unlikely = unlikely  # a choice that only the user may make
 
 
 class StoredNumber(str):

@@ -13,15 +13,18 @@ from adsee_engine.tables.table import Row, Table, list_lines
 TOTAL_WORD = (
     r"(?:(?:grand|sub|overall|report) ?)?-?"
     r"(?:totals?|totale|totaal|totalt|totais|totales|toplam|sum|summe|gesamt|insgesamt"
-    r"|gesamtergebnis|łącznie|итого|всего|合计|总计|合計|総計|총계|합계)"
+    r"|gesamtergebnis|gesamtsumme|ergebnis|overall|total g[eé](?:n[eé])?ral|totale complessivo"
+    r"|eindtotaal|łącznie|итого|всего|合计|总计|合計|総計|총계|합계)"
 )
 TOTAL_LABEL = re.compile(rf"{TOTAL_WORD}(?:\s*[:：].*|\s+(?:[-–—]\s|of \d|\().*)?", re.IGNORECASE)
 BARE_TOTAL = re.compile(rf"{TOTAL_WORD}\s*:?", re.IGNORECASE)
+SUBTOTAL = re.compile(r"^Total | (?:Total|Ergebnis|集計)$")  # as pivot tables label them
+ALL = frozenset({"all", "alle", "todos", "todas", "tous", "toutes", "tutti", "tutte", "すべて"})
 DASHED = re.compile(r"\s[-–—(]")  # as campaigns are named too
 FIGURE = re.compile(r"[^\w]*(?:\d[\d.,'’ \u202f]*(?:[eE][-+]?\d+)?[^\w]*)?")
 SAMPLE_ROWS = 300
 SMALLEST_TOTAL = 10  # below this, a row matches its neighbours' sum by chance too often
-FEWEST_PARTS = 4  # a row with a name matches the sum of fewer by chance too often
+FEWEST_PARTS = 3  # a row with a name matches the sum of fewer by chance too often
 NAMING_ROLES = ("ad_id", "ad_name", "arm", "ad_group", "campaign")
 ROUNDING = 0.02  # platforms compute a grand total apart from its rows
 
@@ -114,7 +117,7 @@ def _unlabelled_totals(table: Table, labels: list[int]) -> set[int]:
     for gaps in sorted(filter(None, by_gaps), key=len):
         kept = [index for index in usual if index not in gaps]
         keys = {
-            at: tuple(table.rows[at].cells[index].removesuffix(" Total") for index in kept)
+            at: tuple(SUBTOTAL.sub("", table.rows[at].cells[index]) for index in kept)
             for at in by_gaps[gaps]
         }
         parts: dict[tuple[str, ...], list[Row]] = {key: [] for key in keys.values()}
@@ -168,15 +171,16 @@ def _has_id(table: Table, row: Row) -> bool:
 
 
 def _telling_labels(table: Table, labels: list[int]) -> list[int]:
-    """Without those that a total row fills too: the report's window, and what never varies."""
+    """Without those that a total fills too: the window, the level, and what never varies."""
     window = [*candidate_columns(table, "period_start"), *candidate_columns(table, "period_end")]
+    window += [column for column in table.columns if column.casefold().endswith("level")]
     labels = [index for index in labels if table.columns[index] not in window]
     return [i for i in labels if len({row.cells[i] for row in table.rows} - {""}) > 1] or labels
 
 
 def _is_gap(cell: str) -> bool:
     """Pivot tables mark a subtotal with "All"."""
-    return not cell or cell == "All" or has_total_label(cell)
+    return not cell or cell.casefold() in ALL or has_total_label(cell)
 
 
 def _count_readers(table: Table, labels: list[int]) -> list[Callable[[Row], int | None]]:

@@ -24,7 +24,7 @@ WORDS = {
         "Counts that overlap",
         {
             "replace": "Replace the earlier counts",
-            "add": "Add to the earlier counts",
+            "add": "Add the whole file to them",
             "keep": "Keep the earlier counts",
         },
     ),

@@ -28,10 +28,13 @@ def totals_by_currency(connection: sa.Connection, ad_id: str | None = None) -> l
     return [Count(**row) for row in connection.execute(query.group_by(counts.currency)).mappings()]
 
 
-def last_days(connection: sa.Connection) -> dict[str, date]:
-    """For each ad that has counts. Those with no dates count as the earliest."""
-    query = sa.select(counts.version, sa.func.max(counts.last_day)).where(_STANDS)
-    return {ad: day or date.min for ad, day in connection.execute(query.group_by(counts.version))}
+def days_counted(connection: sa.Connection) -> dict[str, tuple[date, date]]:
+    """The first and last, for each ad that has counts. No date counts as the earliest."""
+    ends = sa.func.min(counts.first_day), sa.func.max(counts.last_day)
+    rows = connection.execute(
+        sa.select(counts.version, *ends).where(_STANDS).group_by(counts.version)
+    )
+    return {ad: (first or date.min, last or date.min) for ad, first, last in rows}
 
 
 def change_counts(

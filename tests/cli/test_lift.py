@@ -157,3 +157,10 @@ def test_a_stored_experiment_reports_what_lift_does(tmp_path):
     experiment("delete", "Spring", "--yes")
     assert experiment("list") == {"experiments": []}
     assert experiment("plan", "--lift", 0.1)["days"] < experiment("plan", "--lift", 0.05)["days"]
+
+
+@pytest.mark.parametrize("period", ["Week", "Tag", "Jakso"])
+def test_numbered_periods_are_compared_apart(tmp_path, period):
+    rows = "1,A,90000,2700\n1,B,10000,300\n2,A,50000,500\n2,B,50000,500\n"
+    log = write(tmp_path / "log.csv", f"{period},variant,impressions,clicks\n{rows}")
+    assert lift(log)["comparisons"][0]["lift"] == pytest.approx(0)

@@ -63,6 +63,19 @@ def delivered(load):
             ["4/2/2026", "4/3/2026"],
             ["2026-04-02", "2026-04-03"],
         ),
+        ("", "Week", ["2026-10"], ["2026-03-02 to 2026-03-08"]),
+        (
+            "",
+            "Start Time,End Time",
+            ["2026-03-01 00:00,2026-03-07 23:59:59"],
+            ["2026-03-01 to 2026-03-07"],
+        ),
+        (
+            "",
+            "Date",
+            ["2026-01-01", "2026-02-01", "2026-03-01"],
+            ["2026-01-01 to 2026-01-31", "2026-02-01 to 2026-02-28", "2026-03-01 to 2026-03-31"],
+        ),
         ("2026-01-01 - 2026-01-31", "Week", ["2026-03-02"], ["2026-03-02 to 2026-03-08"]),
     ],
 )
@@ -79,12 +92,18 @@ def test_a_period_is_clipped_to_the_reports_own_range(read, title, columns, cell
         ("Cost", ["€1.50", "$2.00"], {"EUR": 1.5, "$": 2}),
         ("Spend (USD)", ["$1.50", ""], {"USD": 1.5}),
         ("Amount spent (USD),Amount spent (EUR)", ["1.5,", ",2"], {"USD": 1.5, "EUR": 2}),
+        ("Cost,Valuutta", ["10,EUR", "1500,JPY"], {"EUR": 10, "JPY": 1500}),
         ("metrics.cost_micros", ["1500000", "2000000"], {"": 3.5}),
     ],
 )
 def test_spend_keeps_its_currency_and_two_are_never_added(read, columns, cells, spend):
     rows = "".join(f"{ad},100,1,{cell}\n" for ad, cell in enumerate(cells))
     assert Totals.of(read(f"Ad ID,Impressions,Clicks,{columns}\n{rows}").counts).spend == spend
+
+
+@pytest.mark.parametrize("spend", ["12", "12000000", "12000000.0"])
+def test_snapchats_spend_is_in_millionths_only_where_it_must_be(read, spend):
+    assert read(f"ad_id,impressions,swipes,spend\n1,1000,10,{spend}\n").counts[0].spend == 12
 
 
 def test_a_bad_optional_cell_costs_that_cell_alone(read):
@@ -157,6 +176,52 @@ def test_identical_rows_and_later_syncs_are_a_question(read, rows, latest, added
         read(text)
     assert delivered(read(text, repeats="latest")) == latest
     assert delivered(read(text, repeats="add")) == added
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "latest"),
+    [
+        ("Day", ["2026-03-01,1000", "2026-03-02,400", "2026-03-02,900"], 1900),
+        ("Day", ["2026-03-02,1010", "2026-03-02,1015"], 1015),
+        ("date_start,date_stop", ["2026-03-01,2026-03-14,1400", "2026-03-01,2026-03-07,700"], 1400),
+        ("Source.Name,Day", ["a.csv,2026-03-02,1100", "b.csv,2026-03-02,1100"], 1100),
+        (",Day", ["0,2026-03-02,1100", "1,2026-03-02,1100"], 1100),
+        (
+            "Day,run_id,Ad name,_synced",
+            ["2026-03-01,r1,Red,2026-03-01 10:00,400", "2026-03-01,r2,Red 2,2026-03-01 22:00,900"],
+            900,
+        ),
+        ("action_type,Day", ["like,2026-03-02,1000", "save,2026-03-02,1000"], 1000),
+    ],
+)
+def test_exports_that_were_stacked_in_one_file_are_a_question(read, header, rows, latest):
+    text = f"{header},Impressions,Clicks,Ad ID\n" + "".join(f"{row},10,7\n" for row in rows)
+    with pytest.raises(ChoiceNeededError, match="--repeats"):
+        read(text)
+    assert delivered(read(text, repeats="latest"))[0] == latest
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("Campaign ID", ["1712345678", "1798765432"]),
+        ("Date created", ["2026-01-05", "2026-02-01"]),
+        ("Lohko", ["x", "y"]),
+    ],
+)
+def test_rows_that_are_told_apart_by_something_else_all_count(read, header, rows):
+    lines = "".join(f"{row},Spring,Red,2026-03-05,1000,{n}\n" for n, row in enumerate(rows))
+    text = f"{header},Campaign name,Ad name,Day,Impressions,Clicks\n{lines}"
+    assert delivered(read(text)) == (2000, 1)
+
+
+@pytest.mark.parametrize(
+    "total",
+    ["Total général,,1000,10", "Total geral,,1000,10", "Red,Alle,1000,10", "Red Ergebnis,,1000,10"],
+)
+def test_totals_and_subtotals_are_known_in_other_languages(read, total):
+    text = f"Ad name,Age,Impressions,Clicks\nRed,18-24,600,6\nRed,25-34,400,4\n{total}\n"
+    assert delivered(read(text)) == (1000, 10)
 
 
 def test_the_hours_of_a_day_are_not_taken_for_syncs(read):

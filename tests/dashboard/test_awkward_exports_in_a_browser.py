@@ -70,7 +70,7 @@ def test_imports_give_what_the_command_gives(serve_dashboard, visit, workspace, 
         bring(page, f"{name}-1")
         import_it(page)
         bring(page, f"{name}-2")
-        expect(page.get_by_text("replace those, add to them")).to_be_visible()
+        expect(page.get_by_text("Should the new counts replace those")).to_be_visible()
         assert rows(workspace, "SELECT sum(impressions) FROM delivery") == [(shown,)]
         undo_import(workspace)
 

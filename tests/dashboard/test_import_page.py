@@ -28,7 +28,7 @@ def test_an_import_asks_shows_its_effect_and_is_taken_back_once(serve_dashboard,
     drop(page, {"part.csv": f"{HEADER}1,2026-03-01,300,3,9,2\n".encode()})
     appears("may be filtered")
     expect(button(page, "Import", exact=True)).to_have_count(0)
-    choose(page, "Which is meant?", "Add to the earlier counts")
+    choose(page, "Which is meant?", "Add the whole file to them")
     expect(page.get_by_role("row", name="After")).to_have_text("After1,30013EUR 7.50")
     settle(page)
     assert rows(workspace, TOTALS) == [(1000, 10)]

@@ -75,9 +75,10 @@ def test_an_experiments_counts_meet_their_next_export(tmp_path):
         "INSERT INTO experiments (name, smallest_lift) VALUES ('Spring', 0.05)",
         """INSERT INTO experiment_loads (experiment_id, source, fingerprint, notes)
         VALUES (1, 'old.csv', 'abc', '[]')""",
-        """INSERT INTO experiment_counts SELECT 1, 1, n, NULL, 'A', '1', '', '', DATE '2026-05-01',
-        DATE '2026-05-01', 'ad, day, age, campaign', ['18-24', '25-34'][n + 1] || ' | C', 100, 1,
-        NULL, NULL FROM range(2) AS numbers(n)""",
+        """INSERT INTO experiment_counts
+        SELECT 1, 1, n, NULL, ['A', 'a'][n + 1], '1', '', '', DATE '2026-05-01', DATE '2026-05-01',
+               'ad, day, age, campaign', ['18-24', '25-34'][n + 1] || ' | C', 100, 1, NULL, NULL
+        FROM range(2) AS numbers(n)""",
     )
     experiment = experiments.find_experiment(workspace, "Spring")
     text = "arm,ad name,campaign,age,date,impressions,clicks\nA,1,C,25-34,2026-05-01,130,2\n"

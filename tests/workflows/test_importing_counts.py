@@ -125,10 +125,76 @@ def test_a_short_id_is_an_advertisers_own_and_outlasts_a_new_name(workspace, loa
     assert shown(workspace) == {"1": 1007, "Globex / 1": 500}
 
 
+@pytest.mark.parametrize(
+    ("header", "stored", "other"),
+    [
+        ("Ad ID,Ad group", "1,G1", "1,G2"),
+        ("Ad name,Data source", "Red,Facebook", "Red,TikTok"),
+        ("Ad name,Cost,Currency", "Red,5,USD", "Red,9,EUR"),
+    ],
+)
+def test_more_traffic_from_elsewhere_does_not_wipe_the_stored(
+    workspace, load, header, stored, other
+):
+    text = header + ",Day,Impressions,Clicks\n{},2026-05-01,{},10\n"
+    load(text.format(stored, 1000))
+    with pytest.raises(ChoiceNeededError):
+        load(text.format(other, 1700))
+    assert load(text.format(other, 1700), overlap="add").effect.after.impressions == 2700
+
+
+def test_hourly_exports_that_share_a_day_add_their_own_hours(workspace, load):
+    for hours in (("1 22", "1 23", "2 00"), ("2 00", "2 01", "2 02")):
+        load(
+            "Time,Ad ID,Impressions,Clicks\n" + "".join(f"2026-05-0{h}:00,1,100,1\n" for h in hours)
+        )
+    assert shown(workspace) == {"1": 500}
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "C,S,Red old,2026-05-01,1000,10\nC,S,Red,2026-05-02,3000,30\n",
+        "New C,S,New Red,2026-05-01,1005,10\n",
+    ],
+)
+def test_a_name_that_is_reused_or_changed_throughout_is_a_question(load, later):
+    load(NAMED + "C,S,Red,2026-05-01,1000,10\n")
+    with pytest.raises(ChoiceNeededError, match="--renamed"):
+        load(NAMED + later)
+
+
+def test_a_few_equal_impressions_do_not_make_two_ads_one(workspace, load):
+    load(NAMED + "Shoes,S,Red,2026-05-01,9000,90\nShoes,S,Red,2026-05-02,3,0\n")
+    load(NAMED + "Hats,T,Blue,2026-05-02,3,0\nHats,T,Blue,2026-05-03,5000,50\n")
+    assert sorted(shown(workspace).values()) == [5003, 9003]
+
+
+def test_ads_that_have_run_side_by_side_are_not_asked_about_again(workspace, load):
+    for day, renamed in ((1, "no"), (2, None)):
+        load(NAMED + f"C,S,Red,2026-05-0{day},1000,10\n", renamed=renamed)
+        load(NAMED + f"C,S,Blue,2026-05-0{day},1500,10\n", renamed=renamed)
+    assert sorted(shown(workspace).values()) == [2000, 3000]
+
+
+def test_an_id_that_a_spreadsheet_has_cut_short_is_the_same_ad(workspace, load):
+    for ad_id in ("120210000000123456", "120210000000123000"):
+        load(f"Ad ID,Ad name,Day,Impressions,Clicks\n{ad_id},Red,2026-05-01,1000,10\n")
+    assert shown(workspace) == {"120210000000123456": 1000}
+
+
+def test_a_column_that_is_named_for_one_file_is_not_looked_for_in_another(workspace, load):
+    meta = "ad_id,impressions,Link clicks,Clicks (all)\n1,100,1,5\n"
+    report = load(meta, "ad_id,impressions,clicks\n2,100,2\n", columns={"clicks": "Link clicks"})
+    assert report.clicks == 3
+
+
 def test_an_ad_that_is_split_by_asset_in_one_export_only_counts_once(workspace, load):
     load("Ad ID,Image name,Day,Impressions,Clicks\n7,a,2026-03-01,100,1\n7,b,2026-03-01,50,2\n")
     load("Ad ID,Day,Impressions,Clicks\n7,2026-03-01,150,3\n7,2026-03-02,9,0\n")
     assert shown(workspace) == {"7 / a": 100, "7 / b": 50, "7": 9}
+    with pytest.raises(ChoiceNeededError, match="split by picture"):
+        load("Ad ID,Day,Impressions,Clicks\n7,2026-03-01,151,3\n")
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -159,6 +225,8 @@ def test_an_answer_and_the_order_of_dates_carry_over_to_the_same_report(workspac
     load(header + "1,13/4/2026,100,3,7\n")
     query = "SELECT date::TEXT, clicks FROM delivery ORDER BY ALL"
     assert rows(workspace, query) == [("2026-03-31", 1), ("2026-04-01", 2), ("2026-04-13", 3)]
+    with pytest.raises(ChoiceNeededError, match="--date-order"):
+        load(header + "1,5/1/2026,100,1,5\n1,5/2/2026,100,1,5\n")
 
 
 def test_the_users_own_columns_are_kept_with_the_ad(workspace, load):

@@ -97,3 +97,20 @@ def test_the_same_counts_with_another_picture_correct_the_picture(workspace, bri
     bring(HEADER + may("a.png", 1, 1, 100), {"a.png": "A"})
     bring(HEADER + may("b.png", 1, 1, 100), {"b.png": "B"})
     assert library(workspace) == {"1": ("B", 100)}
+
+
+def test_one_advertisers_file_or_pairing_is_not_anothers(workspace, bring):
+    bring("Ad ID,Advertiser,Image name\n1000001,Acme,1.png\n", {"1.png": "A"})
+    bring("Ad ID,Advertiser,Image name\n2000002,Globex,1.png\n")
+    assert library(workspace)["2000002"] == (None, None)
+    pair_with_file(workspace, "1.png", FILES["B"], file_name="b.png")
+    bring("ad_id,image\n3,1.png\n", {"1.png": "C"})
+    assert library(workspace)["3"] == ("C", None)
+
+
+def test_a_picture_that_was_unpaired_does_not_come_back_by_its_name(workspace, bring):
+    bring("Ad name\nRed\n")
+    pair_with_file(workspace, "Red", FILES["A"], file_name="Red.png")
+    unpair(workspace, "Red")
+    bring("Ad name\nRed\n")
+    assert library(workspace) == {"Red": (None, None)}

@@ -98,7 +98,7 @@ def with_namesakes(
     statuses = [report.labels[name] for name in splitting if meaning_of(name) == "status"]
     if statuses:
         twins, _ = report.numbered([family, suffix, *statuses], by_period=False)
-    elif not parts and not splitting and len(report.numbered([])[1]) == 1:
+    elif not splitting and len(report.numbered(list(parts.values()))[1]) == 1:
         twins = np.arange(len(report))
     else:
         return suffix

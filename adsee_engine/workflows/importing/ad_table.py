@@ -1,6 +1,7 @@
 """The ads that a table describes, before they meet those in the library."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adsee_engine.counts import breakdowns
+from adsee_engine.counts.breakdowns import PROVENANCE
 from adsee_engine.counts.columns import DERIVED, Columns, find_columns
 from adsee_engine.counts.count import FIGURES, LABEL_FIELDS, Count
 from adsee_engine.counts.days import NO_DAY
@@ -32,6 +34,7 @@ ROLES = (
     "currency",
     *FIGURES[3:],
 )
+CUT_ID = re.compile(r"\d{15}00+")  # a spreadsheet keeps fifteen digits
 
 
 class TableAd(NamedTuple):
@@ -68,21 +71,19 @@ def read_ads(table: Table, options: ReadOptions) -> AdTable:
     report = read_report(
         table, code_table(table, [*columns.used, *others]), columns, options, of_ads=True
     )
-    report = _without_unfit_rows(without_repeats(report, options))
+    report = without_repeats(_without_unfit_rows(report), options)
 
     family = ad_keys.families(report)
     suffix = ad_keys.versions(report, family)
-    named = breakdowns.named_breakdowns(others)
-    parts = {kind: report.labels[column] for kind, column in named.items()}
-    parts |= ad_keys.own_parts(report, family)
-    splitting = breakdowns.splitting_columns(report, [family, suffix, *parts.values()], others)
-    unnamed = breakdowns.unnamed_breakdowns(report, splitting)
-    parts |= {kind: report.labels[column] for kind, column in unnamed.items()}
-    suffix = ad_keys.with_namesakes(report, family, suffix, parts, splitting)
+    parts = ad_keys.own_parts(report, family)
+    found = breakdowns.find_breakdown(report, [family, suffix, *parts.values()], others)
+    parts = found.parts | parts
+    suffix = ad_keys.with_namesakes(report, family, suffix, parts, found.splitting)
     numbers, examples = report.numbered([family, suffix], by_period=False)
 
-    summed_over = [*named.values(), *(name for name in splitting if meaning_of(name) != "status")]
-    described = {name: report.labels[name] for name in others if name not in summed_over}
+    summed_over = found.summed_over
+    kept = (name for name in others if name not in summed_over and not PROVENANCE.search(name))
+    described = {name: report.labels[name] for name in kept}
     described |= _own_figures(report, others, numbers, examples)
     ads = _ads(report, numbers, family[examples].texts(), suffix[examples].texts(), described)
     counts = report.counts(parts, version=Labels.of(list(map(str, range(len(ads)))), numbers))
@@ -182,7 +183,7 @@ def _ads(
         details = {name: values[at] for name, values in own.items() if values[at]}
         ad = AdDetails(
             ad_id,
-            platform_id=ad_id if has_ids else None,
+            platform_id=ad_id if has_ids and not CUT_ID.fullmatch(ad_id) else None,
             details=json.dumps(details, ensure_ascii=False) if details else None,
             **{field: values[at] for field, values in fields.items()},  # type: ignore[arg-type]
         )

@@ -34,12 +34,12 @@ class NameIndex:
 
     def __init__(self, files: Iterable[tuple[str, str]]) -> None:
         """`files` holds each file's name and its content hash."""
-        self._hashes: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for name, content_hash in files:
-            for key in (*_spellings(name), *_ids(loose_name(name))):
-                self._hashes[key].add(content_hash)
+        self._files: dict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)
+        for file in files:
+            for key in (*_spellings(file[0]), *_ids(loose_name(file[0]))):
+                self._files[key].add(file)
 
-    def find(self, ad: AdDetails) -> str | None:
+    def find(self, ad: AdDetails, *, in_any_folder: bool = True) -> str | None:
         asset = PLATFORM_TAIL.sub("", ad.asset or "").replace("\\", "/")
         keys = [*_spellings(asset), *_ids(ad.asset or "")]
         # The id or name of an ad with a named asset may belong to another of its pictures.
@@ -47,8 +47,9 @@ class NameIndex:
             for ad_id in filter(None, dict.fromkeys([ad.platform_id, ad.ad_id])):
                 keys += [("loose", loose_name(ad_id.replace("/", " "))), ("id", ad_id)]
             keys += [("loose", loose_name(ad.name.replace("/", " ")))] if ad.name else []
-        found = next((self._hashes[key] for key in keys if key[1] and key in self._hashes), set())
-        return next(iter(found)) if len(found) == 1 else None
+        files = next((self._files[key] for key in keys if key[1] and key in self._files), set())
+        found = {digest for name, digest in files if in_any_folder or _share_a_folder(name, asset)}
+        return found.pop() if len(found) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class PictureFinder:
     exact: Mapping[str, str | None]  # by image cell; None for a file that cannot be read
     brought: NameIndex  # this import's files
     earlier: NameIndex
+    owners: Mapping[str, set[str]]  # the advertisers whose ads have each stored picture
 
     def picture_of(self, ad: AdDetails, stored: AdDetails | None) -> str | None:
         """`stored` is the ad as the library has it."""
@@ -69,11 +71,22 @@ class PictureFinder:
             kept = stored.creative_hash
             if stored.ad_id in self.chosen:
                 return self.chosen[stored.ad_id]
-        if ad.asset in self.chosen:
-            return self.chosen[ad.asset or ""]
+        chosen = self._unless_anothers(self.chosen.get(ad.asset or ""), ad)
         if ad.asset in self.exact:  # a damaged file must not be swapped for a look-alike
-            return self.exact[ad.asset or ""] or kept
-        return self.brought.find(ad) or kept or self.earlier.find(ad)
+            own = self.exact[ad.asset or ""]
+            return chosen if chosen and (kept == chosen or not own) else own or kept
+        earlier = self._unless_anothers(self.earlier.find(ad, in_any_folder=False), ad)
+        return chosen or self.brought.find(ad) or kept or earlier
+
+    def _unless_anothers(self, picture: str | None, ad: AdDetails) -> str | None:
+        owners = self.owners.get(picture or "")
+        return None if ad.advertiser and owners and ad.advertiser not in owners else picture
+
+
+def _share_a_folder(one: str, other: str) -> bool:
+    """Or one of them names none."""
+    folders = (INDEX_PAGE.sub("", path).casefold().split("/")[-2:-1] for path in (one, other))
+    return len({folder for found in folders for folder in found}) < 2
 
 
 def _spellings(name: str) -> list[tuple[str, str]]:

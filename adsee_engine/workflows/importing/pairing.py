@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.importing.matching import loose_name
+from adsee_engine.workflows.importing.matching import NameIndex, loose_name
 from adsee_engine.workflows.importing.plan import Library
 from adsee_engine.workflows.library.creatives import write_creative
 from db.queries import importing
@@ -51,13 +51,27 @@ def unpair(workspace: Workspace, name: str) -> Paired:
         if not (paired := library.names.get(name)) or not paired.chosen:
             raise InputError(f'Nobody has paired a picture with "{name}".')
         before = importing.picture_before_pairing(connection, name)
+        # A file that is named like the ad would be matched to it again by the next import.
+        files = [
+            file
+            for file, to in library.names.items()
+            if to.creative_hash == paired.creative_hash and not to.chosen
+        ]
+        alike = [
+            file
+            for file in files
+            if any(map(NameIndex([(file, file)]).find, _named(library, name)))
+        ]
         ads = {
             ad.ad_id: replace(ad, creative_hash=before.get(ad.ad_id))
             for ad in _named(library, name)
             if ad.creative_hash == paired.creative_hash
         }
         return Paired(
-            len(ads), _store(workspace, library, ads, {name: None}, f'the unpairing of "{name}"')
+            len(ads),
+            _store(
+                workspace, library, ads, dict.fromkeys([name, *alike]), f'the unpairing of "{name}"'
+            ),
         )
 
 

@@ -14,6 +14,7 @@ from adsee_engine.counts.load import Load
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.counts.reconcile import merge_files, reconcile
 from adsee_engine.counts.sides import Identities
+from adsee_engine.tables import Period
 from adsee_engine.tables.table import list_names
 from adsee_engine.workflows.importing.ad_table import AdTable
 from adsee_engine.workflows.importing.matching import NameIndex, PictureFinder, without_suffix
@@ -30,7 +31,7 @@ class Library:
     ads: dict[str, AdDetails]
     names: dict[str, FileName]
     imports: list[Import]
-    last_days: dict[str, date]  # by ad
+    days: dict[str, Period]  # of each ad that has counts
     worked_on: set[str]
     counts: list[Count]  # on the days that the import covers
     totals: list[Count]
@@ -44,7 +45,7 @@ class Library:
             importing.stored_ads(connection),
             importing.stored_names(connection),
             importing.list_imports(connection),
-            ad_counts.last_days(connection),
+            {ad: Period(*days) for ad, days in ad_counts.days_counted(connection).items()},
             importing.worked_on(connection),
             ad_counts.counts_between(connection, *days) if days else [],
             ad_counts.totals_by_currency(connection),
@@ -53,7 +54,7 @@ class Library:
     def is_bare(self, ad: AdDetails) -> bool:
         """Whether it was only ever a file, so that the ad that shows it can take its place."""
         of_a_file = AdDetails(ad.ad_id, ad.creative_hash, asset=ad.asset, simulated=ad.simulated)
-        is_used = ad.ad_id in self.last_days or ad.ad_id in self.worked_on
+        is_used = ad.ad_id in self.days or ad.ad_id in self.worked_on
         return (
             ad == of_a_file
             and bool(ad.creative_hash and ad.asset)
@@ -110,12 +111,14 @@ def plan_tables(
     renamed: dict[str, str] = {}
     notes: list[str] = []
     while True:  # again, if the counts show that an ad which seemed new is a stored one
-        roster = Roster(library.ads, library.last_days, renamed)
+        roster = Roster(library.ads, library.days, renamed)
         loads = [
             replace(table.load, counts=table.counts_under(roster.take(table.ads, finder)))
             for table, finder in zip(tables, finders, strict=True)
         ]
-        identities = Identities(roster.identities(), {ad.family for ad in library.ads.values()})
+        identities = Identities(
+            roster.identities(), {ad.family for ad in library.ads.values()}, roster.regrouped
+        )
         load = merge_files(loads, options, identities)
         change = Change()
         if load.counts and not load.renamed:
@@ -169,6 +172,9 @@ def _finder(
     library: Library, table: AdTable, files: Files, exact: Mapping[str, str | None]
 ) -> PictureFinder:
     chosen = {name: each.creative_hash for name, each in library.names.items() if each.chosen}
+    owners = defaultdict(set)
+    for ad in (ad for ad in library.ads.values() if ad.creative_hash and ad.advertiser):
+        owners[ad.creative_hash or ""].add(ad.advertiser or "")
     if "image" in table.columns.roles:
         # A cell names a file of its own import. It may be loose there, or have come ahead of its
         # table, but it is never a file that another cell named.
@@ -176,12 +182,12 @@ def _finder(
         loose = [file for file in files.hashes if file[1] not in named]
         bare = [ad for ad in library.ads.values() if library.is_bare(ad)]
         earlier = [(ad.asset or "", ad.creative_hash or "") for ad in bare]
-        return PictureFinder(chosen, exact, NameIndex(loose), NameIndex([*earlier, *loose]))
+        return PictureFinder(chosen, exact, NameIndex(loose), NameIndex([*earlier, *loose]), owners)
     earlier = [
         (name, each.creative_hash) for name, each in library.names.items() if not each.chosen
     ]
     return PictureFinder(
-        chosen, exact, NameIndex(files.hashes), NameIndex([*earlier, *files.hashes])
+        chosen, exact, NameIndex(files.hashes), NameIndex([*earlier, *files.hashes]), owners
     )
 
 
@@ -198,7 +204,7 @@ def _settle_successors(
     apart = []
     for new, old in successors.items():
         restates = new in brought and new not in counted | refused
-        if restates or (old not in library.last_days and old not in counted and new not in counted):
+        if restates or (old not in library.days and old not in counted and new not in counted):
             was = ads.get(old) or library.ads[old]
             ads[old] = replace(ads.pop(new), ad_id=old, version_of=was.version_of)
         else:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from adsee_engine.counts.sides import Identity
+from adsee_engine.tables import Period
 from adsee_engine.workflows.importing.ad_keys import own_name
 from adsee_engine.workflows.importing.ad_table import TableAd
 from adsee_engine.workflows.importing.matching import PictureFinder, loose_name
@@ -23,25 +24,43 @@ class Roster:
     def __init__(
         self,
         stored: Mapping[str, AdDetails],
-        last_days: Mapping[str, date],
+        days: Mapping[str, Period],
         renamed: Mapping[str, str],
     ) -> None:
         self.ads = dict(stored)
         self.named: set[str] = set()  # the ads that the tables speak of
         self.successors: dict[str, str] = {}  # a new picture's ad → the ad that it follows
-        self._last_days, self._renamed = last_days, renamed
+        self.regrouped: set[str] = set()  # the families that a table puts in another ad group
+        self._days, self._renamed = days, renamed
 
     def take(self, rows: Sequence[TableAd], pictures: PictureFinder) -> list[AdDetails]:
         """Update the ads from one table, and return the one for each of its rows."""
         versions = self._versions()
         families = self._families(rows, versions)
         rotating = {(row.details.ad_id, row.owner) for row in rows if row.suffix}
+        stored = {f: [self.ads[ad_id] for ad_id in versions.get(f, ())] for f in families.values()}
+        in_rotation: dict[tuple[str | None, ...], AdDetails] = {
+            key: ad
+            for family, each in stored.items()
+            for ad in each
+            for key in (
+                (family, loose_name(ad.asset or "")),
+                (family, loose_name(ad.asset or ""), ad.title),
+            )
+        }
         taken = {}
         for at, row in sorted(enumerate(rows), key=lambda pair: pair[1].row.line):
             key = (row.details.ad_id, row.owner)
-            stored = [self.ads[ad_id] for ad_id in versions.setdefault(families[key], [])]
-            taken[at] = ad = self._version(row, families[key], stored, pictures, key in rotating)
-            versions[ad.family] += [ad.ad_id] * (ad.ad_id not in self.ads)
+            family, is_rotating = families[key], key in rotating
+            if is_rotating:
+                earlier = self._in_rotation(row, family, in_rotation)
+            else:
+                earlier = self._current(row.details, stored[family])
+            named = replace(row.details, version_of=family if is_rotating else None)
+            ad = replace(row.details, creative_hash=pictures.picture_of(named, earlier))
+            taken[at] = ad = self._version(ad, family + row.suffix, family, earlier, stored[family])
+            if earlier and earlier.ad_group not in (None, ad.ad_group):
+                self.regrouped.add(family)
             self.ads[ad.ad_id] = replace(ad, category=ad.category or ad.campaign)
             self.named.add(ad.ad_id)
         return [taken[at] for at in range(len(rows))]
@@ -49,7 +68,11 @@ class Roster:
     def identities(self) -> dict[str, Identity]:
         return {
             ad.family: Identity(
-                *_names(ad), picture=ad.creative_hash or "", id=ad.platform_id or ""
+                *_names(ad),
+                picture=ad.creative_hash or "",
+                id=ad.platform_id or "",
+                advertiser=ad.advertiser or "",
+                days=days if (days := self._days.get(ad.ad_id)) and days[0] > date.min else None,
             )
             for ad in self.ads.values()
         }
@@ -68,7 +91,7 @@ class Roster:
         by_id, by_names = defaultdict(set), defaultdict(set)
         for ad in self.ads.values():
             by_id[ad.platform_id].add(ad.family)
-            if ad.name or ad.title or ad.ad_id in self._last_days:  # more than a file
+            if ad.name or ad.title or ad.ad_id in self._days:  # more than a file
                 by_names[_names(ad)].add(ad.family)
         namesakes = Counter(map(_names, new.values()))
         owners = Counter(ad_id for ad_id, _ in new)
@@ -111,18 +134,15 @@ class Roster:
 
     def _version(
         self,
-        row: TableAd,
+        ad: AdDetails,
+        new_id: str,
         family: str,
+        earlier: AdDetails | None,
         stored: list[AdDetails],
-        pictures: PictureFinder,
-        is_rotating: bool,
     ) -> AdDetails:
-        ad = replace(row.details, version_of=family if is_rotating else None)
-        earlier = _in_rotation(row, family, stored) if is_rotating else self._current(ad, stored)
-        picture = pictures.picture_of(ad, earlier)
-        ad = replace(ad, creative_hash=picture, version_of=None)
+        picture = ad.creative_hash
         if earlier is None:
-            ad_id = _free([family + row.suffix], self.ads)
+            ad_id = _free([new_id], self.ads)
             return replace(ad, ad_id=ad_id, version_of=None if ad_id == family else family)
         if _shows_another(ad, earlier):
             showing = [each for each in stored if picture and each.creative_hash == picture]
@@ -145,7 +165,9 @@ class Roster:
 
         def last_day(version: AdDetails) -> date:
             """A new picture that has no counts yet is the newest."""
-            return self._last_days.get(version.ad_id, date.max if version.version_of else date.min)
+            if days := self._days.get(version.ad_id):
+                return days.last_day
+            return date.max if version.version_of else date.min
 
         newest = max(map(last_day, stored), default=None)
         latest = [each for each in stored if last_day(each) == newest]
@@ -153,19 +175,19 @@ class Roster:
             return next((each for each in stored if not each.version_of), None)
         return latest[-1] if latest else None
 
-
-def _in_rotation(row: TableAd, family: str, stored: list[AdDetails]) -> AdDetails | None:
-    """The version with the row's asset and headline. Namesakes differ only in their ids."""
-    ad = row.details
-    by_asset, by_title = (each and f" / {each}" for each in (ad.asset, ad.title))
-    alike = [
-        each
-        for each in stored
-        if _has_its_asset(each, ad) and (row.suffix == by_asset or each.title == ad.title)
-    ]
-    if alike and row.suffix in (by_asset, by_title, f"{by_asset}{by_title}"):
-        return alike[-1]
-    return next((each for each in stored if each.ad_id == family + row.suffix), None)
+    def _in_rotation(
+        self, row: TableAd, family: str, stored: Mapping[tuple[str | None, ...], AdDetails]
+    ) -> AdDetails | None:
+        """The version with the row's asset and headline. Namesakes differ only in their ids."""
+        asset, title = row.details.asset, row.details.title
+        key = (family, loose_name(asset or ""))
+        keys = {f" / {asset}": key} | dict.fromkeys(
+            (f" / {title}", f" / {asset} / {title}"), (*key, title)
+        )
+        if alike := stored.get(keys.get(row.suffix, ())):
+            return alike
+        own = self.ads.get(family + row.suffix)
+        return own if own and own.family == family else None
 
 
 def _has_its_asset(one: AdDetails, other: AdDetails) -> bool:

@@ -1,7 +1,8 @@
 """One import, from paths to stored ads. It goes in whole, in one transaction, and can be undone."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -141,20 +142,28 @@ def undo_import(workspace: Workspace, import_id: int | None = None) -> Undone:
 def _read_tables(
     sources: Sources, options: ReadOptions, imports: Sequence[Import]
 ) -> list[AdTable]:
-    tables = []
-    for path in sources.tables:
+
+    @contextmanager
+    def strays_left_out() -> Iterator[None]:
+        """A stray table among the pictures is no reason to stop; an ambiguous export is."""
         try:
-            table = read_table(path, sheet=options.sheet, skip_ragged=True)
-            answers = remembered_answers(imports, table.columns)
-            recalled = options.recalling(answers, [table])
-            tables.append(read_remembering(partial(read_ads, table), recalled, answers))
+            yield
         except InputError as error:
-            # A stray table among the pictures is no reason to stop; an ambiguous export is.
             is_export = isinstance(error, ChoiceNeededError) and error.option not in NAMING_ROLES
             if sources.tables_named or is_export:
                 raise
             sources.left_out.append(str(error))
-    return tables
+
+    tables, read = [], []
+    for path in sources.tables:
+        with strays_left_out():
+            tables.append(read_table(path, sheet=options.sheet, skip_ragged=True))
+    for table in tables:
+        answers = remembered_answers(imports, table.columns)
+        recalled = options.among(table, tables).recalling(answers, [table])
+        with strays_left_out():
+            read.append(read_remembering(partial(read_ads, table), recalled, answers))
+    return read
 
 
 def _locate_images(

@@ -10,7 +10,7 @@ from adsee_engine.counts.effect import Effect
 from adsee_engine.counts.load import EventSample, Load
 from adsee_engine.counts.logs import id_kinds, read_log, with_arms_spelt_alike
 from adsee_engine.counts.options import FORMATS, ReadOptions, read_remembering
-from adsee_engine.counts.reconcile import reconcile
+from adsee_engine.counts.reconcile import change_to, reconcile
 from adsee_engine.counts.sides import Identities
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.planning import Plan
@@ -119,9 +119,13 @@ def load_log(
             )
             for each in loads
         ]
-        log = _under_stored_arms(log, stored, loads)
+        [spelt] = with_arms_spelt_alike([Load(stored, experiment.name)])
+        log = _under_stored_arms(log, spelt.counts, loads)
         identities = Identities(id_kinds=id_kinds([*earlier, log]))
-        change = reconcile(stored, log, options or ReadOptions(), identities, earlier=earlier)
+        change = reconcile(spelt.counts, log, options or ReadOptions(), identities, earlier=earlier)
+        if change and spelt.counts is not stored:  # the stored rows take their arm's one spelling
+            whole = change_to(stored, change.applied_to(spelt.counts), new=change.new)
+            change = replace(change, removed=whole.removed, added=whole.added)
         effect = change.effect(stored, simulated=experiment.simulated)
         notes = [*log.notes, *change.notes]
         if not change:
