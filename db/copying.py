@@ -3,6 +3,7 @@
 Each is written under another name first: DuckDB can never open a file whose making was cut short.
 """
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,11 +17,19 @@ NO_EXTENSIONS = {"autoinstall_known_extensions": False, "autoload_known_extensio
 SETTINGS = NO_EXTENSIONS | {"enable_external_access": False}
 
 
-def make_database(path: Path) -> None:
-    """An empty one, unless there is one."""
-    if not path.exists():
-        with _in_place_of(path) as partial:
-            duckdb.connect(partial).close()
+@contextmanager
+def changed_copy(path: Path) -> Iterator[Path]:
+    """A copy to change, which then takes the database's place. With no database it starts empty.
+
+    Tables change shape here, because DuckDB cannot play such a change again from its log: a process
+    killed just after the commit would leave a database that never opens.
+    """
+    with _in_place_of(path) as partial:
+        if path.exists():
+            _checkpoint(path)
+            shutil.copyfile(path, partial)
+        yield partial
+        _checkpoint(partial)
 
 
 def copy_database(source: Path, target: Path) -> None:
@@ -35,9 +44,14 @@ def copy_database(source: Path, target: Path) -> None:
 
 
 def rewrite_database(path: Path) -> None:
-    with duckdb.connect(path, config=dict(SETTINGS)) as connection:
-        connection.execute("CHECKPOINT")  # or its log would be played again, into the new file
+    _checkpoint(path)
     copy_database(path, path)
+
+
+def _checkpoint(path: Path) -> None:
+    """Empty its log, which would be lost, or played again into the file that takes its place."""
+    with duckdb.connect(path, config=dict(SETTINGS)) as connection:
+        connection.execute("CHECKPOINT")
 
 
 @contextmanager

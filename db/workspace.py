@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from adsee_engine.errors import WorkspaceError
 from db import migrations
-from db.copying import SETTINGS, copy_database, make_database, rewrite_database
+from db.copying import SETTINGS, changed_copy, copy_database, rewrite_database
 from db.files import DiskFullError, FileStore, is_disk_full, write_fault
 
 DATABASE_NAME = "adsee.duckdb"
@@ -37,12 +37,7 @@ class Workspace:
         self._stamp = self.folder / "locks" / "stamp"
         self._open = threading.local()
         self._engines = {
-            read_only: sa.create_engine(
-                sa.URL.create("duckdb", database=str(self.database)),
-                poolclass=sa.NullPool,
-                connect_args={"read_only": read_only, "config": dict(SETTINGS)},
-            )
-            for read_only in (True, False)
+            read_only: _engine(self.database, read_only=read_only) for read_only in (True, False)
         }
         if "?" in str(self.folder):  # DuckDB would keep its log in another folder
             raise WorkspaceError(f'{self.folder} has a "?" in its path. Choose another folder.')
@@ -62,10 +57,7 @@ class Workspace:
                 f"{self.folder} cannot be used as a workspace: {error.strerror}."
             ) from error
         if not self._is_current():
-            with self._explained(), self._turn():
-                make_database(self.database)
-            with self.write() as connection:
-                migrations.upgrade(connection)
+            self._upgrade()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Workspace) and other.folder == self.folder
@@ -113,6 +105,12 @@ class Workspace:
             return False
         with self.read() as connection:
             return migrations.is_current(connection)
+
+    def _upgrade(self) -> None:
+        with self._explained(), self._turn():
+            with changed_copy(self.database) as copy, _engine(copy).begin() as connection:
+                migrations.upgrade(connection)
+            self._restamp()
 
     @contextmanager
     def _transaction(self, *, read_only: bool) -> Iterator[sa.Connection]:
@@ -176,3 +174,11 @@ class Workspace:
         if re.search("file with version number|storage version greater", str(error)):
             return f"{self.database} was written by a newer AdSEE. Upgrade AdSEE to open it."
         return f"The workspace database {self.database} reported: {error}"
+
+
+def _engine(database: Path, *, read_only: bool = False) -> sa.Engine:
+    return sa.create_engine(
+        sa.URL.create("duckdb", database=str(database)),
+        poolclass=sa.NullPool,
+        connect_args={"read_only": read_only, "config": dict(SETTINGS)},
+    )

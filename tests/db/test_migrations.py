@@ -1,3 +1,7 @@
+import subprocess
+import sys
+import zipfile
+
 import duckdb_sqlalchemy.alembic_impl  # noqa: F401  (registers DuckDB with Alembic)
 import sqlalchemy as sa
 from alembic import command
@@ -9,7 +13,18 @@ from adsee_engine.workflows.measuring import experiments
 from db import migrations
 from db.queries.experiments import loads_of
 from db.workspace import DATABASE_NAME, Workspace
+from tests.db.stored_workspace import ADS, KEPT
 from tests.samples import rows, write
+
+DIE_AFTER_THE_COMMIT = """
+import os, sys, sqlalchemy as sa
+from db import migrations, workspace
+def upgrade(connection, upgrade=migrations.upgrade):
+    upgrade(connection)
+    sa.event.listen(sa.pool.Pool, "reset", lambda *_: os._exit(9))
+migrations.upgrade = upgrade
+workspace.Workspace(sys.argv[1])
+"""
 
 
 def upgraded(folder, revision, *statements):
@@ -89,3 +104,11 @@ def test_an_experiments_counts_meet_their_next_export(tmp_path):
     experiments.undo_last_load(workspace, experiment)
     standing = "SELECT sum(impressions) FROM experiment_counts WHERE replaced_by IS NULL"
     assert rows(workspace, standing) == [(200,)]
+
+
+def test_a_process_killed_as_it_ends_an_upgrade_loses_nothing(tmp_path):
+    with zipfile.ZipFile(KEPT / "0005.zip") as archive:
+        archive.extract(DATABASE_NAME, tmp_path)
+    assert subprocess.run([sys.executable, "-c", DIE_AFTER_THE_COMMIT, tmp_path]).returncode == 9
+    assert rows(Workspace(tmp_path), "SELECT sum(impressions) FROM ad_counts") == [(ADS * 8000,)]
+    assert [path.name for path in tmp_path.glob("adsee.*")] == [DATABASE_NAME]
