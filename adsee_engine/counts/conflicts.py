@@ -1,12 +1,14 @@
 """Where new counts cannot simply restate the stored ones, and the question that follows."""
 
 from collections.abc import Collection, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from adsee_engine.counts.effect import Totals
 from adsee_engine.counts.load import Load
 from adsee_engine.counts.options import CHOICES
 from adsee_engine.counts.overlaps import (
+    FEW,
     Delivered,
     Overlap,
     has_fallen,
@@ -24,6 +26,7 @@ SMALLER = "That is fewer than a restatement explains, so the export may be filte
 SPLIT_ANEW = "It is split another way and the figures differ, so it may be filtered."
 OTHER_CURRENCY = "Its money is in another currency, so it may be another account's."
 OTHER_GROUP = "It is in another ad group and far larger, so it may be other traffic."
+OTHER_TRAFFIC = "Days that were over have grown too much, so it may be other traffic."
 BY_PICTURE = "The stored counts are split by picture or headline, and these are not."
 OTHER_FILE = "Files that are loaded together do not say which is newer."
 LEAP = 1.25
@@ -47,6 +50,7 @@ def find_conflicts(
     distrusted = set() if _mostly_equal(split_anew) else set(map(id, split_anew))
     moved = [each for each in shared if subject_of(each.new[0]) in regrouped]
     elsewhere = set() if _mostly_equal(moved) else set(map(id, filter(_has_leapt, moved)))
+    grown = set(map(id, _grown_when_over(shared)))
     is_newer = together is None or bool(
         together.span and load.span and together.span[1] < load.span[1] and _mostly_equal(shared)
     )
@@ -58,6 +62,7 @@ def find_conflicts(
                 SPLIT_ANEW: id(overlap) in distrusted,
                 OTHER_GROUP: id(overlap) in elsewhere,
                 OTHER_CURRENCY: _changes_currency(overlap),
+                OTHER_TRAFFIC: id(overlap) in grown,
                 BY_PICTURE: _merges_versions(overlap),
                 OTHER_FILE: not is_newer,
             }
@@ -103,8 +108,23 @@ def _cause(overlap: Overlap, load: Load) -> str:
 
 
 def _has_leapt(overlap: Overlap) -> bool:
-    is_larger = overlap.after.impressions > LEAP * overlap.before.impressions
+    is_larger = overlap.after.impressions > LEAP * overlap.before.impressions + FEW
     return is_larger and span_of(overlap.old) == span_of(overlap.new)
+
+
+def _grown_when_over(shared: Sequence[Overlap]) -> list[Overlap]:
+    """Only the last stored day may have been exported before it was over."""
+    if not any(map(_has_leapt, shared)):
+        return []
+    last = max(count.last_day or date.min for each in shared for count in each.old)
+    over = [
+        each
+        for each in shared
+        if all((count.last_day or last) < last for count in each.old)
+        and {count.breakdown for count in each.old} == {count.breakdown for count in each.new}
+    ]
+    in_all = Overlap([c for each in over for c in each.old], [c for each in over for c in each.new])
+    return over if _has_leapt(in_all) and not _mostly_equal(over) else []
 
 
 def _changes_currency(overlap: Overlap) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from itertools import takewhile
 from typing import NamedTuple
 
 from adsee_engine.tables.month_names import month_number
@@ -64,9 +65,10 @@ def settled_order(cells: Collection[str], where: str) -> str:
 def parse_days(cells: Collection[str], order: str) -> dict[str, date]:
     """The day of each cell that has one."""
     days, yearless = {}, {}
+    century = "20" if _have_a_short_year_first(cells) else ""
     for cell in cells:
         try:
-            parsed = _parse(cell, order)
+            parsed = _parse(century + cell, order)
         except (ValueError, OverflowError, OSError):
             continue
         if isinstance(parsed, Yearless):
@@ -74,6 +76,16 @@ def parse_days(cells: Collection[str], order: str) -> dict[str, date]:
         elif EARLIEST_YEAR <= parsed.year <= LATEST_YEAR:
             days[cell] = parsed
     return days | _with_years(yearless)
+
+
+def _have_a_short_year_first(cells: Collection[str]) -> bool:
+    """27/03/04 and 27/03/05 are two days of 2027, not one day of 2004 and one of 2005."""
+    found = list(takewhile(bool, map(YEAR_LAST.fullmatch, cells)))
+    firsts, lasts = ({int(match[part]) for match in found if match} for part in (1, 4))
+    if not found or len(found) < len(cells) or max(lasts) > 31:
+        return False
+    are_years = min(firsts) > 12 and max(firsts) <= date.today().year % 100
+    return are_years and (len(lasts) > len(firsts) or min(lasts) < 10)
 
 
 def _parse(cell: str, order: str) -> date | Yearless:

@@ -42,6 +42,7 @@ MONTHS = tuple(
 QUARTERS = (re.compile(rf"[QT](?P<part>[1-4])\W*{YEAR}"), re.compile(rf"{YEAR}\W*Q(?P<part>[1-4])"))
 ISO_WEEK = re.compile(rf"{YEAR}\W*W(?P<week>\d\d?)")
 WEEK_NUMBER = re.compile(r"^(20\d\d)[-/.|]?(\d\d?)$")
+MONTH_AND_NUMBER = re.compile(rf"({WORD})-(\d\d?)")
 SERIALS = range(42_000, 49_000)  # a spreadsheet's numbers for the days of 2015 to 2033
 STARTS = re.compile(r"start|from|in[ií]cio|beginn|début|desde|\bvon\b|開始", re.IGNORECASE)
 ENDS = re.compile(r"\bend|\bto\b|\bfi[nm]|término|hasta|\bbis\b|終了", re.IGNORECASE)
@@ -84,7 +85,7 @@ def period_reader(
         periods = {cell: Period(day, day) for cell, day in days.items()}
     else:
         order = date_order or _column_order(table, column, cells)
-        spelt = {cell: _as_spelt_out(cell, column) for cell in cells}
+        spelt = _as_yearless_days(cells) or {cell: _as_spelt_out(cell, column) for cell in cells}
         found = parse_periods(spelt.values(), order)
         periods = {cell: found[full] for cell, full in spelt.items() if full in found}
 
@@ -148,6 +149,15 @@ def title_window(table: Table, *, date_order: str | None = None) -> Period | Non
 def _as_spelt_out(cell: str, column: str) -> str:
     """Under Week, 2027-10 is the tenth week and not October."""
     return WEEK_NUMBER.sub(r"\1-W\2", cell) if meaning_of(column) == "week" else cell
+
+
+def _as_yearless_days(cells: set[str]) -> dict[str, str]:
+    """Mar-25 is a day and not a month, if the number changes more often than the name."""
+    found = [match for cell in cells if (match := MONTH_AND_NUMBER.fullmatch(cell))]
+    names, numbers = ({match[part] for match in found} for part in (1, 2))
+    if len(found) < len(cells) or len(numbers) <= len(names):
+        return {}
+    return {match[0]: f"{match[1]} {match[2]}" for match in found}
 
 
 def _longer_period(cell: str, order: str) -> Period | None:

@@ -14,7 +14,8 @@ TOTAL_WORD = (
     r"(?:(?:grand|sub|overall|report) ?)?-?"
     r"(?:totals?|totale|totaal|totalt|totais|totales|toplam|sum|summe|gesamt|insgesamt"
     r"|gesamtergebnis|gesamtsumme|ergebnis|overall|total g[eé](?:n[eé])?ral|totale complessivo"
-    r"|eindtotaal|łącznie|итого|всего|合计|总计|合計|総計|총계|합계)"
+    r"|eindtotaal|łącznie|razem|celkem|összesen|i alt|σύνολο"
+    r"|итого|всего|合计|总计|合計|総計|총계|합계)"
 )
 TOTAL_LABEL = re.compile(rf"{TOTAL_WORD}(?:\s*[:：].*|\s+(?:[-–—]\s|of \d|\().*)?", re.IGNORECASE)
 BARE_TOTAL = re.compile(rf"{TOTAL_WORD}\s*:?", re.IGNORECASE)
@@ -144,17 +145,18 @@ def _grand_totals(table: Table, rows: dict[int, Row]) -> set[int]:
         for column in candidate_columns(table, role)[:1]
         if table.is_filled(column)
     ]
+
+    def size(position: int, figure: int = 0) -> int:
+        try:
+            return readers[figure](rows[position]) or 0
+        except InputError:
+            return 0
+
     suspects = [at for at, row in rows.items() if naming and not row.cells[naming[0]]]
     # Among many rows, the first or last may be a total that has its label where the names are.
     if len(rows) > FEWEST_PARTS and len(readers) > 1:
         ends = (min(rows), max(rows))
-        suspects += [at for at in ends if not _has_id(table, rows[at])]
-
-    def size(position: int) -> int:
-        try:
-            return readers[0](rows[position]) or 0
-        except InputError:
-            return 0
+        suspects += [at for at in ends if size(at, 1) and not _has_id(table, rows[at])]
 
     if not readers or not suspects:
         return set()

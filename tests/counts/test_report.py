@@ -227,3 +227,27 @@ def test_totals_and_subtotals_are_known_in_other_languages(read, total):
 def test_the_hours_of_a_day_are_not_taken_for_syncs(read):
     rows = "".join(f"2026-03-01,2026-03-01 {hour}:00,1,100,1\n" for hour in (10, 11))
     assert delivered(read(f"Day,Hetki,Ad ID,Impressions,Clicks\n{rows}")) == (200, 2)
+
+
+def test_an_ad_without_clicks_that_equals_the_others_together_is_no_total(read):
+    rows = "".join(f"Ad {n},{n},0\n" for n in (100, 40, 30, 20, 10))
+    assert delivered(read(f"Ad name,Impressions,Clicks\n{rows}")) == (200, 0)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["26/03/14", "26/03/15"], ["2026-03-14", "2026-03-15"]),
+        (["26/03/01"], ["2026-03-01"]),
+        (["25/03/26", "26/03/26"], ["2026-03-25", "2026-03-26"]),
+        (["Feb-26", "Mar-26"], ["2026-02-01 to 2026-02-28", "2026-03-01 to 2026-03-31"]),
+    ],
+)
+def test_a_short_year_is_the_number_that_changes_least(read, cells, expected):
+    rows = "".join(f"{cell},1,100,1\n" for cell in cells)
+    assert periods(read(f"Date,Ad ID,Impressions,Clicks\n{rows}")) == expected
+
+
+def test_numbers_that_change_within_a_month_are_days_not_years(read):
+    load = read("Date,Ad ID,Impressions,Clicks\nMar-25,1,100,1\nMar-26,1,100,1\n")
+    assert [period[4:] for period in periods(load)] == ["-03-25", "-03-26"]

@@ -305,3 +305,12 @@ def test_an_import_that_comes_between_planning_and_storing_is_not_doubled(
     monkeypatch.setattr(run, "write_files", with_another_import)
     load(DAILY + "1,2026-05-01,100,1\n1,2026-05-02,5,0\n")
     assert shown(workspace) == {"1": 105}
+
+
+def test_only_the_last_stored_day_may_grow_by_a_leap_unasked(workspace, load):
+    text = "Ad name,Day,Impressions,Clicks\nRed,2026-05-01,{},10\nRed,2026-05-02,{},10\n"
+    load(text.format(1000, 300))
+    load(text.format(1010, 900))
+    with pytest.raises(ChoiceNeededError, match="may be other traffic"):
+        load(text.format(3000, 3100))
+    assert shown(workspace) == {"Red": 1910}
