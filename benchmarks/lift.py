@@ -1,5 +1,6 @@
 """From a simulated event log to the lift, as a whole process, beside tea-tasting on Polars."""
 
+import compileall
 import json
 import statistics
 import subprocess
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 import duckdb
 import psutil
 
+import adsee_engine
 from adsee_engine.workflows.measuring import experiments
 from adsee_engine.workflows.serving.serve import serve
 from benchmarks.browser import chromium, find_chromium, open_page, settle
@@ -89,6 +91,7 @@ def write_events(path: Path, rows: int) -> None:
 
 
 def _side_by_side(log: Path) -> dict[str, float]:
+    compileall.compile_dir(Path(adsee_engine.__file__).parent, quiet=1)  # as installing does
     turns = [
         (timed(ADSEE, "lift", log, "--json"), timed(sys.executable, "-c", TEA_TASTING, log))
         for _ in range(REPEATS)

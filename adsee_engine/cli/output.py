@@ -8,11 +8,6 @@ from contextlib import contextmanager
 from typing import Any
 
 import click
-from rich import box
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-from rich.table import Table
-from rich.text import Text
 
 from adsee_engine.counts.effect import Effect
 
@@ -30,6 +25,11 @@ def print_json(results: Any) -> None:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Cells are printed whole and as typed: never cut short, never read as markup."""
+    from rich import box  # slow to import, and JSON needs none of it
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in header:
         table.add_column(Text(name), overflow="fold")
@@ -51,6 +51,9 @@ def print_effect(effect: Effect, summary: str, *, dry_run: bool) -> None:
 @contextmanager
 def progress(description: str) -> Iterator[Callable[[int, int], None]]:
     """Yields a function of (done, total): a bar on a terminal, an occasional line in a log."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     logged = time.monotonic()

@@ -7,6 +7,8 @@ from adsee_engine.tables.dates import EARLIEST_YEAR, TIME_OF_DAY, UNIX_TIME
 from adsee_engine.tables.layout import Layout
 from adsee_engine.tables.sources import is_gzip
 
+BUFFER_BYTES = 4_200_000  # quicker than the usual 32 MB, and twice the longest line allowed
+
 
 def tally_sql(
     layout: Layout, labels: Sequence[str], times: Sequence[str], amounts: Sequence[str], limit: int
@@ -80,6 +82,7 @@ def _scan_sql(layout: Layout) -> str:
         f"read_csv({file}, auto_detect = false, hive_partitioning = false, strict_mode = true, "
         f"columns = {{{types}}}, header = true, skip = {layout.header.line - 1}, "
         f"delim = {literal(layout.source.separator)}, quote = '\"', escape = '\"', "
+        f"buffer_size = {BUFFER_BYTES}, "
         f"compression = '{'gzip' if is_gzip(layout.path) else 'none'}')"
     )
 
