@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from adsee_engine.counts.options import PERIOD_ROLES, ReadOptions
 from adsee_engine.counts.values import (
+    CURRENCY_IN_NAME,
     could_be_counts,
     holds_currencies,
     repeats_its_labels,
@@ -94,6 +95,8 @@ def find_columns(
     if ask:
         _check_counts(table, found, given, events=events)
         _check_dates(table, found, given, dated=options.first_day is not None)
+        if "spend" in roles and "spend" not in found | given:
+            _check_spend(table, found)
     return Columns({role: found[role] for role in (*roles, "event") if role in found}, stand_ins)
 
 
@@ -201,6 +204,19 @@ def _may_hold_impressions(table: Table, found: Mapping[str, str], near: Sequence
     large = any(values[len(values) // 2] >= TYPICAL_IMPRESSIONS for values in numbers.values())
     named = any(map(IMPRESSION_WORD.search, numbers))
     return bool(near) or named or (large and not repeats_its_labels(table, found.get("date")))
+
+
+def _check_spend(table: Table, found: Mapping[str, str]) -> None:
+    """In a language that is in no list, only its currency shows what may be the spend."""
+    money = [
+        column
+        for column in table.columns
+        if column not in found.values() and not meaning_of(column) and table.is_filled(column)
+        if CURRENCY_IN_NAME.search(column) and not DERIVED.search(column)
+    ]
+    if money and "impressions" in found and not meaning_of(found["impressions"]):
+        question = f"{table.name} has no column with a usual name for spend, but some hold money."
+        raise _question(table, question, "spend", found, first=money, may_lack=True)
 
 
 def _check_dates(

@@ -1,5 +1,6 @@
 """Where new counts cannot simply restate the stored ones, and the question that follows."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -46,8 +47,7 @@ def find_conflicts(
     regrouped: Collection[str],
 ) -> list[Conflict]:
     """`doubts` hold counts under other names, which the user has said are the same traffic."""
-    split_anew = [overlap for overlap in shared if overlap.is_split_anew]
-    distrusted = set() if _mostly_equal(split_anew) else set(map(id, split_anew))
+    distrusted = set(map(id, _maybe_filtered(shared)))
     moved = [each for each in shared if subject_of(each.new[0]) in regrouped]
     elsewhere = set() if _mostly_equal(moved) else set(map(id, filter(_has_leapt, moved)))
     grown = set(map(id, _grown_when_over(shared)))
@@ -105,6 +105,14 @@ def _cause(overlap: Overlap, load: Load) -> str:
     if not lies_within(old, load.span or load.days or new):
         return "" if overlap.is_equal and lies_within(new, old) else PARTIAL
     return SMALLER if overlap.has_fallen else ""
+
+
+def _maybe_filtered(shared: Sequence[Overlap]) -> list[Overlap]:
+    """Days that agree vouch only for the kinds of part that are new to them."""
+    alike: dict[frozenset[str], list[Overlap]] = defaultdict(list)
+    for overlap in (each for each in shared if each.is_split_anew):
+        alike[overlap.new_kinds].append(overlap)
+    return [each for group in alike.values() if not _mostly_equal(group) for each in group]
 
 
 def _has_leapt(overlap: Overlap) -> bool:

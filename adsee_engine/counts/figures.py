@@ -12,7 +12,7 @@ from adsee_engine.counts.columns import Columns
 from adsee_engine.counts.count import MONEY, OPTIONAL_FIGURES
 from adsee_engine.counts.labels import Labels
 from adsee_engine.counts.options import ReadOptions
-from adsee_engine.counts.values import FLAGS, whole_numbers
+from adsee_engine.counts.values import CURRENCY_IN_NAME, FLAGS, whole_numbers
 from adsee_engine.errors import InputError
 from adsee_engine.platforms.column_names import meaning_of
 from adsee_engine.tables import ChoiceNeededError, Row, Table, amount_reader, count_reader
@@ -24,7 +24,6 @@ EMPTY = -1
 # Platforms do report a click on a row with no impression, but only now and then.
 MOST_IMPOSSIBLE_SHARE = 0.1
 DEAREST_IMPRESSION = 200  # in any currency's units; in millionths the cheapest costs more
-CURRENCY_IN_NAME = re.compile(r"[(\[（]([A-Z]{3}|[$€£¥])[)\]）]")
 CURRENCY_IN_TITLE = re.compile(r"(?i:currency|währung|devise|mon?eda|通貨)\W+([A-Z]{3})\b")
 # "$" and "¥" each stand for several, and stay as they are unless the report names one.
 SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "원": "KRW", "円": "JPY", "zł": "PLN"}

@@ -194,6 +194,8 @@ def _parts(table: Table, columns: Columns, *, of_events: bool) -> dict[str, str]
     }
     if "ad_id" in owners:  # which implies the names, and outlasts a change of them
         owners = {role: column for role, column in owners.items() if role in ("ad_id", "asset")}
+    # A campaign that pairs the arms in this export may not be what pairs them in the next.
+    free += [owners[role] for role in ("campaign", "ad_group") if role in owners]
     return parts | {role: column for role, column in owners.items() if column in free}
 
 

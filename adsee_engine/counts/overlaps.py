@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from adsee_engine.counts.count import (
-    BREAKDOWNS,
     LABEL_FIELDS,
     MONEY,
     OPTIONAL_FIGURES,
@@ -88,6 +87,11 @@ class Overlap:
         return True
 
     @property
+    def new_kinds(self) -> frozenset[str]:
+        """The kinds of part that only the new rows are split by."""
+        return frozenset(shared_kinds(self.new)).difference(shared_kinds(self.old))
+
+    @property
     def is_split_anew(self) -> bool:
         """Whether the new rows may hold only some of what the stored rows hold."""
         if (
@@ -95,12 +99,9 @@ class Overlap:
             and self.old[0].breakdown_by == self.new[0].breakdown_by
         ):
             return False
-        old_kinds, new_kinds = shared_kinds(self.old), shared_kinds(self.new)
-        # A column of the user's own that has come with one value more likely describes the ad.
-        for kind in set(new_kinds) - set(old_kinds):
-            if kind in (*BREAKDOWNS, "asset") or len({parts_of(c)[kind] for c in self.new}) > 1:
-                return True
-        kinds = [kind for kind in new_kinds if kind in old_kinds]
+        if self.new_kinds:
+            return True
+        kinds = shared_kinds(self.new)
         old, new = ({values_of(c, kinds) for c in side} for side in (self.old, self.new))
         return not old <= new
 
@@ -246,7 +247,8 @@ def _agree(old: Sequence[Count], new: Sequence[Count], figure: str) -> bool:
     before, after = _sum(old, figure), _sum(new, figure)
     if before is None or after is None:
         return before == after
-    return figure == "reach" or abs(before - after) <= 0.005 * (len(old) + len(new))
+    rounded = sum(getattr(count, figure) is not None for count in (*old, *new))
+    return figure == "reach" or abs(before - after) <= 0.005 * rounded * (figure in MONEY)
 
 
 def _only(counts: Sequence[Count], figures: Sequence[str]) -> list[Count]:

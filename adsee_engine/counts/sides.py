@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, NamedTuple
 
-from adsee_engine.counts.count import Count
+from adsee_engine.counts.count import BREAKDOWNS, Count
 from adsee_engine.counts.effect import Totals
 from adsee_engine.counts.load import Load
 from adsee_engine.counts.options import CHOICES
@@ -106,9 +106,10 @@ def line_up(
                 for count in rows:
                     key = Series(subject, kinds, values_of(count, kinds))
                     series.setdefault(key, []).append(count)
-    _parts_lined_up(sides, old_series, new_series, identities.id_kinds)
+    renamed = _parts_lined_up(sides, old_series, new_series, identities.id_kinds)
     for key in old_series | new_series:
         _place(sides, overlaps(old_series.get(key, ()), new_series.get(key, ())))
+    _rename_the_rest(sides, renamed)
     return sides
 
 
@@ -144,6 +145,8 @@ def _subjects_lined_up(
     # The file of one arm says nothing about the other arms.
     are_other_arms = are_arms and len(new_by) == 1
     all_in_campaigns = all(ad.campaign for ad in ads.values())
+    campaigns = {ad.campaign for key, ad in identities.ads.items() if key in identities.stored}
+    has_stored_ads = not old_by.keys().isdisjoint(new_by)  # so it is of the same account
     all_owned = all(ad.advertiser for ad in ads.values())
     all_pictured = all(ad.picture for ad in ads.values())
     is_dated = all(count.first_day for side in (playing, new) for count in side)
@@ -162,12 +165,15 @@ def _subjects_lined_up(
         ad = ads[subject]
         hints: list[Hashable] = [("picture", ad.picture) if all_pictured else ("name", ad.name)]
         if is_dated and not all_pictured:
-            hints.append(("campaign", ad.campaign if all_in_campaigns else ""))
+            hints.append(("campaign", ad.campaign))
+            # An ad never moves to a campaign that was there already.
+            if is_stored or has_stored_ads or not all_in_campaigns or ad.campaign not in campaigns:
+                hints.append("any campaign")
         owner = [ad.advertiser if all_owned else ""]
         return [] if are_other_arms else list(product(scopes(subject, is_stored), hints, owner))
 
     def hunches(subject: str, is_stored: bool) -> list[Hashable]:
-        """Everything may be renamed at once, and an id may be of another kind."""
+        """The same names may come with an id of another kind, such as the creative's."""
         if (
             are_arms
             or all_pictured
@@ -175,7 +181,7 @@ def _subjects_lined_up(
             or (not is_stored and subject in identities.stored)
         ):
             return []
-        return [*scopes(subject, is_stored), *[ads[subject][:3]] * bool(ads[subject].name)]
+        return [ads[subject][:3]] if ads[subject].name else []
 
     def have_run_together(absent: Iterable[str], arrived: Iterable[str]) -> bool:
         spans = [ads[subject].days for subject in (*absent, *arrived)]
@@ -212,7 +218,7 @@ def _parts_lined_up(
     old: dict[Series, list[Count]],
     new: Mapping[Series, list[Count]],
     id_kinds: Collection[str],
-) -> None:
+) -> dict[Series, Series]:
     """Stored rows take a part's new name, so that the next export meets them under it."""
 
     def scopes(series: Series, _is_stored: bool) -> list[Hashable]:
@@ -227,12 +233,23 @@ def _parts_lined_up(
         sides.matches[str(now)] = str(was)
         parts = dict(zip(now.kinds, now.values, strict=True))
         old.setdefault(now, []).extend(with_parts(count, parts) for count in old.pop(was))
+    return found.matched
+
+
+def _rename_the_rest(sides: Sides, matched: Mapping[Series, Series]) -> None:
+    """A campaign's new name holds for its other days, and for placements that the export lacks."""
+    renamed: dict[Series, dict[str, str]] = {}
+    for was, now in matched.items():
+        pairs = list(zip(was.kinds, was.values, now.values, strict=True))
+        pairs = [(kind, a, b) for kind, a, b in pairs if a != b or kind not in BREAKDOWNS]
+        kinds, before, after = zip(*pairs, strict=True)
+        renamed[Series(was.subject, kinds, before)] = dict(zip(kinds, after, strict=True))
     in_doubt = {count for doubt in sides.doubtful for count in doubt.overlap.old}
-    for kinds in {was.kinds for was in found.matched}:
+    for kinds in sorted({was.kinds for was in renamed}):
         for at, count in enumerate(sides.old):
-            renamed = found.matched.get(Series(subject_of(count), kinds, values_of(count, kinds)))
-            if renamed and count not in in_doubt:
-                sides.old[at] = with_parts(count, dict(zip(kinds, renamed.values, strict=True)))
+            parts = renamed.get(Series(subject_of(count), kinds, values_of(count, kinds)))
+            if parts and count not in in_doubt:
+                sides.old[at] = with_parts(count, parts)
 
 
 def _doubt(old: Mapping[Any, list[Count]], new: Mapping[Any, list[Count]]) -> Doubt:

@@ -15,6 +15,7 @@ from adsee_engine.tables.totals import FIGURE
 
 SAMPLE_ROWS = 500
 FLAGS = {"true": 1, "yes": 1, "y": 1, "t": 1, "false": 0, "no": 0, "n": 0, "f": 0}
+CURRENCY_IN_NAME = re.compile(r"[(\[（]([A-Z]{3}|[$€£¥])[)\]）]")
 SETTING = re.compile(r"budget|price|\b(bid|age|min|max)\b", re.IGNORECASE)
 FEWEST_IMPRESSIONS = 50  # in the largest row; ratings and tallies of a few people stay below it
 

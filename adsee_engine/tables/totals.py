@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from adsee_engine.errors import InputError
@@ -22,7 +23,7 @@ BARE_TOTAL = re.compile(rf"{TOTAL_WORD}\s*:?", re.IGNORECASE)
 SUBTOTAL = re.compile(r"^Total | (?:Total|Ergebnis|集計)$")  # as pivot tables label them
 ALL = frozenset({"all", "alle", "todos", "todas", "tous", "toutes", "tutti", "tutte", "すべて"})
 DASHED = re.compile(r"\s[-–—(]")  # as campaigns are named too
-FIGURE = re.compile(r"[^\w]*(?:\d[\d.,'’ \u202f]*(?:[eE][-+]?\d+)?[^\w]*)?")
+FIGURE = re.compile(r"[^\w]*(?:\d[\d.,'’ \u202f]*(?:[eE][-+]?\d+)?[^\w+]*)?")  # 65+ is an age
 SAMPLE_ROWS = 300
 SMALLEST_TOTAL = 10  # below this, a row matches its neighbours' sum by chance too often
 FEWEST_PARTS = 3  # a row with a name matches the sum of fewer by chance too often
@@ -67,7 +68,7 @@ def _label_columns(table: Table) -> list[int]:
 
 
 def _sample(rows: Sequence[Row]) -> list[Row]:
-    return [*rows[:: len(rows) // SAMPLE_ROWS + 1], *rows[-1:]]
+    return [*rows[: -1 : len(rows) // SAMPLE_ROWS + 1], *rows[-1:]]
 
 
 def _usual_labels(rows: Sequence[Row], labels: list[int]) -> list[int]:
@@ -196,11 +197,11 @@ def _adds_up(
 ) -> bool:
     pairs = []
     for read in readers:
-        try:
-            pairs.append((read(total) or 0, sum((read(row) or 0) * row.repeats for row in parts)))
-        except InputError:  # not a column of counts, or a fault for the table's user to report
-            continue
-    if not parts or not pairs or max(stated for stated, _ in pairs) < SMALLEST_TOTAL:
+        with suppress(InputError):  # not counts, or a fault for the table's user to report
+            if (stated := read(total)) is not None:  # a total leaves a column of ids empty
+                pairs.append((stated, sum((read(row) or 0) * row.repeats for row in parts)))
+    smallest = 1 if grand else SMALLEST_TOTAL
+    if not parts or not pairs or max(stated for stated, _ in pairs) < smallest:
         return False
     if grand and len(parts) > 1:
         return all(stated >= (1 - ROUNDING) * summed for stated, summed in pairs)

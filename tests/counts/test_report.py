@@ -251,3 +251,19 @@ def test_a_short_year_is_the_number_that_changes_least(read, cells, expected):
 def test_numbers_that_change_within_a_month_are_days_not_years(read):
     load = read("Date,Ad ID,Impressions,Clicks\nMar-25,1,100,1\nMar-26,1,100,1\n")
     assert [period[4:] for period in periods(load)] == ["-03-25", "-03-26"]
+
+
+FINNISH = {"ad_id": "Tunnus", "date": "Päivä", "impressions": "Näytöt", "clicks": "Napsautukset"}
+
+
+@pytest.mark.parametrize("shown", [3, 3000])
+def test_a_total_under_one_row_is_left_out_in_a_language_that_is_in_no_list(tmp_path, shown):
+    text = f"Päivä,Nimi,Tunnus,Näytöt,Napsautukset\n2026-03-01,Red,2384,{shown},1\n,,,{shown},1\n"
+    assert len(read_table(write(tmp_path / "log.csv", text)).rows) == 1
+
+
+def test_money_in_a_language_that_is_in_no_list_is_asked_about(read):
+    text = "Päivä,Tunnus,Näytöt,Napsautukset,Summa (EUR)\n2026-03-01,7,100,1,2.50\n"
+    with pytest.raises(ChoiceNeededError, match=r'--spend: "Summa \(EUR\)"'):
+        read(text, columns=FINNISH)
+    assert read(text, columns=FINNISH | {"spend": "Summa (EUR)"}).counts[0].spend == 2.5

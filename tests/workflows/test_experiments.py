@@ -243,3 +243,20 @@ def test_typed_text_stays_text_in_downloads(workspace, experiment, load):
     assert "&lt;img src=x" in body
     assert "<img src=x" not in body
     assert body.count("</script>") == body.count("<script")
+
+
+def test_a_campaigns_new_name_holds_for_the_ages_that_an_export_lacks(load, shown):
+    by_age = "date,arm,campaign,age,impressions,clicks\n"
+    load(by_age + "2026-05-01,A,C,18-34,700,7\n2026-05-01,A,C,35+,300,3\n2026-05-01,B,C,35+,50,1\n")
+    load(by_age + "2026-05-01,A,New,35+,300,3\n2026-05-01,B,New,35+,50,1\n")
+    load("date,arm,campaign,impressions,clicks\n2026-05-01,A,New,1000,10\n2026-05-01,B,New,50,1\n")
+    assert shown() == {"A": 1000, "B": 50}
+
+
+def test_days_that_agree_do_not_vouch_for_a_filter_that_they_already_had(load):
+    arms = "{0},A,{1}\n{0},B,{1}\n".format
+    load("date,arm,age,impressions,clicks\n" + arms("2026-05-01", "18-34,9000,90"))
+    load("date,arm,placement,impressions,clicks\n" + arms("2026-05-02", "feed,100,1"))
+    days = arms("2026-05-01", "feed,18-34,9000,90") + arms("2026-05-02", "feed,18-34,400,4")
+    with pytest.raises(ChoiceNeededError, match="may be filtered"):
+        load("date,arm,placement,age,impressions,clicks\n" + days)

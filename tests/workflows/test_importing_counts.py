@@ -107,9 +107,9 @@ def test_a_new_name_with_other_counts_is_a_question(workspace, load, answer, ads
 
 
 def test_other_ads_on_the_same_days_are_simply_added(workspace, load):
-    load(NAMED + "C,S,A,2026-05-01,1000,10\n")
-    load(NAMED + "D,S,B,2026-05-01,1500,12\n")
-    assert sum(shown(workspace).values()) == 2500
+    load(NAMED + "C,S,A,2026-05-01,1000,10\nD,S,B,2026-04-30,100,1\n")
+    load(NAMED + "D,S,New,2026-05-01,1500,12\n")  # an ad does not move to a known campaign
+    assert sum(shown(workspace).values()) == 2600
     undo_import(workspace), undo_import(workspace)
     load(DAILY + "1,2026-05-01,1000,10\n")
     load(DAILY + "2,2026-05-01,1000,10\n")
@@ -156,6 +156,7 @@ def test_hourly_exports_that_share_a_day_add_their_own_hours(workspace, load):
     [
         "C,S,Red old,2026-05-01,1000,10\nC,S,Red,2026-05-02,3000,30\n",
         "New C,S,New Red,2026-05-01,1005,10\n",
+        "Summer,Women,Hero,2026-05-01,3000,30\n",
     ],
 )
 def test_a_name_that_is_reused_or_changed_throughout_is_a_question(load, later):
@@ -166,7 +167,10 @@ def test_a_name_that_is_reused_or_changed_throughout_is_a_question(load, later):
 
 def test_a_few_equal_impressions_do_not_make_two_ads_one(workspace, load):
     load(NAMED + "Shoes,S,Red,2026-05-01,9000,90\nShoes,S,Red,2026-05-02,3,0\n")
-    load(NAMED + "Hats,T,Blue,2026-05-02,3,0\nHats,T,Blue,2026-05-03,5000,50\n")
+    hats = NAMED + "Hats,T,Blue,2026-05-02,3,0\nHats,T,Blue,2026-05-03,5000,50\n"
+    with pytest.raises(ChoiceNeededError, match="--renamed"):
+        load(hats)
+    load(hats, renamed="no")
     assert sorted(shown(workspace).values()) == [5003, 9003]
 
 
@@ -314,3 +318,10 @@ def test_only_the_last_stored_day_may_grow_by_a_leap_unasked(workspace, load):
     with pytest.raises(ChoiceNeededError, match="may be other traffic"):
         load(text.format(3000, 3100))
     assert shown(workspace) == {"Red": 1910}
+
+
+@pytest.mark.parametrize("age", ["18-34", "65+"])
+def test_a_new_column_with_one_value_may_be_a_filter_whatever_it_is_called(load, age):
+    load("Ad ID,Day,Impressions,Clicks\n1,2026-05-01,1000,10\n")
+    with pytest.raises(ChoiceNeededError, match="may be filtered"):
+        load(f"Ad ID,Ikä,Month,Impressions,Clicks\n1,{age},2026-05,9000,90\n")
