@@ -10,7 +10,7 @@ def test_uploaded_banners_reach_the_browser_only_as_pictures(serve_dashboard, vi
     window = visit(address + "/import")
     drop(window, {"new.zip": zipped(html5() | {"index.html": page(script)}), "old.swf": movie()})
     button(window, "Import", exact=True).click()
-    expect(window.get_by_text("2 added")).to_be_visible()
+    expect(window.get_by_role("status").get_by_text("2 added")).to_be_visible()
     window.goto(address + "/ads")
     expect(window.locator(".card .badge").filter(has_text="Flash")).to_be_visible()
     expect(window.locator(".card .badge").filter(has_text="HTML5")).to_be_visible()

@@ -55,9 +55,9 @@ def test_a_newcomer_imports_an_export_and_pairs_the_rest(
     drop(page, files | {"cut.png": saved(picture())[:70], "meta.csv": EXPORT.encode()})
     expect(page.get_by_text("more than one column for clicks")).to_be_visible()
     choose(page, "Which is meant?", "Link clicks")
-    expect(page.get_by_test_id("stMetric").filter(has_text="Impressions")).to_contain_text("1,500")
+    expect(page.get_by_role("row").filter(has_text="After")).to_contain_text("1,500")
     button(page, "Import", exact=True).click()
-    expect(page.get_by_text("3 added")).to_be_visible()
+    expect(page.get_by_role("status").get_by_text("3 added")).to_be_visible()
     expect(page.get_by_text("cut.png is damaged")).to_be_visible()
     expect(page.get_by_text('line 7, column "Impressions"')).to_be_visible()
 
