@@ -14,7 +14,7 @@ from adsee_engine.workflows.importing import import_ads
 from db.workspace import Workspace
 from tests.counts.playing import Played, play
 
-RUNS, FIRST_SEED = 2000, 1_000_000  # the tests use the lowest seeds
+RUNS, FIRST_SEED = 2000, 2_000_000  # the rules were developed on lower seeds
 RUNS_AT_ONCE = 100
 ADS, DAYS, PLACEMENTS = 20, 500, 20
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -215,12 +215,17 @@ def by_version(overlap: Overlap) -> Overlap:
     if had and has and has.last_day > had.last_day and len(grouped(new, period_of)) == 1:
         # One total runs on past the change of picture, so the new picture gets the rest of it.
         parts = grouped(earlier, lambda count: count.breakdown)
-        since = had.last_day + timedelta(days=1)
-        rest = [_less(c, parts.pop(c.breakdown, []))._replace(first_day=since) for c in new]
+        # The two share a day, so that neither is restated without the other.
+        rest = [_less(c, parts.pop(c.breakdown, []))._replace(first_day=had.last_day) for c in new]
         if not parts and all(0 <= count.clicks <= count.impressions for count in rest):
             return Overlap(old, [*earlier, *rest])
-    if len(versions := {count.version for count in old}) == 1 and earlier:
+    if len(versions := {count.version for count in earlier}) != 1:
+        return overlap
+    if len(earlier) == len(old):
         return Overlap(old, [count._replace(version=min(versions)) for count in new])
+    if had and has and (stored := span_of(old)) and had.last_day < stored.last_day:
+        before = {count for count in new if count.last_day and count.last_day <= had.last_day}
+        return Overlap(old, [c._replace(version=min(versions)) if c in before else c for c in new])
     return overlap
 
 

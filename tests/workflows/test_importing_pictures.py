@@ -2,6 +2,7 @@
 
 import pytest
 
+from adsee_engine.tables import ChoiceNeededError
 from adsee_engine.workflows.importing import import_ads, undo_import
 from adsee_engine.workflows.importing.pairing import pair, pair_with_file, unpair
 from db.files import content_hash
@@ -91,6 +92,15 @@ def test_a_new_picture_does_not_inherit_the_old_ones_counts(workspace, bring, na
         assert library(workspace) == {"1": ("A", 100), f"1 / {name}": ("B", 30)}
     bring("ad_id,date,impressions,clicks\n1,2026-05-03,5,0\n")
     assert library(workspace) == {"1": ("A", 100), f"1 / {name}": ("B", 35)}
+
+
+def test_a_total_that_was_shared_between_two_pictures_is_restated_only_whole(workspace, bring):
+    bring(HEADER + may("a.png", 1, 1, 100), {"a.png": "A"})
+    bring(HEADER + may("b.png", 1, 2, 130), {"b.png": "B"})
+    with pytest.raises(ChoiceNeededError, match="only part of a period"):
+        bring(HEADER + may("b.png", 1, 1, 110), {"b.png": "B"})
+    bring(HEADER + may("b.png", 1, 1, 110) + may("b.png", 2, 2, 20), {"b.png": "B"})
+    assert library(workspace) == {"1": ("A", 110), "1 / b.png": ("B", 20)}
 
 
 def test_the_same_counts_with_another_picture_correct_the_picture(workspace, bring):
