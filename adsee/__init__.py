@@ -7,16 +7,16 @@ from adsee_engine.errors import AdseeError
 
 if TYPE_CHECKING:
     from adsee.files import edit, lift
-    from adsee.workspace import Workspace
+    from adsee.workspace import PythonWorkspace as Workspace
 
 __all__ = ["AdseeError", "Workspace", "edit", "lift"]
-_MODULES = {"Workspace": "workspace", "edit": "files", "lift": "files"}
+_NAMES = {"Workspace": "workspace:PythonWorkspace", "edit": "files:edit", "lift": "files:lift"}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
+    if name not in _NAMES:
         raise AttributeError(f"module 'adsee' has no attribute {name!r}")
-    return pkgutil.resolve_name(f"adsee.{_MODULES[name]}:{name}")
+    return pkgutil.resolve_name(f"adsee.{_NAMES[name]}")
 
 
 def __dir__() -> list[str]:

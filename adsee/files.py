@@ -8,10 +8,10 @@ import pandas as pd
 from adsee.frames import Source, as_paths, existing, lift_frame, take_read_options
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.settings import DEFAULTS, Settings
-from adsee_engine.workflows.measuring.lift import measure_lift
+from adsee_engine.workflows.lift import measure_lift
 
 if TYPE_CHECKING:
-    from adsee_engine.workflows.enhancing.edit import EditedFile, Look
+    from adsee_engine.workflows.edit import EditedFile, Look
 
 
 def edit(
@@ -27,7 +27,7 @@ def edit(
 
     `face` counts from 1 at the left. `look` is "camera", or a pixel's (x, y).
     """
-    from adsee_engine.workflows.enhancing.edit import edit_file
+    from adsee_engine.workflows.edit import edit_file
 
     target = Path(output).expanduser()
     return edit_file(existing(image), target, changes, settings, face=face, look=look)

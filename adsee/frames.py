@@ -18,9 +18,9 @@ _FIGURES = ["lift", "low", "high", "p_value", "chance_to_win", "pooled_lift"]
 
 
 @contextmanager
-def as_paths(sources: Sequence[Source]) -> Iterator[list[Path]]:
+def as_paths(sources: Sequence[Source], *, optional: bool = False) -> Iterator[list[Path]]:
     """A DataFrame becomes a file, so that it is read by the same rules as any other table."""
-    if not sources:
+    if not sources and not optional:
         raise InputError("Give at least one file, folder or DataFrame.")
     with tempfile.TemporaryDirectory(prefix="adsee-") as scratch:
         paths = []

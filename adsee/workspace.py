@@ -9,29 +9,23 @@ from typing import Any
 
 import pandas as pd
 
-import db.workspace
 from adsee.frames import Source, as_paths, existing, frame_of, lift_frame, take_read_options
 from adsee_engine.cli.output import progress
 from adsee_engine.errors import InputError
-from adsee_engine.experiments.planning import Plan
-from adsee_engine.search.request import USUAL_DIRECTIONS, Request
-from adsee_engine.settings import PRESETS, Settings
-from adsee_engine.workflows import importing, settings
-from adsee_engine.workflows.learning import starting as learning
-from adsee_engine.workflows.library import sql
-from adsee_engine.workflows.measuring import experiments
-from adsee_engine.workflows.measuring.experiment_results import experiment_results
-from adsee_engine.workflows.reviewing import export, review
-from db.files import write_atomically
-from db.queries.experiments import list_experiments
-from db.queries.reviews import Edit, review_queue
+from adsee_engine.search.request import Request
+from adsee_engine.settings import Settings
+from adsee_engine.workflows import experiments, export, importing, review, settings, sql
+from adsee_engine.workflows.experiment_results import experiment_results
+from adsee_engine.workflows.train import train_here
+from db.queries.variants import review_queue
+from db.workspace import Workspace
 
 
-class Workspace:
+class PythonWorkspace:
     """The workspace in `folder`, which is made if need be. A dashboard may use it meanwhile."""
 
     def __init__(self, folder: str | Path, *, reviewer: str | None = None) -> None:
-        self._stored = db.workspace.Workspace(Path(folder).expanduser(), create=True)
+        self._stored = Workspace(Path(folder).expanduser(), create=True)
         self._reviewer = reviewer
         self.folder = self._stored.folder
 
@@ -40,12 +34,8 @@ class Workspace:
 
     def settings(self, preset: str | None = None, **changes: str) -> Settings:
         """The settings, after any changes. The presets are standard, commercial and paper."""
-        if preset is not None and preset not in PRESETS:
-            raise InputError(f'There is no preset "{preset}". Choose among {", ".join(PRESETS)}.')
-        chosen = (PRESETS[preset] if preset else settings.settings_of(self._stored)).changed(
-            changes
-        )
-        if (preset or changes) and settings.choose_settings(self._stored, chosen):
+        chosen, retired = settings.change_settings(self._stored, preset, changes)
+        if retired:
             _warn(["The model was trained on other features. Train again."])
         return chosen
 
@@ -71,7 +61,7 @@ class Workspace:
     def train(self, *, seed: int = 0) -> pd.DataFrame:
         """Train, and return each kind of model's quality on held-out ads."""
         with progress("Reading ads, then training") as update:
-            report = learning.train_here(self._stored, seed=seed, progress=update)
+            report = train_here(self._stored, seed=seed, progress=update)
         frame = pd.DataFrame.from_dict(report["held_out"], orient="index")
         return frame.assign(in_use=frame.index == report["kind"], simulated=report["simulated"])
 
@@ -79,7 +69,7 @@ class Workspace:
         self, *files: str | Path, title: str | None = None, category: str | None = None
     ) -> pd.DataFrame:
         """Predict the click rate of creatives that have not run."""
-        from adsee_engine.workflows.learning.score import Score, score_files
+        from adsee_engine.workflows.score import Score, score_files
 
         paths = [existing(file) for file in files]
         with progress("Scoring") as update:
@@ -92,32 +82,41 @@ class Workspace:
     def enhance(
         self,
         *ad_ids: str,
-        directions: Sequence[str] = USUAL_DIRECTIONS,
+        directions: Sequence[str] | None = None,
         strength: float = 1.0,
         editor: str | None = None,
         seed: int = 0,
     ) -> pd.DataFrame:
         """A verdict for each of these ads, or for all. Its lift is predicted, not measured."""
-        from adsee_engine.workflows.enhancing.enhance import Enhanced, enhance_ads
+        from adsee_engine.workflows.enhance import Enhanced, enhance_ads
 
-        request = Request(tuple(directions), strength, seed=seed, editor=editor)
+        request = Request(
+            directions if directions is None else tuple(directions),
+            strength,
+            seed=seed,
+            editor=editor,
+        )
         with progress("Enhancing") as update:
             batch = enhance_ads(self._stored, list(map(str, ad_ids)), request, progress=update)
         _warn([f'Ad "{ad_id}": {reason}' for ad_id, reason in batch.failed.items()])
         return frame_of(batch.edits, Enhanced).assign(simulated=batch.simulated)
 
+    def variant(
+        self, ad_id: str, *, image: str | Path | None = None, title: str | None = None
+    ) -> int:
+        """Add your own picture, headline or both as a variant. Returns its `edit_id`."""
+        from adsee_engine.workflows.variants import add_own_variant
+
+        picture = None if image is None else existing(image)
+        return add_own_variant(self._stored, str(ad_id), image=picture, headline=title).id
+
     def pending(self) -> pd.DataFrame:
-        """The edits that wait for review, with the paths of both pictures."""
+        """The variants that wait for review, with the paths of both pictures."""
         with self._stored.read() as connection:
-            frame = frame_of(review_queue(connection), Edit)
-        find = self._stored.files.find
-        frame = frame.assign(
-            edit_id=frame.id,
-            original=frame.source_hash.map(find),
-            image=frame.creative_hash.map(find),
-        )
-        figures = ["predicted_lift", "low", "high", "simulated"]
-        return frame[["edit_id", "ad_id", "title", "verdict", *figures, "original", "image"]]
+            waiting = review.listed(self._stored, review_queue(connection))
+        columns = ["id", "ad_id", "title", "verdict", "predicted_lift", "low", "high", "simulated"]
+        columns += ["original", "image", "kind", "changes"]
+        return pd.DataFrame(waiting, columns=columns).rename(columns={"id": "edit_id"})
 
     def approve(self, edit_id: int, *, rights_held: bool) -> None:
         """`rights_held` confirms that you may alter the picture, with its people's consent."""
@@ -130,13 +129,12 @@ class Workspace:
         self, output: str | Path, *, only_new: bool = False, max_bytes: int | None = None
     ) -> pd.DataFrame:
         """Write the approved edits and their controls to a new zip, and return its manifest."""
-        if (path := Path(output).expanduser()).exists():
-            raise InputError(f"{output} already exists. Name a new file.")
+        export.check_unused(path := Path(output).expanduser())
         with progress("Exporting") as update:
             bundle = export.export_approved(
                 self._stored, only_new=only_new, max_bytes=max_bytes, progress=update
             )
-        write_atomically(path, bundle.path.read_bytes())
+        export.copy_bundle(bundle, path)
         _warn(bundle.left_out)
         return frame_of(bundle.files, export.ExportedFile)
 
@@ -144,21 +142,14 @@ class Workspace:
         self, name: str, *logs: Source, simulated: bool = False, **options: Any
     ) -> pd.DataFrame:
         """As `adsee.lift`, but the logs add to a stored experiment, which enhancing learns from."""
-        stored, log, reading = self._stored, None, take_read_options(options)
-        with stored.read() as connection:
-            found = next((e for e in list_experiments(connection) if e.name == name.strip()), None)
-        if logs:
-            with as_paths(logs) as paths:
-                log = experiments.read_for(stored, found, paths, reading)
-        with stored.write():
-            if log and not found:
-                experiments.create_experiment(stored, name, Plan(), simulated=simulated)
-            found = experiments.find_experiment(stored, name)
-            experiments.change_plan(stored, found, replace(experiments.plan_of(found), **options))
-            loaded = experiments.load_log(stored, found, log, reading) if log else None
+        stored, reading = self._stored, take_read_options(options)
+        with as_paths(logs, optional=True) as paths:
+            loaded = experiments.add_to_experiment(
+                stored, name, paths, reading, options, simulated=simulated
+            )
         notes = [loaded.summary, *loaded.notes] if loaded else []
         results = experiment_results(stored, experiments.find_experiment(stored, name))
-        return lift_frame(results.analysis, notes).assign(simulated=found.simulated)
+        return lift_frame(results.analysis, notes).assign(simulated=results.experiment.simulated)
 
     def undo_load(self, name: str) -> str:
         """Take back the experiment's latest load, and return the names of its files."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adsee_engine.prediction.outcomes import Outcomes
+from adsee_engine.prediction.creative.outcomes import Outcomes
 from benchmarks.edit_bank import Pictures
 
 TASTE = 0.1  # in log click rate, for one standard deviation

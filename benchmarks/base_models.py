@@ -6,9 +6,8 @@ from typing import Any
 from rich.console import Console
 from rich.progress import track
 
-from adsee_engine.prediction.comparing import lacking, score
-from adsee_engine.prediction.contenders import CONTENDERS, QUESTIONS
-from adsee_engine.prediction.standings import standings
+from adsee_engine.papers.comparing import lacking, score
+from adsee_engine.papers.contenders import CONTENDERS, QUESTIONS, standings
 from benchmarks.prediction import web_ads
 
 SEEDS = 3

@@ -13,11 +13,11 @@ from tea_tasting.aggr import Aggregates
 from adsee_engine.counts.ad_names import EDITED
 from adsee_engine.experiments import pooled
 from adsee_engine.experiments.analysis import analyse
-from adsee_engine.experiments.counts import Counts, Sides
+from adsee_engine.experiments.counts import ArmPair, Counts
 from adsee_engine.experiments.estimate import ALPHA
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.simulation.experiment import (
-    Design,
+    SimulatedDesign,
     Viewers,
     simulate_experiment,
     simulate_viewers,
@@ -25,8 +25,8 @@ from adsee_engine.simulation.experiment import (
 
 RUNS = 2000
 LIFT = 0.05
-ONE_AD = Design(ads=1, days=30, arm_sd=0.0, median_impressions=30_000)
-FORTNIGHT = Design(days=14, median_impressions=2800)
+ONE_AD = SimulatedDesign(ads=1, days=30, arm_sd=0.0, median_impressions=30_000)
+FORTNIGHT = SimulatedDesign(days=14, median_impressions=2800)
 RAMP = replace(FORTNIGHT, ramp_days=4, fading=0.03)
 WEEKENDS = replace(FORTNIGHT, control_share=0.7, weekend_control_share=0.3, weekend_rate=1.4)
 EVEN_RAMP = replace(RAMP, median_impressions=28_000, traffic_sd=0.3, arm_sd=0.0)
@@ -34,21 +34,21 @@ EVEN_RAMP = replace(RAMP, median_impressions=28_000, traffic_sd=0.3, arm_sd=0.0)
 
 @dataclass(frozen=True)
 class Scenario:
-    design: Design | Viewers
+    design: SimulatedDesign | Viewers
     peeks: bool = False  # someone looks every day, and stops at the first finding
     has_planned_end: bool = True
 
 
 # A scenario's place gives its seeds.
 SCENARIOS = {
-    "250 pairs": Scenario(Design()),
-    "20 pairs": Scenario(Design(ads=20)),
-    "80/20 traffic": Scenario(Design(control_share=0.8)),
-    "unpaired ads": Scenario(Design(paired=False)),
+    "250 pairs": Scenario(SimulatedDesign()),
+    "20 pairs": Scenario(SimulatedDesign(ads=20)),
+    "80/20 traffic": Scenario(SimulatedDesign(control_share=0.8)),
+    "unpaired ads": Scenario(SimulatedDesign(paired=False)),
     "one ad per arm, 30 days": Scenario(ONE_AD),
-    "250 pairs, daily peeking to the planned end": Scenario(Design(), peeks=True),
+    "250 pairs, daily peeking to the planned end": Scenario(SimulatedDesign(), peeks=True),
     "250 pairs, daily peeking for 10 days": Scenario(
-        Design(days=10, median_impressions=2000), peeks=True, has_planned_end=False
+        SimulatedDesign(days=10, median_impressions=2000), peeks=True, has_planned_end=False
     ),
     "one ad per arm, daily peeking for 30 days": Scenario(
         ONE_AD, peeks=True, has_planned_end=False
@@ -67,7 +67,7 @@ SCENARIOS = {
     "a platform that favours the lucky arm": Scenario(
         replace(FORTNIGHT, favours_the_lucky=True, fading=0.03)
     ),
-    "lifts that vary by ad": Scenario(Design(lift_sd=0.2)),
+    "lifts that vary by ad": Scenario(SimulatedDesign(lift_sd=0.2)),
     "repeat viewers, by day": Scenario(Viewers()),
     "repeat viewers, totals only": Scenario(Viewers(by_day=False)),
 }
@@ -139,7 +139,7 @@ def _paired_log_ratios(counts: Counts) -> int:
 
     Adding half a click to keep the others would bias it badly wherever traffic is uneven.
     """
-    ads = Sides.by(counts.ad.codes, counts, counts.arm.equals(EDITED))
+    ads = ArmPair.by(counts.ad.codes, counts, counts.arm.equals(EDITED))
     pairs = ads[(ads.control_clicks > 0) & (ads.treatment_clicks > 0)]
     if len(pairs) < 2:
         return 0
@@ -151,7 +151,7 @@ def _paired_log_ratios(counts: Counts) -> int:
 def _tea_tasting(counts: Counts) -> int:
     """Its ratio of means (the delta method) over ads, or over days where there is one ad."""
     units = counts.ad.codes if len(counts.ad.names) > 2 else counts.first_day
-    sides = Sides.by(units, counts, counts.arm.equals(EDITED))
+    sides = ArmPair.by(units, counts, counts.arm.equals(EDITED))
     arms: dict[object, Aggregates] = {}
     for arm, (shown, clicks) in enumerate(sides.arms):
         shown, clicks = shown[shown > 0], clicks[shown > 0]

@@ -20,12 +20,12 @@ from sklearn.metrics import log_loss
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.features.multimedia.names import NAMES
 from adsee_engine.features.record import extractor
-from adsee_engine.prediction.clicks.design import Design
-from adsee_engine.prediction.clicks.fitting import Penalties, loss_and_rates
-from adsee_engine.prediction.clicks.hashing import BUCKETS
-from adsee_engine.prediction.clicks.library import with_library
-from adsee_engine.prediction.clicks.reading import read_click_log
-from adsee_engine.prediction.clicks.training import fitted
+from adsee_engine.prediction.placement.design import HashedMatrix
+from adsee_engine.prediction.placement.fitting import Penalties, loss_and_rates
+from adsee_engine.prediction.placement.library import with_library
+from adsee_engine.prediction.placement.log import BUCKETS
+from adsee_engine.prediction.placement.reading import read_click_log
+from adsee_engine.prediction.placement.training import fitted
 from benchmarks.exchange_log import CREATIVES, creative_appeal, write_log
 from benchmarks.lift import ADSEE, timed
 from db.bulk import insert_rows
@@ -68,7 +68,7 @@ def _ours(path: Path) -> tuple[float, float]:
     start = time.perf_counter()
     log = with_library(read_click_log([path], ReadOptions()).log, []).summed()
     weights = fitted(log, None, Penalties(PENALTY, PENALTY))
-    seconds, design = time.perf_counter() - start, Design.of(log)
+    seconds, design = time.perf_counter() - start, HashedMatrix.of(log)
     values = weights.of(design)
     return seconds, loss_and_rates(design, values)[0] + _penalty(values[1:])
 

@@ -7,21 +7,20 @@ as it goes, to show that the bank stands in for it fairly.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from adsee_engine.editing.choice import warp_editor
-from adsee_engine.editing.editor import Edit
+from adsee_engine.editing.editor import Control, Editor
+from adsee_engine.editing.variant import Variant
 from adsee_engine.faces.names import MEASURES
-from adsee_engine.prediction.paper_predictor import train_paper_predictor
-from adsee_engine.prediction.training import train
-from adsee_engine.search.advisor import Advisor
-from adsee_engine.search.candidates import Candidate, Goal
-from adsee_engine.search.enhance import Enhancement, decide, enhance
-from adsee_engine.search.original import Original
-from adsee_engine.search.request import Request
+from adsee_engine.papers.training import train_as_on_qq_ad
+from adsee_engine.prediction.creative.training import train
+from adsee_engine.prediction.effects.model import EffectModel
+from adsee_engine.search.evolving import Finalist, Search
+from adsee_engine.search.verdicts import decide, search_quickly
 from adsee_engine.settings import CHOICES, DEFAULTS, Settings
 from benchmarks.audiences import Audience, audiences
 from benchmarks.edit_bank import Bank, Pictures, as_seen, edit_banks, new_ad, training_ads
@@ -53,14 +52,16 @@ def run() -> dict[str, Any]:
         editor: _headline({n: draws[editor] for n, draws in found.items()}) for editor in banks
     }
     curve = {
-        size: _draws(tastes["smile"], ads.first(size), banks, CURVE_DRAWS)["generator"]
+        size: _draws(tastes["smile"], ads.first(size), banks, CURVE_DRAWS)[DEFAULTS.editor]
         for size in CURVE
     }
-    curve[TRAINING_ADS] = found["smile"]["generator"]
-    return results["generator"] | {
+    curve[TRAINING_ADS] = found["smile"][DEFAULTS.editor]
+    return results[DEFAULTS.editor] | {
         "simulated": True,
-        "mesh": results["mesh"],
-        "papers_reporting": {n: _as_paper(a, ads, banks["generator"]) for n, a in tastes.items()},
+        "generator": results["generator"],
+        "papers_reporting": {
+            n: _as_paper(a, ads, banks[DEFAULTS.editor]) for n, a in tastes.items()
+        },
         "smile_by_training_ads": {size: _summary(draws) for size, draws in curve.items()},
         "smile_with_rendering": {e: _rendered(tastes["smile"], ads, banks[e], e) for e in banks},
     }
@@ -78,42 +79,64 @@ def _draws(
 def one_draw(
     audience: Audience, ads: Pictures, banks: dict[str, list[Bank]], seed: int
 ) -> dict[str, list[Outcome]]:
-    advisor = _advisor(audience, ads, seed)
+    effects = _effects(audience, ads, seed)
     return {
-        editor: [choose(bank, audience, advisor) for bank in each] for editor, each in banks.items()
+        editor: [choose(bank, audience, effects) for bank in each] for editor, each in banks.items()
     }
 
 
-def _advisor(audience: Audience, ads: Pictures, seed: int) -> Advisor:
-    predictor = train(ads.features, audience.outcomes(ads, seed), seed=seed).predictor
-    return Advisor(predictor if predictor.steers else None)
-
-
-def choose(bank: Bank, audience: Audience, advisor: Advisor) -> Outcome:
-    features, truth = bank.pictures.features, audience.lifts(bank.pictures)
-    if not advisor.steers:
-        return Outcome(False, 0.0, truth.max(), None)
-    goal = Goal(advisor, advisor.guidance(features[[0]])[0], np.zeros(len(MEASURES)))
-
-    def candidate(row: int) -> Candidate:
-        """The bank keeps no pixels, so the row's number stands in their place."""
-        return Candidate(Edit(np.array(row), bank.coefficients[row], 0.0), features[[row]])
-
-    def attempt(signs: np.ndarray) -> Candidate | None:
-        rows = np.flatnonzero((np.sign(bank.coefficients) == signs).all(axis=(1, 2)))
-        return candidate(rows[0]) if len(rows) else None
-
-    best = candidate(1 + int(goal.values(features, bank.coefficients)[1:].argmax()))
-    result = decide(best, goal, Original(features[[0]], [], DEFAULTS), attempt)
-    return _outcome(result, truth[result.edit.pixels] if result.edit else 0.0, truth.max())
-
-
-def _outcome(result: Enhancement, true_lift: float, oracle: float) -> Outcome:
-    if not (lift := result.lift):
-        return Outcome(False, 0.0, oracle, None)
-    return Outcome(
-        result.verdict == "recommended", true_lift, oracle, (lift.lift, lift.low, lift.high)
+def _effects(audience: Audience, ads: Pictures, seed: int) -> EffectModel:
+    return EffectModel(
+        MEASURES, train(ads.features, audience.outcomes(ads, seed), seed=seed).predictor
     )
+
+
+class BankEditor(Editor):
+    """The bank keeps no pixels, so a row's number stands in their place."""
+
+    kind = name = "bank"
+    controls = tuple(map(Control, MEASURES))
+
+    def __init__(self, bank: Bank) -> None:
+        self.sizes = bank.coefficients[:, 0]
+
+    def render(self, sizes: np.ndarray) -> np.ndarray:
+        """The rows that change the same things the same way."""
+        return np.flatnonzero((np.sign(self.sizes) == np.sign(sizes)).all(axis=1))
+
+
+class BankSearch(Search):
+    def __init__(self, bank: Bank, effects: EffectModel) -> None:
+        self.bank = bank
+        super().__init__(BankEditor(bank), bank.pictures.features[[0]], effects)
+
+    def row(self, row: int) -> Finalist:
+        variant = self.editor.variant(self.bank.coefficients[row], np.array(row))
+        features = self.bank.pictures.features[[row]]
+        return Finalist(self.effects.with_lift(variant, self.original, features), features)
+
+    def attempt(self, genes: np.ndarray) -> Finalist | None:
+        return next(map(self.row, self.editor.render(self.sizes(genes))), None)
+
+    @cached_property
+    def _corrections(self) -> np.ndarray:
+        return np.zeros(len(MEASURES))  # no test has run
+
+
+def choose(bank: Bank, audience: Audience, effects: EffectModel) -> Outcome:
+    truth, search = audience.lifts(bank.pictures), BankSearch(bank, effects)
+    if not effects.has_evidence:
+        return Outcome(False, 0.0, truth.max(), None)
+    gains = search.gains(bank.pictures.features, bank.coefficients[:, 0])
+    result = decide(search, search.row(1 + int(gains[1:].argmax())))
+    return _outcome(result, float(truth[result.pixels]) if result.changes else 0.0, truth.max())
+
+
+def _outcome(result: Variant, true_lift: float, oracle: float) -> Outcome:
+    if result.predicted_lift is None:
+        return Outcome(False, 0.0, oracle, None)
+    lift = (result.predicted_lift, result.low or 0, result.high or 0)
+    return Outcome(result.verdict == "recommended", true_lift, oracle, lift)
 
 
 def _headline(draws: dict[str, list[list[Outcome]]]) -> dict[str, Any]:
@@ -155,7 +178,7 @@ def _as_paper(audience: Audience, ads: Pictures, banks: list[Bank]) -> dict[str,
     pairs = []
     for seed in range(PAPER_DRAWS):
         outcomes = audience.outcomes(ads, seed)
-        model = train_paper_predictor(ads.features, outcomes, "paper", seed=seed).predictor
+        model = train_as_on_qq_ad(ads.features, outcomes, seed=seed).predictor
         for bank in banks:
             rates = model.click_rates(bank.pictures.features)
             pairs.append(
@@ -166,16 +189,18 @@ def _as_paper(audience: Audience, ads: Pictures, banks: list[Bank]) -> dict[str,
 
 
 def _rendered(audience: Audience, ads: Pictures, banks: list[Bank], editor: str) -> dict[str, Any]:
-    advisors = [_advisor(audience, ads, seed) for seed in range(RENDERED_DRAWS)]
+    models = [_effects(audience, ads, seed) for seed in range(RENDERED_DRAWS)]
     by_ad = []
     for bank in banks:
-        creative, original = new_ad(bank.number, EDITORS[editor])
-        prepared = warp_editor(creative, EDITORS[editor], original.faces)
-        results = [enhance(prepared, original, advisor, Request()) for advisor in advisors]
-        shown = [creative.pixels, *(r.edit.pixels if r.edit else creative.pixels for r in results)]
-        seen = Pictures(original.features[[0] * len(shown)], np.array([*map(as_seen, shown)]))
+        ad = new_ad(bank.number, EDITORS[editor])
+        results = [search_quickly(Search(ad.editor, ad.original, each), 0) for each in models]
+        shown = [
+            ad.editor.pixels,
+            *(ad.editor.pixels if r.pixels is None else r.pixels for r in results),
+        ]
+        seen = Pictures(ad.original[[0] * len(shown)], np.array([*map(as_seen, shown)]))
         oracle = audience.lifts(bank.pictures).max()
         truths = audience.lifts(seen)[1:]
         by_ad.append([_outcome(*pair, oracle) for pair in zip(results, truths, strict=True)])
-    from_bank = [[choose(bank, audience, advisor) for bank in banks] for advisor in advisors]
+    from_bank = [[choose(bank, audience, effects) for bank in banks] for effects in models]
     return {"rendered": _summary(list(zip(*by_ad, strict=True))), "bank": _summary(from_bank)}

@@ -17,13 +17,13 @@ from rich.progress import track
 from scipy import stats
 
 from adsee_engine.counts.options import ReadOptions
-from adsee_engine.prediction.clicks.evaluation import Slice
-from adsee_engine.prediction.clicks.library import KnownAd, with_library
-from adsee_engine.prediction.clicks.log import PICTURE, ClickLog
-from adsee_engine.prediction.clicks.reading import read_click_log
-from adsee_engine.prediction.clicks.training import evaluate
-from adsee_engine.prediction.clicks.tuning import SELECTED, VARIANTS
-from adsee_engine.prediction.splits import deal
+from adsee_engine.prediction.creative.splits import deal
+from adsee_engine.prediction.placement.evaluation import Slice
+from adsee_engine.prediction.placement.library import KnownAd, with_library
+from adsee_engine.prediction.placement.log import PICTURE, ClickLog
+from adsee_engine.prediction.placement.reading import read_click_log
+from adsee_engine.prediction.placement.training import evaluate
+from adsee_engine.prediction.placement.tuning import SELECTED, VARIANTS
 from adsee_engine.simulation.impressions import Traffic, simulate_log
 from benchmarks.prediction import web_ads
 

@@ -16,15 +16,16 @@ from playwright.sync_api import Browser, Page
 from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from adsee_engine.errors import AdseeError
+from adsee_engine.jobs import queue
 from adsee_engine.simulation.ads import made_up_ad, write_ads
-from adsee_engine.workflows.background import jobs
+from adsee_engine.workflows.enhance import Enhance
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.learning.starting import train_here
-from adsee_engine.workflows.serving.serve import serve
-from benchmarks.browser import chromium, page_link, settle
+from adsee_engine.workflows.serve import serve
+from adsee_engine.workflows.train import train_here
 from benchmarks.large_workspace import pad
 from db.queries.jobs import get_job
 from db.workspace import Workspace
+from tests.dashboard.browser import chromium, page_link, settle
 
 SIZES = (1_000, 100_000)
 REAL_ADS = 32
@@ -72,7 +73,7 @@ def train(folder: Path) -> Workspace:
 def measure(workspace: Workspace, browser: Browser) -> dict[str, list[float]]:
     """Seconds from each gesture until its result is drawn. The first round also loads code."""
     batch = [f"demo-{number % REAL_ADS + 1:03}" for number in range(10_000)]
-    job_id = jobs.enqueue(workspace, "enhance", batch)
+    job_id = queue.enqueue(workspace, Enhance(), batch)
     times = defaultdict(list)
     with serve(workspace, port=0) as dashboard:
         page = browser.new_page(viewport={"width": 1366, "height": 900})
@@ -88,7 +89,7 @@ def measure(workspace: Workspace, browser: Browser) -> dict[str, list[float]]:
             job = get_job(connection, job_id)
     if job.status != "running" or job.failed:
         raise AdseeError(f"The batch did not keep running: {job}")
-    jobs.cancel(workspace, job_id)
+    queue.cancel(workspace, job_id)
     return times
 
 

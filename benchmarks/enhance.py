@@ -17,22 +17,22 @@ from joblib import Parallel, delayed
 from rich.console import Console
 from rich.progress import track
 
-from adsee_engine.editing.choice import editor_for
 from adsee_engine.errors import AdseeError
-from adsee_engine.prediction.predictor import Predictor
-from adsee_engine.search.genetic import PAPER
+from adsee_engine.jobs import queue
+from adsee_engine.jobs.worker import POLL_SECONDS, worker_running
+from adsee_engine.papers.search import PAPER
+from adsee_engine.prediction.creative.predictor import Predictor
 from adsee_engine.settings import Settings
 from adsee_engine.simulation.ads import made_up_ad, write_ads
-from adsee_engine.workflows.background import jobs
-from adsee_engine.workflows.background.worker import wait_for_change, workers
+from adsee_engine.workflows.enhance import Enhance
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.learning.predictors import predictor_in_use
-from adsee_engine.workflows.learning.starting import start_training
-from benchmarks.gains import gains, read_ad
-from benchmarks.real_data import SHARED
-from db.queries.edits import newest_edits
+from adsee_engine.workflows.models import predictor_in_use
+from adsee_engine.workflows.train import start_training
+from benchmarks.gains import gains, search_of
 from db.queries.jobs import get_job
+from db.queries.variants import newest_verdicts
 from db.workspace import Workspace
+from tests.real_data import SHARED
 
 TRAINING_ADS = 150
 TIMED_ADS = 6
@@ -44,33 +44,33 @@ def run() -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as scratch:
         workspace = simulated_workspace(Path(scratch))
         warm_up, *files = new_ads(Path(scratch))
-        with workers(workspace):
+        with worker_running(workspace):
             _wait(workspace, start_training(workspace))
             _time_ours(workspace, warm_up, "generator")
             predictor = predictor_in_use(workspace)[1]
-            if not predictor.steers:
+            if not predictor.shows_effects:
                 raise AdseeError("The predictor learned nothing, so there is no search to time.")
             timed = [
                 (
-                    *(_time_ours(workspace, f, e) for e in ("mesh", "generator")),
+                    *(_time_ours(workspace, f, e) for e in ("generator", "mesh")),
                     _time_paper(f, predictor),
                 )
                 for f in _track(files, "Timing")
             ]
         worker_peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
         with workspace.read() as connection:
-            verdicts = [row.verdict for row in newest_edits(connection, {f.stem for f in files})]
+            verdicts = [row.verdict for row in newest_verdicts(connection, {f.stem for f in files})]
         # Repeats cost nothing, so generations go on until enough different ones are rendered.
         found = Parallel(n_jobs=-1)(
             delayed(gains)(file, predictor, population=25, generations=12, most=RENDERED_CANDIDATES)
             for file in files
         )
-    (mesh, ours, paper), (our_gains, their_gains, _) = np.transpose(timed), np.transpose(found)
+    (generator, ours, paper), (our_gains, their_gains, _) = np.transpose(timed), np.transpose(found)
     return {
         "speedup": round(paper.sum() / ours.sum(), 1),
         "gain_ratio": round(our_gains.sum() / their_gains.sum(), 3),
         "seconds": round(ours.mean(), 2),
-        "mesh_seconds": round(mesh.mean(), 2),
+        "generator_seconds": round(generator.mean(), 2),
         "paper_seconds": round(paper.mean(), 1),
         "worker_peak_gb": round(worker_peak / 1e6, 2),
         "seconds_each": ours.round(2).tolist(),
@@ -110,25 +110,25 @@ def _wait(workspace: Workspace, job_id: int) -> None:
             return
         if job.finished:
             raise AdseeError(f"The {job.kind} job failed: {job.reason}")
-        wait_for_change(workspace, stamp, 5)
+        while workspace.stamp == stamp:
+            time.sleep(POLL_SECONDS)
 
 
 def _time_ours(workspace: Workspace, file: Path, editor: str) -> float:
     """Nothing has been read of the ad yet, so that is timed too."""
     import_ads(workspace, [file])
     started = time.perf_counter()
-    _wait(workspace, jobs.enqueue(workspace, "enhance", [file.stem], {"editor": editor}))
+    _wait(workspace, queue.enqueue(workspace, Enhance(editor=editor), [file.stem]))
     return time.perf_counter() - started
 
 
 def _time_paper(file: Path, predictor: Predictor) -> float:
     """The candidates alone, in plain float32: inversion and the first features are not counted."""
-    creative, original = read_ad(file)
-    editor = editor_for(creative, Settings(procedure="paper"), original.faces)
+    search = search_of(file, predictor, Settings(procedure="paper"))
     candidates = np.random.default_rng(0).uniform(-1, 1, (TIMED_CANDIDATES + 1, 1, 20))
     seconds = []
     for coefficients in candidates:
         started = time.perf_counter()
-        predictor.guidance(original.with_pixels(editor.render(coefficients)))
+        predictor.effect_scores(search.features_of(search.editor.render(coefficients)))
         seconds.append(time.perf_counter() - started)
     return float(np.mean(seconds[1:])) * PAPER.population * PAPER.generations

@@ -6,25 +6,11 @@ real commands, queue and storage, with a job that needs no model. They need Linu
 
 import random
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
-from benchmarks.faulting import downloads, rounds
-from benchmarks.faulting.ledger import Ledger
-from benchmarks.faulting.victims import can_mount
-
-# Each returns whether its fault struck: a process may be done before it is killed, say.
-KINDS = {
-    "worker killed": (rounds.kill_worker, 25),
-    "importer killed": (rounds.kill_importer, 25),
-    "disk full": (rounds.fill_disk, 15),
-    "file size limit": (rounds.limit_file_size, 10),
-    "file removed": (rounds.remove_file, 8),
-    "download cut short": (downloads.cut_download, 8),
-    "ad crashes the worker": (rounds.crash_on_one_ad, 5),
-    "two dashboards and a command": (rounds.crowd, 4),
-}
+from tests.faults.playing import KINDS, play
+from tests.faults.victims import can_mount
 
 
 def run() -> dict[str, Any]:
@@ -34,22 +20,3 @@ def run() -> dict[str, Any]:
         order = [name.replace("disk full", "file size limit") for name in order]
     with tempfile.TemporaryDirectory() as folder:
         return play(order, Path(folder), seed=0)
-
-
-def play(order: list[str], folder: Path, *, seed: int) -> dict[str, Any]:
-    started, ledger = time.monotonic(), Ledger(folder, random.Random(seed))
-    kinds = {name: {"rounds": 0, "struck": 0, "lost": 0} for name in KINDS if name in order}
-    for name in order:
-        before = len(ledger.losses)
-        kinds[name]["struck"] += KINDS[name][0](ledger)
-        ledger.audit()
-        kinds[name]["rounds"] += 1
-        kinds[name]["lost"] += len(ledger.losses) - before
-    return {
-        "rounds": len(order),
-        "lost": len(ledger.losses),
-        "losses": sorted(ledger.losses)[:20],
-        "facts_checked": ledger.expected.total(),
-        "kinds": kinds,
-        "seconds": round(time.monotonic() - started),
-    }

@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.progress import track
 
 from adsee_engine.creatives import Creative, decode
-from adsee_engine.features.embeddings import embed_texts
+from adsee_engine.features.embeddings import embed_with_minilm
 from adsee_engine.features.pictures import Parts, creative_features
 from adsee_engine.features.record import PICTURE_PARTS, WIDTHS, extractor
 from adsee_engine.weights.fetch import cache_folder
-from benchmarks.real_data import data_folder
 from db.files import write_atomically
+from tests.real_data import data_folder
 
 
 def read_creatives(name: str, files: pd.Series) -> list[Creative]:
@@ -31,7 +31,7 @@ def picture_parts(name: str, files: pd.Series) -> Parts:
 def title_parts(name: str, titles: pd.Series) -> Parts:
     def embedded(some: pd.Series, _parts: Sequence[str]) -> Parts:
         numbers, distinct = pd.factorize(some)
-        return {"text": embed_texts(distinct.tolist())[numbers]}
+        return {"text": embed_with_minilm(distinct.tolist())[numbers]}
 
     return _cached(name, ["text"], titles, embedded, batch=2000)
 

@@ -26,19 +26,18 @@ from scipy import stats
 from adsee_engine.creatives import decode
 from adsee_engine.features.multimedia.extract import multimedia_features
 from adsee_engine.features.objects import CLASSES, SURE
-from adsee_engine.features.pictures import Parts, picture_features
+from adsee_engine.features.pictures import Parts, feature_batches, picture_features
 from adsee_engine.features.record import FACE_PARTS, PICTURE_PARTS, AdFeatures
-from adsee_engine.features.streaming import feature_batches
-from adsee_engine.prediction.design import Design
-from adsee_engine.prediction.ridge import fit_ridge
-from adsee_engine.prediction.splits import FOLDS, deal
+from adsee_engine.prediction.creative.design import Design
+from adsee_engine.prediction.creative.ridge import fit_ridge
+from adsee_engine.prediction.creative.splits import FOLDS, deal
 from adsee_engine.weights.batches import COARSE, batched
 from adsee_engine.weights.catalogue import DETR, DINO, RESNET
 from adsee_engine.weights.device import device, device_name
 from adsee_engine.weights.networks import load_network, streamlined
 from benchmarks.feature_cache import _cached
 from benchmarks.prediction import DataSet, web_ads
-from benchmarks.real_data import data_folder
+from tests.real_data import data_folder
 
 BY_NETWORKS = ("image", "objects")
 TIMED_ADS, TURN = 32, 16  # the sides take turns, so that a busy machine slows both

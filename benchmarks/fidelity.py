@@ -15,18 +15,16 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from adsee_engine.creatives import decode
-from adsee_engine.editing.choice import actor_for
-from adsee_engine.editing.editor import FaceEditor
-from adsee_engine.editing.generator import face_generator
-from adsee_engine.editing.paste import PasteEditor
+from adsee_engine.editing.generator.generator import face_generator
 from adsee_engine.errors import EditRefusedError
-from adsee_engine.faces.find import find_faces
 from adsee_engine.faces.names import MEASURES, SHAPE_MEASURES
+from adsee_engine.papers.paste import PasteEditor
 from adsee_engine.settings import CHOICES, Settings
 from benchmarks.contact_sheet import save_sheet
-from benchmarks.dlib_reading import Reading
 from benchmarks.hard_faces import hard_faces
-from benchmarks.real_data import data_folder
+from tests.editing.asking import editor_for, still
+from tests.editing.dlib_reading import Reading
+from tests.real_data import data_folder
 
 METHODS = (*CHOICES["editor"], "paste")
 SIGNS = (-1, 1)
@@ -83,12 +81,12 @@ def run() -> dict[str, Any]:
     }
     return {
         "portraits": len(paths),
-        "identity_ratio": round(identity["paste"] / identity["generator"], 2),
-        "mesh_identity_ratio": round(identity["paste"] / identity["mesh"], 2),
+        "identity_ratio": round(identity["paste"] / identity["mesh"], 2),
+        "generator_identity_ratio": round(identity["paste"] / identity["generator"], 2),
         "methods": compared,
         "median_typology_angle": {g: round(np.median(angles[m])) for g, m in groups.items()},
-        "edits": by_edit["generator"],
-        "mesh_edits": by_edit["mesh"],
+        "edits": by_edit["mesh"],
+        "generator_edits": by_edit["generator"],
         "hard_faces": _hard(paths, sheets),
         "sheets": str(sheets),
     }
@@ -100,16 +98,15 @@ def _pixels(path: Path) -> np.ndarray:
 
 def _renderer(pixels: np.ndarray, method: str) -> Callable[[str, int], tuple[np.ndarray, bool]]:
     """A function from a direction and a sign to the picture, and whether it was weakened."""
-    faces, generator = find_faces(pixels), face_generator()
     if method == "paste":
-        paste = PasteEditor(pixels, faces, generator)
-        return lambda name, sign: (paste.pasted([sign * generator.named_step(name)]), False)
-    editor = FaceEditor(pixels, faces, actor_for(Settings(editor=method)))
+        paste = PasteEditor(still(pixels), Settings())
+        return lambda name, sign: (paste.pasted([sign * face_generator().named_step(name)]), False)
+    editor = editor_for(pixels, method)
 
     def render(name: str, sign: int) -> tuple[np.ndarray, bool]:
-        asked = sign * np.eye(len(MEASURES))[[MEASURES.index(name)] * len(faces)]
-        edit = editor.edit(asked)
-        return edit.pixels, edit.weaker_than(asked)
+        asked = sign * np.eye(len(MEASURES))[[MEASURES.index(name)] * len(editor.faces)]
+        edit = editor.apply(asked)
+        return edit.pixels, not np.allclose(edit.coefficients, asked, atol=0.006)
 
     return render
 
@@ -177,9 +174,8 @@ def _hard(paths: list[Path], sheets: Path) -> dict[str, Any]:
             distances, reasons, row = [], Counter[str](), []
             for pixels in pictures:
                 try:
-                    faces = find_faces(pixels)
-                    editor = FaceEditor(pixels, faces, actor_for(Settings(editor=method)))
-                    edit = editor.edit(asked.repeat(len(faces), axis=0))
+                    editor = editor_for(pixels, method)
+                    edit = editor.apply(asked.repeat(len(editor.faces), axis=0))
                     distances.append(round(edit.identity_distance, 2))
                     row.append(_shown(edit.pixels))
                 except EditRefusedError as refusal:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
-from adsee_engine.search.genetic import PAPER
-from adsee_engine.workflows.learning.predictors import predictor_in_use
-from adsee_engine.workflows.learning.starting import train_here
+from adsee_engine.papers.search import PAPER
+from adsee_engine.workflows.models import predictor_in_use
+from adsee_engine.workflows.train import train_here
 from benchmarks.enhance import new_ads, simulated_workspace
 from benchmarks.gains import gains
 

@@ -22,7 +22,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from adsee_engine.editing.mobilestylegan import MobileStyleGan
+from adsee_engine.editing.generator.mobilestylegan import MobileStyleGan
 from adsee_engine.errors import InputError, ModelUnavailableError
 from adsee_engine.weights.batches import FINE, batch_size, batched
 from adsee_engine.weights.device import device, device_name
@@ -89,12 +89,12 @@ def _on_cpu() -> tuple[np.ndarray, list[np.ndarray], dict[str, np.ndarray]]:
 
 def _by_other_networks(pictures: list[np.ndarray]) -> dict[str, np.ndarray]:
     try:
-        from adsee_engine.features.embeddings import embed_images, embed_texts
+        from adsee_engine.features.embeddings import embed_images, embed_with_minilm
         from adsee_engine.features.objects import detections
 
         return {
             "image_embedding": embed_images(pictures),
-            "text_embedding": embed_texts(TITLES),
+            "text_embedding": embed_with_minilm(TITLES),
             "detector": detections(pictures).chances.max(axis=1),
         }
     except (ImportError, ModelUnavailableError):

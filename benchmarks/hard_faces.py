@@ -11,7 +11,7 @@ from adsee_engine.faces.find import find_faces
 from adsee_engine.faces.glasses import wears_glasses
 from adsee_engine.faces.measures import shape_measures
 from adsee_engine.faces.square import Square
-from benchmarks.real_data import data_folder
+from tests.real_data import data_folder
 
 _EACH = 4
 _WIDTHS = (64, 110, 700, 1500)

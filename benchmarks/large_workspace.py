@@ -33,9 +33,10 @@ INSERT INTO delivery (ad_id, date, last_date, impressions, clicks)
 INSERT INTO predictions SELECT id, ad_id, 0.01 + chance / 50, 0.01 + chance / 50
     FROM padding, models WHERE active;
 INSERT INTO edits (ad_id, source_hash, creative_hash, verdict, predicted_lift, low, high,
-    directions, coefficients)
+    kind, changes, key)
     SELECT ad_id, picture, picture, if(chance > 0.7, 'recommended', 'worth_testing'), chance / 10,
-    chance / 10 - 0.07, chance / 10 + 0.07, '["smile"]', '[[1.0]]' FROM padding WHERE n % 5 = 0;
+    chance / 10 - 0.07, chance / 10 + 0.07, 'face', '{{"smile": 1}}', picture[-12:]
+    FROM padding WHERE n % 5 = 0;
 INSERT INTO reviews (ad_id, edit_id, creative_hash, decision, reviewer, rights_held)
     SELECT ad_id, id, creative_hash, 'approved', 'benchmark', true FROM edits WHERE id % 3 = 0
 """

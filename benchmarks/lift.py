@@ -15,10 +15,10 @@ import duckdb
 import psutil
 
 import adsee_engine
-from adsee_engine.workflows.measuring import experiments
-from adsee_engine.workflows.serving.serve import serve
-from benchmarks.browser import chromium, find_chromium, open_page, settle
+from adsee_engine.workflows import experiments
+from adsee_engine.workflows.serve import serve
 from db.workspace import Workspace
+from tests.dashboard.browser import chromium, find_chromium, open_page, settle
 
 ROWS, MOST_ROWS = 10_000_000, 100_000_000  # the larger log takes 4 GB of temporary disk
 REPEATS = 5

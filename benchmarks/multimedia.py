@@ -10,12 +10,12 @@ from scipy import stats
 
 from adsee_engine.features.embeddings import embed_images
 from adsee_engine.features.multimedia.extract import image_features, ocr_features
-from adsee_engine.prediction.design import Design
-from adsee_engine.prediction.ridge import fit_ridge
-from adsee_engine.prediction.splits import FOLDS, deal
+from adsee_engine.prediction.creative.design import Design
+from adsee_engine.prediction.creative.ridge import fit_ridge
+from adsee_engine.prediction.creative.splits import FOLDS, deal
 from benchmarks.feature_cache import read_creatives
 from benchmarks.prediction import DataSet, thumbnails, web_ads
-from benchmarks.real_data import data_folder
+from tests.real_data import data_folder
 
 TIMED_ADS = 50
 RESAMPLES = 1000

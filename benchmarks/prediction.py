@@ -18,13 +18,18 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from adsee_engine.features.record import AdFeatures
-from adsee_engine.prediction.design import Design
-from adsee_engine.prediction.outcomes import Outcomes
-from adsee_engine.prediction.quality import quality
-from adsee_engine.prediction.splits import FOLDS, campaign_numbers, copy_groups, deal, joined
-from adsee_engine.prediction.training import KINDS, compare
+from adsee_engine.prediction.creative.design import Design
+from adsee_engine.prediction.creative.outcomes import Outcomes
+from adsee_engine.prediction.creative.splits import (
+    FOLDS,
+    campaign_numbers,
+    copy_groups,
+    deal,
+    joined,
+)
+from adsee_engine.prediction.creative.training import KINDS, compare, quality
 from benchmarks.feature_cache import picture_parts, title_parts
-from benchmarks.real_data import data_folder
+from tests.real_data import data_folder
 
 
 @dataclass(frozen=True)

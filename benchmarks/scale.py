@@ -20,13 +20,14 @@ from rich.console import Console
 from rich.progress import track
 
 from adsee_engine.errors import AdseeError
+from adsee_engine.workflows.export import export_approved
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.learning.starting import train_here, unread_ads
-from adsee_engine.workflows.reviewing.export import export_approved
-from benchmarks import made_up_library
+from adsee_engine.workflows.read_ads import unread_ads
+from adsee_engine.workflows.train import train_here
 from db.queries.features import ad_contents
 from db.queries.library import SORTS, AdFilter, count_ads, find_ads, get_ads
 from db.workspace import Workspace
+from tests.prediction import made_up_library
 
 SIZES = (10_000, 100_000)
 PAGE = 48
@@ -91,7 +92,7 @@ def _importing(workspace: Workspace) -> Work:
 
 
 def _cached_features(workspace: Workspace) -> Work:
-    from adsee_engine.workflows.learning.features import features_of
+    from adsee_engine.workflows.read_ads import features_of
 
     def work() -> int:
         with workspace.read() as connection:
@@ -102,7 +103,7 @@ def _cached_features(workspace: Workspace) -> Work:
 
 
 def _training(workspace: Workspace) -> Work:
-    import adsee_engine.workflows.learning.train  # noqa: F401
+    import adsee_engine.workflows.train  # noqa: F401
 
     return lambda: train_here(workspace)["ad_count"]
 

@@ -9,9 +9,9 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from adsee_engine.jobs.worker import exit_with_parent
 from adsee_engine.limits import MAX_ZIP_BYTES
-from adsee_engine.workflows.background.processes import exit_with_parent
-from adsee_engine.workflows.serving.sign_in import read_sign_in
+from adsee_engine.workflows.serve import read_sign_in
 from dashboard import app, session
 from dashboard.components import pictures
 from dashboard.components.palette import THEME

@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import streamlit as st
 from sqlalchemy import Connection
 
-from adsee_engine.workflows.serving.sign_in import SignIn
+from adsee_engine.workflows.serve import SignIn
 from db.workspace import Workspace
 
 P = ParamSpec("P")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from benchmarks.real_data import SHARED
+from tests.real_data import SHARED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -40,7 +40,7 @@ def ad_picture():
 def _trained_folder(tmp_path_factory):
     from adsee_engine.simulation.ads import made_up_ad, write_ads
     from adsee_engine.workflows.importing import import_ads
-    from adsee_engine.workflows.learning.starting import train_here
+    from adsee_engine.workflows.train import train_here
     from db.workspace import Workspace
 
     folder = tmp_path_factory.mktemp("trained")

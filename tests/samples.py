@@ -1,16 +1,17 @@
 """Small made-up pictures and rows for the storage, import, review and dashboard tests."""
 
 import io
-import json
+from dataclasses import replace
 
 import numpy as np
 import sqlalchemy as sa
 from PIL import Image
 
 from adsee_engine.creatives import encode
-from adsee_engine.workflows.library.creatives import load_creative, store_creative
+from adsee_engine.editing.variant import Variant
+from adsee_engine.workflows.creatives import load_creative, store_creative
+from db.queries.variants import add_variant
 from db.schema.ads import ads, delivery
-from db.schema.edits import edits
 
 AWKWARD_TEXTS = [
     "**Big** _sale_ [now](http://localhost/x) ![i](x) :red[hot] :smile: a -> b $x^2$ `c`",
@@ -57,26 +58,25 @@ def add_ad(workspace, ad_id, *, data=None, impressions=1000, clicks=20, **column
     return creative_hash
 
 
-def add_edit(workspace, ad_id, *, lighter=30, **columns):
+def add_edit(workspace, ad_id, *, lighter=30, changes=None, **fields):
     """Stores an edit that lightens one patch of the ad's picture, and returns its id."""
+    changes = {"smile": 0.8, "eyes": -0.3} if changes is None else changes
     with workspace.write() as connection:
         source = connection.scalar(sa.select(ads.c.creative_hash).where(ads.c.ad_id == ad_id))
         original = load_creative(workspace, source)
         pixels = original.pixels.copy()
         pixels[PATCH] = np.minimum(pixels[PATCH].astype(int) + lighter, 255)
-        row = {
-            "ad_id": ad_id,
-            "source_hash": source,
-            "creative_hash": store_creative(
-                workspace, encode(original, pixels), name=""
-            ).content_hash,
-            "verdict": "worth_testing",
-            "predicted_lift": 0.04,
-            "low": -0.01,
-            "high": 0.09,
-            "editor": "mobilestylegan-transfer",
-            "directions": json.dumps(["smile", "eyes"]),
-            "coefficients": json.dumps([[0.8, -0.3]]),
-            "identity_distance": 0.12,
-        }
-        return connection.scalar(edits.insert().values(row | columns).returning(edits.c.id))
+        variant = Variant(
+            ad_id=ad_id,
+            source_hash=source,
+            creative_hash=store_creative(workspace, encode(original, pixels), name="").content_hash,
+            predicted_lift=0.04,
+            low=-0.01,
+            high=0.09,
+            editor="mobilestylegan-transfer",
+            changes=changes,
+            directions=list(changes),
+            coefficients=[list(changes.values())],
+            identity_distance=0.12,
+        )
+        return add_variant(connection, replace(variant, **fields))

@@ -1,25 +1,73 @@
 """`adsee clicks`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from adsee_engine.cli.click_options import (
-    chosen_log_options,
-    log_options,
-    scoring_options,
-    wanted_values,
-)
-from adsee_engine.cli.options import json_option, workspace_option
+from adsee_engine.cli.options import json_option, together, workspace_option
 from adsee_engine.cli.output import print_json, print_table, progress
+from adsee_engine.cli.read_options import chosen_read_options, read_options
+from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
-from adsee_engine.prediction.clicks.bids import Bid
-from adsee_engine.prediction.clicks.library import KnownAd
-from adsee_engine.prediction.clicks.log import GROUPS
-from adsee_engine.workflows.clicks import words
-from db.queries.clicks import find_log
+from adsee_engine.prediction.placement import words
+from adsee_engine.prediction.placement.columns import ROLES
+from adsee_engine.prediction.placement.library import KnownAd
+from adsee_engine.prediction.placement.log import AD_ID, AD_TYPE, GROUPS, NO_GROUP, PUBLISHER, USER
+from adsee_engine.prediction.placement.model import Bid
 from db.workspace import Workspace
+
+_GROUPS = {
+    "publisher": (PUBLISHER, "Describes where it was shown."),
+    "user": (USER, "Describes who saw it."),
+    "ad_group": (AD_ID, "Groups ads, as an ad set or an agency does."),
+    "ad_type": (AD_TYPE, "Describes the kind of ad."),
+    "ignore": (NO_GROUP, "Is not to be used."),
+}
+_WANTED = {
+    "placement": (PUBLISHER, "Such as Feed, or site=news.example."),
+    "audience": (USER, "Such as female, or age=18-34."),
+    "ad_type": (AD_TYPE, "Such as 300x250, or category=Travel."),
+}
+
+
+def _repeatable(options: dict[str, tuple[str, str]], metavar: str) -> list[Any]:
+    return [
+        click.option(
+            f"--{name.replace('_', '-')}",
+            multiple=True,
+            metavar=metavar,
+            help=f"{about} Repeatable.",
+        )
+        for name, (_, about) in options.items()
+    ]
+
+
+log_options = together(
+    [
+        click.argument("files", nargs=-1, type=click.Path(True, dir_okay=False, path_type=Path)),
+        read_options(ROLES),
+        *_repeatable(_GROUPS, "COLUMN"),
+    ]
+)
+
+scoring_options = together(
+    [
+        *_repeatable(_WANTED, "VALUE"),
+        click.option("--advertiser", help="Whose the files are."),
+        click.option("--campaign", help="The campaign that the files will run in."),
+    ]
+)
+
+
+def chosen_log_options(given: dict[str, Any]) -> ReadOptions:
+    groups = {column: group for name, (group, _) in _GROUPS.items() for column in given[name]}
+    return replace(chosen_read_options(given, ROLES), groups=groups)
+
+
+def wanted_values(given: dict[str, Any]) -> dict[str, tuple[str, ...]]:
+    return {group: given[name] for name, (group, _) in _WANTED.items()}
 
 
 @click.group()
@@ -49,9 +97,8 @@ def train(
 
     With no FILES, it uses the last log again, or else the counts imported with the ads.
     """
-    from adsee_engine.prediction.clicks.reading import read_click_log
-    from adsee_engine.workflows.clicks.logs import store_log
-    from adsee_engine.workflows.clicks.training import train_click_model
+    from adsee_engine.prediction.placement.reading import read_click_log
+    from adsee_engine.workflows.train_placement import store_log, train_clicks_here
 
     if files and delivery:
         raise InputError("Give a log or --delivery, not both.")
@@ -64,13 +111,8 @@ def train(
         log_hash = store_log(Workspace(folder, create=True), read, simulated=simulated)
         del read  # training needs the memory
     workspace = Workspace(folder)
-    if not files and not delivery:
-        with workspace.read() as connection:
-            log_hash = last.file_hash if (last := find_log(connection)) else None
     with progress("Reading pictures, then training") as update:
-        save = train_click_model(workspace, log_hash, seed=seed, progress=update)
-    with workspace.write() as connection:
-        save(connection)
+        train_clicks_here(workspace, log_hash, delivery=delivery, seed=seed, progress=update)
     _print_report(workspace, as_json=as_json)
 
 
@@ -110,7 +152,7 @@ def rank(offers: tuple[str, ...], folder: Path, as_json: bool, **given: Any) -> 
 
 
 def _print_report(workspace: Workspace, *, as_json: bool) -> None:
-    from adsee_engine.workflows.clicks.logs import require_click_model
+    from adsee_engine.workflows.train_placement import require_click_model
 
     model = require_click_model(workspace)
     found = model.report
@@ -139,7 +181,7 @@ def _print_report(workspace: Workspace, *, as_json: bool) -> None:
 def _print_scores(
     workspace: Workspace, creatives: list[str], bids: list[Bid], given: Any, *, as_json: bool
 ) -> None:
-    from adsee_engine.workflows.clicks.scores import score_creatives
+    from adsee_engine.workflows.score_placement import score_creatives
 
     owner = KnownAd(advertiser=given["advertiser"] or "", campaign=given["campaign"] or "")
     with progress("Scoring") as update:

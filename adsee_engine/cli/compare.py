@@ -6,9 +6,8 @@ import click
 
 from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json, print_table, progress
-from adsee_engine.prediction.contenders import CONTENDERS, QUESTIONS
-from adsee_engine.prediction.standings import MEASURES, PLACES, Standing
-from adsee_engine.workflows.learning.comparisons import (
+from adsee_engine.papers.contenders import CONTENDERS, MEASURES, PLACES, QUESTIONS, Standing
+from adsee_engine.workflows.compare import (
     MAX_SEEDS,
     SEEDS,
     compare_here,

@@ -1,13 +1,15 @@
-"""`adsee dashboard`."""
+"""`adsee dashboard` and `adsee demo`."""
 
 import sys
 from pathlib import Path
 
 import click
 
-from adsee_engine.cli.options import json_option, workspace_option
+from adsee_engine.cli.options import DEFAULT_WORKSPACE, json_option, workspace_option
 from adsee_engine.cli.output import print_json
-from adsee_engine.workflows.serving.serve import LOOPBACK, serve
+from adsee_engine.limits import MIN_TRAINING_ADS
+from adsee_engine.workflows.demo import DEMO_ADS, start_demo
+from adsee_engine.workflows.serve import LOOPBACK, serve
 from db.workspace import Workspace
 
 port_option = click.option(
@@ -15,6 +17,7 @@ port_option = click.option(
     type=click.IntRange(0, 65535),
     help="8501 by default, or any free port if it is taken.",
 )
+DEMO_WORKSPACE = "adsee-demo"
 
 
 @click.command()
@@ -51,3 +54,23 @@ def run_dashboard(
         else:
             click.echo(f"The dashboard is at {running.url} (Ctrl-C stops it).")
         running.wait(open_browser=sys.stdout.isatty() and sign_in is None)
+
+
+@click.command()
+@click.option(
+    "--ads", type=click.IntRange(MIN_TRAINING_ADS, 999), default=DEMO_ADS, show_default=True
+)
+@port_option
+@workspace_option
+@json_option
+def demo(ads: int, port: int | None, folder: Path, as_json: bool) -> None:
+    """Make ads from generated faces, with simulated clicks, and run the whole loop on them.
+
+    The dashboard opens at once and fills as the work is done. Unless you name another, the
+    workspace is adsee-demo, apart from your own ads.
+    """
+    workspace = Workspace(
+        DEMO_WORKSPACE if folder == Path(DEFAULT_WORKSPACE) else folder, create=True
+    )
+    start_demo(workspace, ads=ads)
+    run_dashboard(workspace, port=port, as_json=as_json)

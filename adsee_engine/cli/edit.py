@@ -6,8 +6,7 @@ import click
 
 from adsee_engine.cli.options import editor_option, json_option, workspace_option
 from adsee_engine.cli.output import print_json
-from adsee_engine.settings import DEFAULTS, Settings
-from db.workspace import DATABASE_NAME, Workspace
+from adsee_engine.workflows.settings import settings_in
 
 _image = click.argument("image", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 _output = click.option(
@@ -40,15 +39,6 @@ def _look(
     return x, y
 
 
-def _settings(folder: Path, **changes: str | None) -> Settings:
-    """No workspace is needed, but where there is one, its licence profile holds here too."""
-    if not (folder / DATABASE_NAME).exists():
-        return DEFAULTS.changed(changes)
-    from adsee_engine.workflows.settings import settings_of
-
-    return settings_of(Workspace(folder)).changed(changes)
-
-
 @click.command()
 @_image
 @click.option(
@@ -68,7 +58,13 @@ def _settings(folder: Path, **changes: str | None) -> Settings:
 @_output
 @click.option("--face", type=int, help="Only this face, counted from 1 at the left.")
 @editor_option
-@click.option("--paper", is_flag=True, help="For study: sefa1 to sefa20, pasted as in the paper.")
+@click.option(
+    "--paper",
+    "procedure",
+    flag_value="paper",
+    default="fast",
+    help="For study: sefa1 to sefa20, pasted as in the paper.",
+)
 @workspace_option
 @json_option
 def edit(
@@ -78,7 +74,7 @@ def edit(
     output: Path,
     face: int | None,
     editor: str | None,
-    paper: bool,
+    procedure: str,
     folder: Path,
     as_json: bool,
 ) -> None:
@@ -91,9 +87,9 @@ def edit(
       brow   higher              gaze_side  looking to the picture's right
       pitch  chin up             light      more light, less shade
     """
-    from adsee_engine.workflows.enhancing.edit import edit_file
+    from adsee_engine.workflows.edit import edit_file
 
-    settings = _settings(folder, editor=editor, procedure="paper" if paper else "fast")
+    settings = settings_in(folder).changed({"editor": editor, "procedure": procedure})
     result = edit_file(image, output, changes, settings, face=face, look=look)
     if as_json:
         print_json(result)
@@ -119,9 +115,9 @@ def strip(
     image: Path, direction: str, output: Path, editor: str | None, folder: Path, as_json: bool
 ) -> None:
     """Show the largest face in IMAGE from -5 to 5 along one direction, with no guard."""
-    from adsee_engine.workflows.enhancing.strips import STEPS, write_strip
+    from adsee_engine.workflows.edit import STEPS, write_strip
 
-    write_strip(image, output, direction.lower(), _settings(folder, editor=editor))
+    write_strip(image, output, direction.lower(), settings_in(folder).changed({"editor": editor}))
     if as_json:
         print_json({"image": output, "steps": STEPS})
     else:

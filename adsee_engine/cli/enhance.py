@@ -1,4 +1,4 @@
-"""`adsee enhance`."""
+"""`adsee enhance` and `adsee effects`."""
 
 from pathlib import Path
 
@@ -6,8 +6,9 @@ import click
 
 from adsee_engine.cli.options import editor_option, json_option, workspace_option
 from adsee_engine.cli.output import print_json, print_table, progress
-from adsee_engine.faces.names import MEASURES, SEFA_DIRECTIONS
-from adsee_engine.search.request import USUAL_DIRECTIONS, Request
+from adsee_engine.editing.variant import CHANGES
+from adsee_engine.faces.names import MEASURES
+from adsee_engine.search.request import Request
 from adsee_engine.settings import CHOICES
 from db.workspace import Workspace
 
@@ -18,8 +19,7 @@ from db.workspace import Workspace
     "--direction",
     "directions",
     multiple=True,
-    type=click.Choice((*MEASURES, *SEFA_DIRECTIONS), case_sensitive=False),
-    default=USUAL_DIRECTIONS,
+    type=click.Choice(CHANGES, case_sensitive=False),
     metavar="NAME",
     help=f"What may change, among {', '.join(MEASURES)}. Repeatable. All but light by default.",
 )
@@ -46,8 +46,11 @@ def enhance(
     as_json: bool,
 ) -> None:
     """Search for the face edit that should earn each ad the most clicks."""
-    workspace, request = Workspace(folder), Request(directions, strength, procedure, seed, editor)
-    from adsee_engine.workflows.enhancing.enhance import enhance_ads
+    workspace, request = (
+        Workspace(folder),
+        Request(directions or None, strength, procedure, seed, editor),
+    )
+    from adsee_engine.workflows.enhance import enhance_ads
 
     with progress("Enhancing") as update:
         batch = enhance_ads(workspace, ad_ids, request, progress=update)
@@ -71,3 +74,58 @@ def enhance(
     )
     basis = " These come from simulated clicks." * batch.simulated
     click.echo(f"\nA predicted lift is not a measured one: run a test to confirm it.{basis}")
+
+
+@click.command()
+@click.option(
+    "--one-at-a-time",
+    "count",
+    type=click.IntRange(min=1),
+    metavar="ADS",
+    help="First search so many ads once for each direction, with the others held still.",
+)
+@click.option("--procedure", type=click.Choice(CHOICES["procedure"]), help="For those searches.")
+@workspace_option
+@json_option
+def effects(count: int | None, procedure: str | None, folder: Path, as_json: bool) -> None:
+    """Sum up the predicted lifts, the winning directions, and what tests have measured."""
+    from adsee_engine.workflows import effects as studying
+
+    workspace = Workspace(folder)
+    if count:
+        with progress("Trying each direction") as update:
+            studying.try_directions_here(workspace, count, procedure, update)
+    with workspace.read() as connection:
+        found = studying.effects(connection)
+    if as_json:
+        print_json(found)
+        return
+    source = ", from simulated clicks" * found.simulated
+    overall = [found.predicted] if found.predicted else []
+    tables = {
+        f"Predicted lift{source}": ([*overall, *found.by_category], "+.1%"),
+        "Coefficient among proposed edits": (found.coefficients, "+.2f"),
+        f"Predicted lift of one direction{source}": (found.one_at_a_time, "+.1%"),
+    }
+    for title, (spreads, form) in tables.items():
+        if spreads:
+            rows = [
+                (s.name, s.ads, *(format(v, form) for v in (s.mean, *s.quantiles))) for s in spreads
+            ]
+            print_table([title, "Ads", "Mean", "5%", "25%", "Median", "75%", "95%"], rows)
+            click.echo()
+    if found.measured:
+        title = "Measured lift for one unit" + ", simulated" * found.measured_simulated
+        lessons = [
+            (
+                n.direction,
+                n.category or "all",
+                n.pairs,
+                f"{n.lift:+.1%}",
+                f"{n.low:+.1%} to {n.high:+.1%}",
+            )
+            for n in found.measured
+        ]
+        print_table([title, "Category", "Pairs", "Lift", "95% interval"], lessons)
+    elif not overall and not found.one_at_a_time:
+        click.echo("There is nothing to sum up yet. Run `adsee enhance` first.")

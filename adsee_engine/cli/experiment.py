@@ -7,18 +7,17 @@ from typing import Any
 import click
 
 from adsee_engine.cli.lift import announce_long_read, print_analysis
-from adsee_engine.cli.log_options import (
+from adsee_engine.cli.options import dry_run_option, json_option, workspace_option
+from adsee_engine.cli.output import print_effect, print_json, print_table
+from adsee_engine.cli.read_options import (
     chosen_log_options,
     chosen_plan_fields,
     log_options,
     plan_options,
 )
-from adsee_engine.cli.options import dry_run_option, json_option, workspace_option
-from adsee_engine.cli.output import print_effect, print_json, print_table
 from adsee_engine.experiments.planning import Outlook, Plan, describe_needs, needs
-from adsee_engine.workflows.measuring import experiments
-from adsee_engine.workflows.measuring.experiment_report import report_html
-from adsee_engine.workflows.measuring.experiment_results import experiment_results, results_csv
+from adsee_engine.workflows import experiments
+from adsee_engine.workflows.experiment_results import experiment_results, report_html, results_csv
 from db.files import write_atomically
 from db.queries.experiments import Experiment, list_experiments
 from db.workspace import Workspace

@@ -7,9 +7,8 @@ import click
 
 from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json, print_table
-from adsee_engine.workflows.background import jobs as workflow
-from adsee_engine.workflows.background.job_kinds import kinds_in
-from adsee_engine.workflows.background.worker import run_next
+from adsee_engine.jobs import queue as workflow
+from adsee_engine.jobs.worker import run_next
 from db.queries.jobs import items_of, recent_jobs
 from db.workspace import Workspace
 
@@ -29,10 +28,10 @@ def jobs(cancel: int | None, retry: int | None, run: bool, folder: Path, as_json
         workflow.cancel(workspace, cancel)
     if retry is not None:
         workflow.retry(workspace, retry)
-    while run and run_next(workspace, "batch"):
+    while run and run_next(workspace):
         click.echo("Finished a job.", err=True)
     with workspace.read() as connection:
-        listed = recent_jobs(connection, kinds_in("batch"), SHOWN)
+        listed = recent_jobs(connection, SHOWN)
         failures = {job.id: items_of(connection, job.id, "failed", job.failed) for job in listed}
     if as_json:
         print_json({"jobs": [asdict(job) | {"failures": failures[job.id]} for job in listed]})

@@ -7,18 +7,18 @@ from typing import Any
 
 import click
 
-from adsee_engine.cli.log_options import (
+from adsee_engine.cli.options import json_option
+from adsee_engine.cli.output import print_json, print_table
+from adsee_engine.cli.read_options import (
     chosen_log_options,
     chosen_plan_fields,
     log_options,
     plan_options,
 )
-from adsee_engine.cli.options import json_option
-from adsee_engine.cli.output import print_json, print_table
 from adsee_engine.experiments import exhibits, wording
 from adsee_engine.experiments.analysis import Analysis
 from adsee_engine.experiments.planning import Plan
-from adsee_engine.workflows.measuring.lift import measure_lift
+from adsee_engine.workflows.lift import measure_lift
 
 LONG_READ_BYTES = 200_000_000
 

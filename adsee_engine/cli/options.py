@@ -45,7 +45,7 @@ workspace_option = click.option(
 editor_option = click.option(
     "--editor",
     type=click.Choice(CHOICES["editor"], case_sensitive=False),
-    help="mesh uses nothing non-commercial. By default, the workspace's setting.",
+    help="The generator is non-commercial. By default, the workspace's setting.",
 )
 
 dry_run_option = click.option(

@@ -1,12 +1,16 @@
-"""The options that say how to read a report of counts, the same for every command that does."""
+"""The options that say how a report or a log is read, and how its test was planned."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 import click
 
 from adsee_engine.cli.options import Command, together
+from adsee_engine.counts import logs
 from adsee_engine.counts.options import CHOICES, ROLES, ReadOptions
+from adsee_engine.experiments.planning import Plan
 
 DAY = click.DateTime(["%Y-%m-%d"])
 _ANSWERS = {
@@ -21,6 +25,25 @@ _ABOUT = {
     "ad": "The ad, or in a test what pairs the arms",
     "date": "The day, the time, or a period such as 2027-03",
 }
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+plan_options = together(
+    [
+        click.option("--control", metavar="ARM", help="The arm that the others are compared with."),
+        click.option("--planned-days", type=int, help="How long the test was planned to run."),
+        click.option(
+            "--smallest-lift", type=float, help="The smallest lift that matters.  [default: 0.05]"
+        ),
+        click.option(
+            "--random-split/--no-random-split",
+            default=None,
+            help="Whether the platform split the traffic at random.",
+        ),
+        click.option("--control-share", type=float, help="Of a random split that is not even."),
+        click.option(
+            "--finished/--running", default=None, help="Whether the test has ended as planned."
+        ),
+    ]
+)
 
 
 def read_options(roles: Sequence[str]) -> Callable[[Command], Command]:
@@ -54,3 +77,16 @@ def chosen_read_options(given: Mapping[str, Any], roles: Sequence[str]) -> ReadO
 
 def _flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
+
+
+log_options = together(
+    [click.argument("files", nargs=-1, required=True, type=FILE), read_options(logs.ROLES)]
+)
+
+
+def chosen_log_options(given: dict[str, Any]) -> ReadOptions:
+    return chosen_read_options(given, logs.ROLES)
+
+
+def chosen_plan_fields(given: dict[str, Any]) -> dict[str, Any]:
+    return {f.name: given[f.name] for f in fields(Plan) if given[f.name] is not None}

@@ -21,12 +21,11 @@ from db.workspace import Workspace
 @json_option
 def settings(preset: str | None, pairs: tuple[str, ...], folder: Path, as_json: bool) -> None:
     """Show or change which models the workspace uses."""
-    from adsee_engine.workflows.settings import choose_settings, settings_of
+    from adsee_engine.workflows.settings import change_settings
 
     workspace = Workspace(folder, create=bool(preset or pairs))
     changes = {name.strip(): value.strip() for name, _, value in (p.partition("=") for p in pairs)}
-    chosen = (PRESETS[preset] if preset else settings_of(workspace)).changed(changes)
-    retired = bool(preset or pairs) and choose_settings(workspace, chosen)
+    chosen, retired = change_settings(workspace, preset, changes)
     if as_json:
         print_json(chosen)
         return

@@ -6,7 +6,7 @@ import click
 
 from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json, print_table
-from adsee_engine.workflows.library.sql import run_query
+from adsee_engine.workflows.sql import run_query
 from db.workspace import Workspace
 
 

@@ -1,4 +1,4 @@
-"""`adsee train`."""
+"""`adsee train`, `score` and `inspect`."""
 
 from pathlib import Path
 
@@ -6,7 +6,8 @@ import click
 
 from adsee_engine.cli.options import json_option, workspace_option
 from adsee_engine.cli.output import print_json, print_table, progress
-from adsee_engine.workflows.learning.starting import train_here
+from adsee_engine.features.multimedia.names import FEATURES
+from adsee_engine.workflows.train import train_here
 from db.workspace import Workspace
 
 HEADER = ["Model", "MAE", "MAPE", "NDCG@10", "NDCG@50", "Spearman", "Kendall", "Pearson"]
@@ -42,3 +43,51 @@ def train(seed: int, folder: Path, as_json: bool) -> None:
             "\nNo model clearly beats the category mean, so `adsee enhance` will offer varied "
             "edits to test, with no predicted lift."
         )
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--title", help="The headline that they will run with.")
+@click.option("--category", help="The category that they will run in.")
+@workspace_option
+@json_option
+def score(
+    files: tuple[Path, ...], title: str | None, category: str | None, folder: Path, as_json: bool
+) -> None:
+    """Predict the click rate of creatives that have not run.
+
+    An HTML5 banner is given as its zip, its folder or its page.
+    """
+    workspace = Workspace(folder)
+    from adsee_engine.workflows.score import score_files
+
+    with progress("Scoring") as update:
+        result = score_files(workspace, files, title=title, category=category, progress=update)
+    if as_json:
+        print_json(result)
+        return
+    print_table(
+        ["File", "Predicted click rate" + " (from simulated clicks)" * result.simulated],
+        [(score.file, f"{score.predicted_click_rate:.2%}") for score in result.scores],
+    )
+    if not result.informative:
+        click.echo("\nThis is the category mean: no model has beaten it on held-out ads.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@json_option
+def inspect(file: Path, as_json: bool) -> None:
+    """Print a creative's multimedia features. An HTML5 banner may be a zip or a folder."""
+    from adsee_engine.workflows.inspect_file import inspect_file
+
+    found = inspect_file(file)
+    if as_json:
+        print_json(found)
+        return
+    frames = f", {found.frames:,} frames" if found.frames > 1 else ""
+    click.echo(f"{found.format}, {found.width}×{found.height}{frames}\n")
+    print_table(
+        ["Group", "Feature", "Value", "Name"],
+        [(f.group, f.label, f.written(found.features[f.name]), f.name) for f in FEATURES],
+    )

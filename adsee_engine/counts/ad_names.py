@@ -14,20 +14,21 @@ from urllib.parse import unquote
 ORIGINAL, EDITED = "original", "edited"
 BLANK_ARM = "(blank)"  # of rows that name no arm
 HASH_DIGITS = 12
+NO_PICTURE = "0" * HASH_DIGITS  # the key of an original that has none
 UNSAFE = re.compile(r"[^\w-]")  # so that the name also serves as a file name on any system
-NAME = re.compile(rf"adsee_([\w%-]+)_({ORIGINAL}|{EDITED})_([0-9a-f]{{{HASH_DIGITS}}})")
+NAME = re.compile(rf"adsee_([\w%-]+)_({ORIGINAL}|{EDITED}\d*)_([0-9a-f]{{{HASH_DIGITS}}})")
 
 
 class AdName(NamedTuple):
     ad_id: str
     arm: str
-    creative: str  # the first digits of the stored creative's content hash
+    creative: str  # a variant's key, or the first digits of the original's content hash
 
 
-def ad_name(ad_id: str, arm: str, creative_hash: str) -> str:
-    """`arm` is ORIGINAL or EDITED. The hash is the stored picture's, not the exported file's."""
+def ad_name(ad_id: str, arm: str, key: str) -> str:
+    """`arm` is ORIGINAL or EDITED, which is numbered from an ad's second variant on."""
     escaped = UNSAFE.sub(lambda match: "".join(f"%{b:02X}" for b in match[0].encode()), ad_id)
-    return f"adsee_{escaped}_{arm}_{creative_hash[:HASH_DIGITS]}"
+    return f"adsee_{escaped}_{arm}_{key[:HASH_DIGITS]}"
 
 
 def parse_ad_name(text: str) -> AdName | None:

@@ -103,7 +103,11 @@ def _cause(overlap: Overlap, load: Load) -> str:
     if old is None or new is None:  # events that get this far are known to be the same ones
         return "" if overlap.is_equal or (load.of_events and not overlap.has_fallen) else UNDATED
     if not lies_within(old, load.span or load.days or new):
-        return "" if overlap.is_equal and lies_within(new, old) else PARTIAL
+        # A row of money alone may span impressions that were not compared.
+        is_whole = overlap.is_equal and all(
+            count.impressions for count in overlap.old if count.spend or count.conversions
+        )
+        return "" if is_whole and lies_within(new, old) else PARTIAL
     return SMALLER if overlap.has_fallen else ""
 
 

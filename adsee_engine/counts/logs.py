@@ -14,9 +14,8 @@ from adsee_engine.counts.arms import FILE_NAME, MOST_ARMS, SHEET_NAME
 from adsee_engine.counts.columns import Columns, find_columns
 from adsee_engine.counts.count import FIGURES, MONEY, summed
 from adsee_engine.counts.days import NO_DAY
-from adsee_engine.counts.events import sample_events
 from adsee_engine.counts.labels import Labels
-from adsee_engine.counts.load import Load
+from adsee_engine.counts.load import Load, sample_events
 from adsee_engine.counts.options import PERIOD_ROLES, ReadOptions
 from adsee_engine.counts.reconcile import merge_files
 from adsee_engine.counts.repeats import without_repeats

@@ -7,8 +7,7 @@ from datetime import date
 from adsee_engine.counts.conflicts import Conflict, conflict_question, find_conflicts
 from adsee_engine.counts.count import OPTIONAL_FIGURES, Count, summed
 from adsee_engine.counts.effect import Change, Totals
-from adsee_engine.counts.events import is_more_events
-from adsee_engine.counts.load import Load
+from adsee_engine.counts.load import Load, is_more_events
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.counts.overlaps import Overlap, by_version, grouped, restated, subject_of
 from adsee_engine.counts.sides import Identities, Sides, line_up, rename_question

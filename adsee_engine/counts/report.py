@@ -14,9 +14,8 @@ from adsee_engine.counts.figures import read_figures
 from adsee_engine.counts.labels import Labels
 from adsee_engine.counts.options import PERIOD_ROLES, ROLES, ReadOptions
 from adsee_engine.tables import Period, Table
-from adsee_engine.tables.coded import CodedTable
+from adsee_engine.tables.coded import CodedTable, number_rows
 from adsee_engine.tables.dates import shown_order
-from adsee_engine.tables.numbering import number_rows
 from adsee_engine.tables.roles import names_an_id
 from adsee_engine.tables.table import list_lines, list_names
 

@@ -1,6 +1,7 @@
-"""The two files of an A/B test. Both get the same compression, so only the edit differs."""
+"""The files of one ad's A/B test. All get the same compression, so only the changes differ."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from adsee_engine.creatives.creative import WEB_SUFFIXES, Creative, Pixels
 from adsee_engine.creatives.encoding import encode
@@ -11,36 +12,37 @@ from adsee_engine.errors import InputError
 QUALITIES = (None, *range(90, 45, -5))
 
 
-@dataclass(frozen=True)
-class Arms:
-    control: bytes
-    edited: bytes
-    format: str
-    quality: int | None
+class ArmPicture(NamedTuple):
+    creative: Creative  # whose colour space and transparency it keeps
+    pixels: Pixels
+    made_by_ai: str | None = None  # what was changed so, for its content credentials
 
 
 def encode_arms(
-    original: Creative,
-    edited: Pixels,
-    *,
-    description: str,
-    credentials: Credentials,
-    max_bytes: int | None = None,
-) -> Arms:
-    """At the best quality where both fit once the edit is signed."""
+    arms: Sequence[ArmPicture], *, credentials: Credentials, max_bytes: int | None = None
+) -> tuple[list[bytes], str]:
+    """The files and their format, at the best quality where all fit. The control comes first."""
+    original = arms[0].creative
     kind = _format_for_platforms(original)
     for quality in QUALITIES:
-        control = encode(original, original.pixels, format=kind, quality=quality)
-        size = len(control)
-        if max_bytes and size > max_bytes:
-            continue
-        plain = encode(original, edited, format=kind, quality=quality, xmp=XMP)
-        signed = sign(
-            plain, format=kind, parent=control, description=description, credentials=credentials
-        )
-        size = len(signed)
-        if not max_bytes or size <= max_bytes:
-            return Arms(control, signed, kind, quality)
+        files: list[bytes] = []
+        for creative, pixels, made_by_ai in arms:
+            file = encode(
+                creative, pixels, format=kind, quality=quality, xmp=XMP if made_by_ai else None
+            )
+            if made_by_ai:
+                file = sign(
+                    file,
+                    format=kind,
+                    parent=files[0],
+                    description=made_by_ai,
+                    credentials=credentials,
+                )
+            files.append(file)
+            if max_bytes and (size := len(file)) > max_bytes:
+                break
+        else:
+            return files, kind
     advice = "a smaller original" if kind == "JPEG" else "the original as a JPEG"
     raise InputError(
         f"As a {original.width}×{original.height} {kind} it needs at least {size / 1000:,.0f} KB, "

@@ -1,6 +1,8 @@
-"""The record that every creative becomes."""
+"""The record that every creative becomes, and the first bytes by which each kind is known."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +12,6 @@ from adsee_engine.creatives.spaces import StatedSpace
 Pixels = NDArray[np.uint8]
 Profile = bytes | StatedSpace | None  # an ICC profile, or numbers in its place; None is sRGB
 Chunk = tuple[bytes, bytes]  # of a PNG: its kind and its content
-
 # The formats that every browser shows, and the only ones that are written.
 WEB_SUFFIXES = {"JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp", "GIF": ".gif"}
 IMAGE_SUFFIXES = WEB_SUFFIXES | {"AVIF": ".avif", "HEIC": ".heic", "TIFF": ".tif"}
@@ -25,6 +26,20 @@ SUPPORTED = (
     "a JPEG, PNG, WebP, GIF, AVIF, HEIC or TIFF image, an MP4, MOV or WebM video, "
     "or a Flash or HTML5 banner"
 )
+_HEAD_BYTES = 64
+_SIGNATURES = {
+    "JPEG": rb"\xff\xd8\xff",
+    "PNG": rb"\x89PNG\r\n\x1a\n",
+    "WEBP": rb"RIFF....WEBP",
+    "GIF": rb"GIF8[79]a",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "AVIF": rb"....ftyp(?:m[is]f1(?:....){1,10})?avi[fs]",  # a general brand may come first
+    "HEIC": rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
+    "MP4": rb"....ftyp",
+    "WEBM": rb"\x1a\x45\xdf\xa3",
+    "SWF": rb"[FCZ]WS.{0,4}[\0-\x08\x0e-\x1f]",  # text can start with the letters alone
+    "ZIP": rb"PK\x03\x04",
+}
 
 
 @dataclass(frozen=True)
@@ -75,3 +90,16 @@ class Creative:
     def has_colours_of(self, other: "Creative") -> bool:
         """Whether the same native values would look the same in both."""
         return self.profile == other.profile and (self.alpha is None) == (other.alpha is None)
+
+
+def signature_of(data: bytes) -> str | None:
+    found = (name for name, start in _SIGNATURES.items() if re.match(start, data, re.DOTALL))
+    return next(found, None)
+
+
+def signature_in(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            return signature_of(file.read(_HEAD_BYTES))
+    except OSError:  # reported when the file itself is read
+        return None

@@ -6,11 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from adsee_engine.creatives.creative import PAGE_SUFFIXES, Creative, RichMedia
+from adsee_engine.creatives.creative import (
+    PAGE_SUFFIXES,
+    Creative,
+    RichMedia,
+    signature_in,
+    signature_of,
+)
 from adsee_engine.creatives.html5 import bundle
 from adsee_engine.creatives.html5.decoding import decode_html5
 from adsee_engine.creatives.images import decode_image, too_many_pixels
-from adsee_engine.creatives.signatures import signature_in, signature_of
 from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_CREATIVE_BYTES, MAX_PIXELS
 

@@ -14,6 +14,8 @@ from adsee_engine.errors import InputError
 
 BEST_QUALITY = 95
 THUMBNAIL_SIDE = 480
+HIGHLIGHT = np.array([255, 176, 0], dtype=np.float32)
+FULL_HIGHLIGHT_AT = 40  # levels out of 255
 
 
 def format_for(path: PurePath) -> str:
@@ -140,3 +142,11 @@ def _options(
         lossless = original.lossless and quality is None
         return {"quality": level, "lossless": lossless, "exact": True, "xmp": xmp or b""}
     return {}
+
+
+def difference_map(before: Pixels, after: Pixels) -> Pixels:
+    """`before` in dim grey, glowing where `after` differs. Even a change of one level shows."""
+    change = np.abs(after.astype(np.int16) - before).max(axis=2, keepdims=True)
+    glow = np.sqrt(np.minimum(change / np.float32(FULL_HIGHLIGHT_AT), 1))
+    grey = before.mean(axis=2, keepdims=True, dtype=np.float32) * 0.35
+    return (grey * (1 - glow) + HIGHLIGHT * glow).astype(np.uint8)

@@ -9,18 +9,23 @@ from contextlib import contextmanager
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.ExifTags import Base as Tag
 
-from adsee_engine.creatives import colour, heif, png, tiff
+from adsee_engine.creatives import colour, heif, png
 from adsee_engine.creatives.cover import detail
-from adsee_engine.creatives.creative import SUPPORTED, WEB_SUFFIXES, Creative, RichMedia
-from adsee_engine.creatives.signatures import signature_of
+from adsee_engine.creatives.creative import (
+    SUPPORTED,
+    WEB_SUFFIXES,
+    Creative,
+    RichMedia,
+    signature_of,
+)
 from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_ANIMATION_FRAMES, MAX_ANIMATION_PIXELS, MAX_PIXELS
 
 # Browsers show a frame that asks for 10 ms or less for 100 ms.
 SHORTEST_MS, INSTEAD_MS = 10, 100
 LONG_ENOUGH_MS = 1000  # for a frame to be taken in
-OPENERS = {"AVIF": heif.open_avif, "HEIC": heif.open_heic, "TIFF": tiff.open_tiff}
 ANIMATED = ("PNG", "WEBP", "GIF", "AVIF")  # in the others, further pictures are pages or extras
 LOSSLESS = ("PNG", "GIF", "TIFF")
 MIRRORED_AXES = {2: (1,), 3: (0, 1), 4: (0,), 6: (1,), 7: (0, 1), 8: (0,)}  # by EXIF orientation
@@ -29,6 +34,7 @@ DAMAGE = (
     *(OSError, SyntaxError, ValueError, EOFError, LookupError, ArithmeticError),
     *(RuntimeError, TypeError, struct.error),
 )
+_WHITE_IS_ZERO, _PREVIEW = 0, 1
 
 
 class UnreadableImageError(InputError):
@@ -80,7 +86,7 @@ def decode_image(data: bytes, *, name: str) -> Creative:
         if file_format in ANIMATED and getattr(image, "is_animated", False):
             image, frames, rich_media = _play(image, name)
         elif file_format == "TIFF":
-            image = tiff.first_page(image, name=name)
+            image = first_page(image, name=name)
         image.load()
         deep = file_format == "PNG" and frames == 1 and png.is_deep(data)
         native, own_alpha = png.read_deep(data) if deep else _channels(image)
@@ -156,3 +162,33 @@ def _is_lossless_webp(data: bytes) -> bool:
         size = int.from_bytes(data[offset + 4 : offset + 8], "little")
         offset += 8 + size + size % 2
     return tag == b"VP8L"
+
+
+def open_tiff(data: bytes) -> Image.Image:
+    from PIL import TiffImagePlugin
+
+    # Pillow's own reader scrambles 16-bit channels that are stored one after another.
+    TiffImagePlugin.READ_LIBTIFF = True
+    return Image.open(io.BytesIO(data), formats=["TIFF"])
+
+
+def first_page(image: Image.Image, *, name: str) -> Image.Image:
+    tags = image.getexif()
+    if tags.get(Tag.NewSubfileType) == _PREVIEW:
+        raise InputError(
+            f"{name} starts with a small preview, as a camera's raw file does. "
+            "Export the picture as a JPEG or PNG."
+        )
+    if image.mode in ("I", "F"):
+        raise InputError(
+            f"{name} holds signed or 32-bit numbers, which have no agreed white. "
+            "Save it with 8 or 16 bits a channel."
+        )
+    if not image.mode.startswith("I;16"):
+        return image
+    grey = (np.asarray(image) >> (4 if tags.get(Tag.BitsPerSample) == 12 else 8)).astype(np.uint8)
+    inverted = tags.get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO
+    return Image.fromarray(~grey if inverted else grey)
+
+
+OPENERS = {"AVIF": heif.open_avif, "HEIC": heif.open_heic, "TIFF": open_tiff}

@@ -1,151 +1,100 @@
-"""Edit the faces of one picture: prepare it once, then render and check any coefficients."""
+"""What every editor does: say which changes an ad allows, foresee them, make them, guard them."""
 
-import copy
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
 
-from adsee_engine.editing import guard
-from adsee_engine.editing.canvas import Canvas, canvas_for, distance_from, hull_mask, smoothstep
-from adsee_engine.editing.coverings import find_coverings, layout_edges
-from adsee_engine.editing.motion import Actor, face_motions
-from adsee_engine.editing.rig import Rig, render
-from adsee_engine.editing.transfer import stretch
+from adsee_engine.creatives import Creative
+from adsee_engine.editing.variant import Variant
 from adsee_engine.errors import EditRefusedError
-from adsee_engine.faces.mesh import Face
-from adsee_engine.faces.names import MEASURES
+from adsee_engine.features.record import Parts
+from adsee_engine.settings import Settings
 
-MAX_COEFFICIENT = 3.0
-_MAX_COVERED = 0.1  # share of a direction's motion that may be held still under a covering
-_WEAKEST = 0.3  # an edit that passes only below this share of itself is refused
-_OF_THE_EYES = ("eyes", "gaze", "gaze_side")
+if TYPE_CHECKING:
+    from adsee_engine.faces.mesh import Face
+
+MOVING = "An animation, a video or a banner cannot be edited."
 
 
 @dataclass(frozen=True)
-class Edit:
-    pixels: np.ndarray
-    coefficients: np.ndarray  # (faces, directions), as applied
-    identity_distance: float  # of the face that moved furthest
+class Control:
+    """One change to one part of an ad, such as the second face's smile."""
 
-    def weaker_than(self, asked: np.ndarray) -> bool:
-        """Whether the guard took more off than rounding to two places does."""
-        return not np.allclose(self.coefficients, asked, atol=0.006)
+    name: str
+    part: int = 0
+    low: float = -np.inf  # a search keeps within these
+    high: float = np.inf
+    refusal: str = ""  # why this ad does not allow it
 
 
-class FaceEditor:
-    """Coefficients have shape (faces, directions), in standard deviations among faces."""
+class Editor(ABC):
+    """Prepared for one picture. `sizes` hold a number for each of its controls; 0 changes nothing.
 
-    directions: tuple[str, ...] = MEASURES
+    Any step raises EditRefusedError for a picture or a result that it cannot vouch for.
+    """
+
+    kind: str
+    name: str
+    controls: Sequence[Control]
+    warning = ""  # about everything that it makes
 
     def __init__(
-        self,
-        pixels: np.ndarray,
-        faces: Sequence[Face],
-        actor: Actor,
-        *,
-        alpha: np.ndarray | None = None,
+        self, creative: Creative, settings: Settings, faces: "Sequence[Face] | None" = None
     ) -> None:
-        if refusal := guard.picture_refusal(len(faces)):
-            raise EditRefusedError(refusal)
-        self.name, self.pixels, self.faces = actor.name, pixels, list(faces)
-        prepared = [_prepare(pixels, alpha, face, faces, actor) for face in faces]
-        self.rigs = [rig for rig, _ in prepared]
-        self.refusals = [why for _, why in prepared]  # for each direction that is not allowed
-        self.allowed = np.array([[name in rig.motions for name in MEASURES] for rig in self.rigs])
-        if not self.allowed.any():
-            raise EditRefusedError(self.refusal(~self.allowed))
+        """`faces` spares an editor that needs them from finding them again."""
+        if not creative.still:
+            raise EditRefusedError(MOVING)
+        self.pixels, self.settings = creative.pixels, settings
 
-    def refusal(self, wanted: np.ndarray) -> str:
-        """Why the wanted (faces, directions) that are not allowed cannot be edited."""
-        reasons = (
-            (f"Face {face + 1}: " if len(self.faces) > 1 else "")
-            + self.refusals[face][MEASURES[direction]]
-            for face, direction in np.argwhere(wanted & ~self.allowed)
-        )
-        return " ".join(dict.fromkeys(reasons))
+    @abstractmethod
+    def render(self, sizes: np.ndarray) -> np.ndarray:
+        """The picture, unchecked."""
 
-    def render(self, coefficients: np.ndarray) -> np.ndarray:
-        return render(self.pixels, self.rigs, coefficients)
+    def apply(self, sizes: np.ndarray) -> Variant:
+        """The variant. An editor's guard goes here, and may weaken the sizes."""
+        return self.variant(sizes, self.render(sizes))
 
-    def edit(self, coefficients: np.ndarray) -> Edit:
-        """The picture, with each face's edit weakened until it passes the guard."""
-        asked = coefficients * self.allowed
-        if coefficients.any() and not asked.any():
-            raise EditRefusedError(self.refusal(coefficients != 0))
-        moving = np.flatnonzero(asked.any(axis=1))
-        shares = np.ones(len(self.faces))
-        for index, rig in enumerate(self.rigs):
-            if motion := rig.motion(asked[index]):
-                shares[index] = guard.MAX_STRETCH / max(stretch(motion.flow), guard.MAX_STRETCH)
-        while shares.min() >= _WEAKEST:
-            applied = np.round(asked * shares[:, None], 2)
-            pixels = self.render(applied)
-            drifts = [guard.drift(self._likenesses[i], pixels, self.faces[i]) for i in moving]
-            if all(drift.excess <= 1 for drift in drifts):
-                return Edit(pixels, applied, max((d.identity_distance for d in drifts), default=0))
-            shares[moving] *= [1 if d.excess <= 1 else 0.9 / d.excess for d in drifts]
-        raise EditRefusedError(
-            "Even at a third of its strength, this edit would distort the face or change who it "
-            "is. Ask for less."
-        )
+    def foresee(self, trials: np.ndarray, parts: Collection[str]) -> Parts:
+        """Some or all of these parts of the ad's features, for each row of sizes."""
+        from adsee_engine.features.pictures import picture_features  # loads torch
 
-    def reduced(self, face_width: float) -> Self:
-        """The same editor on a smaller copy, whose narrowest editable face has this width."""
-        scale = face_width / min(rig.face.width for rig in self.rigs if rig.motions)
-        if scale > 0.8:
-            return self
-        small = copy.copy(self)
-        small.pixels = cv2.resize(self.pixels, None, None, scale, scale, cv2.INTER_AREA)
-        small.faces = [face.scaled(scale) for face in self.faces]
-        small.rigs = [replace(r, face=f) for r, f in zip(self.rigs, small.faces, strict=True)]
-        return small
+        return picture_features([*map(self.render, trials)], self.settings, parts).parts
 
     @cached_property
-    def _likenesses(self) -> list[guard.Likeness]:
-        return [guard.likeness(self.pixels, face) for face in self.faces]
+    def names(self) -> Sequence[str]:
+        return tuple(dict.fromkeys(control.name for control in self.controls))
 
+    @cached_property
+    def by_name(self) -> np.ndarray:
+        """(controls, names). Sizes times this are each name's mean over the ad's parts."""
+        own = np.array([[control.name == n for n in self.names] for control in self.controls])
+        return own / own.sum(axis=0)
 
-def _prepare(
-    pixels: np.ndarray, alpha: np.ndarray | None, face: Face, faces: Sequence[Face], actor: Actor
-) -> tuple[Rig, dict[str, str]]:
-    canvas = canvas_for(face)
-    try:
-        if refusal := guard.face_refusal(face, pixels.shape):
-            raise EditRefusedError(refusal)
-        with ThreadPoolExecutor(1) as beside:  # the two share no network
-            others = [other for other in faces if other is not face]
-            covered = beside.submit(find_coverings, pixels, canvas, others)
-            possible = face_motions(pixels, face, canvas, actor)
-    except EditRefusedError as error:
-        return Rig(face, {}), dict.fromkeys(MEASURES, str(error))
+    @cached_property
+    def allowed(self) -> np.ndarray:
+        return np.array([not control.refusal for control in self.controls])
 
-    clear_of = {covering: _clear_of(mask, canvas) for covering, mask in covered.result().items()}
-    on_face = hull_mask(canvas.outline(1.0))
-    off_layout = _clear_of(layout_edges(pixels, alpha, canvas), canvas)
-    motions, refusals = {}, {}
-    for name, motion in possible.items():
-        if motion is None:
-            shut = name.startswith("gaze")
-            refusals[name] = "The eyes are shut." if shut else f"This face cannot act out {name}."
-            continue
-        for covering, free in clear_of.items():
-            if covering == "dark glasses" and name not in _OF_THE_EYES:
-                continue
-            effort = motion.effort * on_face
-            if (effort * (1 - free)).sum() > _MAX_COVERED * effort.sum():
-                refusals[name] = f"Changing {name} would bend {covering} over the face."
-                break
-            motion = motion.times(free)
-        else:
-            motions[name] = motion.times(off_layout)
-    return Rig(face, motions), refusals
+    def refusal(self, wanted: np.ndarray) -> str:
+        """Why those of the wanted controls that are not allowed cannot be used."""
+        reasons = (self.controls[index].refusal for index in np.flatnonzero(wanted).tolist())
+        return " ".join(dict.fromkeys(filter(None, reasons)))
 
+    def variant(self, sizes: np.ndarray, pixels: np.ndarray) -> Variant:
+        means = zip(self.names, (sizes.ravel() @ self.by_name).tolist(), strict=True)
+        moved = np.abs(sizes.ravel()) @ self.by_name  # two parts' changes may cancel in the mean
+        changes = {name: round(size, 6) for (name, size), m in zip(means, moved, strict=True) if m}
+        return Variant(kind=self.kind, editor=self.name, changes=changes, pixels=pixels)
 
-def _clear_of(mask: np.ndarray, canvas: Canvas) -> np.ndarray:
-    """Exactly 0 on the mask, rising smoothly to 1 away from it."""
-    return smoothstep((distance_from(mask) - 2) / (0.3 * canvas.eye_distance))
+    def applied(self, variant: Variant) -> np.ndarray:
+        """The sizes that one of its variants has, after the guard."""
+        return np.array([variant.sizes.get(control.name, 0.0) for control in self.controls])
+
+    def notes(self, asked: np.ndarray, variant: Variant) -> list[str]:
+        """What a person should know of how the variant differs from what they asked for."""
+        is_whole = np.allclose(self.applied(variant), asked * self.allowed, atol=0.006)  # rounded
+        weakened = "" if is_whole else "It was weakened, to keep the picture true to the original."
+        return [note for note in (self.warning, self.refusal(asked != 0), weakened) if note]

@@ -5,14 +5,14 @@ from datetime import date
 
 from adsee_engine.experiments import cautions, pooled
 from adsee_engine.experiments.arms import roles_of
-from adsee_engine.experiments.conversions import conversions_of
-from adsee_engine.experiments.counts import Counts, Sides
+from adsee_engine.experiments.cautions import conversions_of
+from adsee_engine.experiments.counts import ArmPair, Counts
 from adsee_engine.experiments.estimate import ALPHA, two_sided_p
 from adsee_engine.experiments.estimators import plain_mantel_haenszel
 from adsee_engine.experiments.headline import headline, side_by_side
 from adsee_engine.experiments.planned_days import (
     LaterLift,
-    Timeline,
+    PlannedDays,
     describe_later,
     later_lift,
     timeline_of,
@@ -128,7 +128,7 @@ def _totals(counts: Counts, arms: list[str]) -> dict[str, ArmTotals]:
 
 
 def _compare(
-    timeline: Timeline,
+    timeline: PlannedDays,
     arms: dict[str, ArmTotals],
     control: str,
     treatment: str,
@@ -186,7 +186,7 @@ def _with_later_lift(c: Comparison, counts: Counts | None) -> Comparison:
 
 def _plain_ratio(both: Counts, treatment: str) -> PlainRatio | None:
     named = both[~both.ad.equals("")]
-    pairs = Sides.by(named.ad.codes, named, named.arm.equals(treatment)).paired()
+    pairs = ArmPair.by(named.ad.codes, named, named.arm.equals(treatment)).paired()
     estimate = plain_mantel_haenszel(pairs) if len(pairs) > 1 else None
     if estimate is None:
         return None

@@ -82,7 +82,7 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Sides:
+class ArmPair:
     """The control's and the treatment's counts for each unit, such as an ad or a day."""
 
     units: Integers
@@ -92,7 +92,7 @@ class Sides:
     treatment_clicks: Floats
 
     @classmethod
-    def by(cls, units: Integers, counts: Counts, treated: Mask) -> "Sides":
+    def by(cls, units: Integers, counts: Counts, treated: Mask) -> "ArmPair":
         """Sum `counts`, which hold two arms, over the rows of each unit."""
         distinct, position = numbered(units)
         sums = [
@@ -102,18 +102,20 @@ class Sides:
         ]
         return cls(distinct, *sums)
 
-    def __getitem__(self, rows: Mask | Integers) -> "Sides":
-        return Sides(*(getattr(self, field.name)[rows] for field in fields(self)))
+    def __getitem__(self, rows: Mask | Integers) -> "ArmPair":
+        return ArmPair(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def __len__(self) -> int:
         return len(self.units)
 
-    def summed(self, groups: Integers) -> "Sides":
+    def summed(self, groups: Integers) -> "ArmPair":
         """With each unit's group as the new unit."""
         distinct, position = numbered(groups)
-        return Sides(distinct, *(sums_by(position, values) for arm in self.arms for values in arm))
+        return ArmPair(
+            distinct, *(sums_by(position, values) for arm in self.arms for values in arm)
+        )
 
-    def paired(self) -> "Sides":
+    def paired(self) -> "ArmPair":
         return self[self.in_both_arms]
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from adsee_engine.experiments.analysis import Comparison, LaterDays
-from adsee_engine.experiments.counts import Counts, Sides
+from adsee_engine.experiments.counts import ArmPair, Counts
 from adsee_engine.experiments.per_ad import AdResult, Distribution
 from adsee_engine.experiments.pooled import ArmTotals
 from adsee_engine.experiments.segments import Segment
@@ -36,7 +36,7 @@ def daily_figure(
     """The paper's figure 3. Days after the planned end are shaded."""
     both = counts[counts.arm.equals(comparison.control) | counts.arm.equals(comparison.treatment)]
     both = both[both.first_day > 0]
-    days = Sides.by(both.first_day, both, both.arm.equals(comparison.treatment))
+    days = ArmPair.by(both.first_day, both, both.arm.equals(comparison.treatment))
     if len(days) < 2:
         return None
     dates = [date.fromordinal(day) for day in days.units]

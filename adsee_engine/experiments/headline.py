@@ -8,12 +8,24 @@ import numpy as np
 
 from adsee_engine.counts.labels import Labels
 from adsee_engine.experiments import wording
-from adsee_engine.experiments.counts import Counts, Integers, Mask, Sides, numbered
+from adsee_engine.experiments.counts import ArmPair, Counts, Integers, Mask, numbered
 from adsee_engine.experiments.estimate import ALPHA, NO_LIMITS, Estimate, Interval
-from adsee_engine.experiments.estimators import FEWEST_UNITS, paired_estimate, paired_spread
-from adsee_engine.experiments.strata import AD, DAY, Strata, pairs_up, periods, strata_of
-from adsee_engine.experiments.unpaired import unpaired_estimate, unpaired_spread
-from adsee_engine.experiments.viewers import repeat_viewer_variance
+from adsee_engine.experiments.estimators import (
+    FEWEST_UNITS,
+    paired_estimate,
+    paired_spread,
+    unpaired_estimate,
+    unpaired_spread,
+)
+from adsee_engine.experiments.strata import (
+    AD,
+    DAY,
+    Strata,
+    pairs_up,
+    periods,
+    repeat_viewer_variance,
+    strata_of,
+)
 
 FEWEST_DAYS = 3
 
@@ -42,7 +54,7 @@ FEW_ADS = (Method.WITHIN_DAYS, Method.COUNTS)
 class Headline:
     estimate: Estimate
     method: Method
-    units: Sides  # what the method compared: ads, or with few of them strata
+    units: ArmPair  # what the method compared: ads, or with few of them strata
     strata: tuple[str, ...]  # what compared rows have in common: ad, day and shared breakdowns
     spread: float  # with few ads, the variance that repeat viewers add to the estimate
     too_early: bool = False  # the log has dates, but too few to show how days differ
@@ -65,7 +77,7 @@ def side_by_side(counts: Counts, control: str, treatment: str) -> Counts:
     """The two arms' rows, in the periods when both ran if there are any."""
     both = counts[counts.arm.equals(control) | counts.arm.equals(treatment)]
     period = numbered(periods(both))[1]
-    shared = Sides.by(period, both, both.arm.equals(treatment)).in_both_arms
+    shared = ArmPair.by(period, both, both.arm.equals(treatment)).in_both_arms
     return both[shared[period]] if shared.any() else both
 
 
@@ -96,13 +108,13 @@ def headline(counts: Counts, treatment: str, *, like: Headline | None = None) ->
 def _in_common(counts: Counts, treated: Mask) -> tuple[str, ...]:
     """Whether the arms share ads, and days."""
     dated = (DAY,) if counts.first_day.any() else ()
-    days = dated if Sides.by(periods(counts), counts, treated).in_both_arms.any() else ()
-    ads = Sides.by(counts.ad.codes, counts, treated)
+    days = dated if ArmPair.by(periods(counts), counts, treated).in_both_arms.any() else ()
+    ads = ArmPair.by(counts.ad.codes, counts, treated)
     ads = ads[_named(counts, ads.units)]
     if not pairs_up(ads):
         return days
     ad_days = numbered(periods(counts, by_ad=True))[1] * len(counts.ad.names) + counts.ad.codes
-    if Sides.by(ad_days, counts, treated).in_both_arms.any():
+    if ArmPair.by(ad_days, counts, treated).in_both_arms.any():
         return (AD, *dated)
     # Each edit took its original's place, so only other ads can show what time alone did.
     return days if days and _enough_in_each_arm(ads) else (AD,)
@@ -125,10 +137,10 @@ def _between_ads(
 ) -> Headline | None:
     named = ~counts.ad.equals("")
     counts, treated, width = counts[named], treated[named], len(counts.ad.names)
-    if not (like or _enough_in_each_arm(Sides.by(counts.ad.codes, counts, treated))):
+    if not (like or _enough_in_each_arm(ArmPair.by(counts.ad.codes, counts, treated))):
         return None
     strata = strata_of(counts, treated, within=within, between_ads=True)
-    cells = Sides.by(strata.codes * width + counts.ad.codes, counts, treated)
+    cells = ArmPair.by(strata.codes * width + counts.ad.codes, counts, treated)
     cells = cells[strata.sides.in_both_arms[cells.units // width]]
     stratum, ads = np.divmod(cells.units, width)
     units = cells.summed(ads)
@@ -160,5 +172,5 @@ def _named(counts: Counts, ads: Integers) -> Mask:
     return ~Labels(counts.ad.names, ads).equals("")
 
 
-def _enough_in_each_arm(ads: Sides) -> bool:
+def _enough_in_each_arm(ads: ArmPair) -> bool:
     return all(np.count_nonzero(impressions) >= FEWEST_UNITS for impressions, _ in ads.arms)

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from adsee_engine.experiments.counts import Counts, Floats, Mask, Sides
+from adsee_engine.experiments.counts import ArmPair, Counts, Floats, Mask
 from adsee_engine.experiments.estimate import Estimate
 from adsee_engine.experiments.estimators import FEWEST_UNITS, paired_estimate
 from adsee_engine.experiments.pooled import paired_test
-from adsee_engine.experiments.strata import AD, DAY, strata_of
-from adsee_engine.experiments.viewers import repeat_viewer_variance
+from adsee_engine.experiments.strata import AD, DAY, repeat_viewer_variance, strata_of
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Distribution:
 def ad_results(counts: Counts, treatment: str, predicted: Mapping[str, float]) -> list[AdResult]:
     """Those with the most evidence first. `counts` holds two arms."""
     treated = counts.arm.equals(treatment)
-    ads = Sides.by(counts.ad.codes, counts, treated)
+    ads = ArmPair.by(counts.ad.codes, counts, treated)
     categories: dict[int, int] = {}
     for ad, category in zip(counts.ad.codes.tolist(), counts.category.codes.tolist(), strict=True):
         categories[ad] = category if categories.get(ad, category) == category else -1
@@ -92,7 +91,7 @@ def _ad_estimates(counts: Counts, treated: Mask) -> dict[int, Estimate]:
 def distributions(counts: Counts, treatment: str) -> list[Distribution]:
     """Of click rate, log impressions and log clicks; none where an arm has too few ads."""
     named = counts[~counts.ad.equals("")]
-    ads = Sides.by(named.ad.codes, named, named.arm.equals(treatment))
+    ads = ArmPair.by(named.ad.codes, named, named.arm.equals(treatment))
     impressions = np.stack([ads.control_impressions, ads.treatment_impressions])  # arm, ad
     clicks = np.stack([ads.control_clicks, ads.treatment_clicks])
     shown = impressions > 0

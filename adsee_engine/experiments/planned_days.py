@@ -11,12 +11,12 @@ import numpy as np
 
 from adsee_engine.experiments import wording
 from adsee_engine.experiments.arms import Roles
-from adsee_engine.experiments.counts import Counts, Sides
+from adsee_engine.experiments.counts import ArmPair, Counts
 from adsee_engine.experiments.headline import headline, side_by_side
 from adsee_engine.experiments.strata import periods
 
 
-class Timeline(NamedTuple):
+class PlannedDays(NamedTuple):
     counted: Counts  # up to the planned end; everything where there is no later part
     later: Counts | None
     days_run: int | None  # of the counted part, from when the arms first ran side by side
@@ -38,14 +38,14 @@ class LaterLift:
     reverses: bool  # its interval lies on the other side of zero from the verdict's
 
 
-def timeline_of(counts: Counts, roles: Roles, planned_days: int | None) -> Timeline:
+def timeline_of(counts: Counts, roles: Roles, planned_days: int | None) -> PlannedDays:
     """A period that straddles the planned end cannot be split, and is counted whole."""
     in_test = np.logical_or.reduce([counts.arm.equals(name) for name in roles.compared])
     ran = counts[in_test & (counts.impressions > 0) & (counts.first_day > 0)]
     if roles.control is None or not len(ran.first_day):
-        return Timeline(counts, None, None, {})
+        return PlannedDays(counts, None, None, {})
     period = periods(ran)
-    shared = Sides.by(period, ran, ~ran.arm.equals(roles.control)).paired().units
+    shared = ArmPair.by(period, ran, ~ran.arm.equals(roles.control)).paired().units
     start = int(shared[0] if len(shared) else period.min())
     in_time = period < start + (planned_days or np.inf)
     end, counted, later = int(ran.last_day[in_time].max()) + 1, counts, None
@@ -56,7 +56,7 @@ def timeline_of(counts: Counts, roles: Roles, planned_days: int | None) -> Timel
     sooner = {
         arm: stop - start for arm, stop in stops.items() if len(shared) and start < stop < end
     }
-    return Timeline(counted, later, end - start, sooner)
+    return PlannedDays(counted, later, end - start, sooner)
 
 
 def later_lift(later: Counts, control: str, treatment: str, direction: int) -> LaterLift | None:

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 import scipy
 
-from adsee_engine.experiments.counts import Counts, Floats, Sides
+from adsee_engine.experiments.counts import ArmPair, Counts, Floats
 from adsee_engine.experiments.estimate import two_sided_p
 from adsee_engine.experiments.strata import periods
 
+PValue = TypeVar("PValue", float, float | None)
 IMBALANCE_P = 0.001
 # Platforms split people or auctions, and a fair test's arms often differ by a tenth in impressions.
 # So an arm is suspect only when its traffic, against the others', is off its plan by this factor.
@@ -116,7 +118,7 @@ def pooled_z(control: ArmTotals, treatment: ArmTotals) -> float | None:
 
 
 def daily_tests(counts: Counts, treatment: str) -> DailyTests | None:
-    days = Sides.by(periods(counts), counts, counts.arm.equals(treatment)).paired()
+    days = ArmPair.by(periods(counts), counts, counts.arm.equals(treatment)).paired()
     if len(days) < 2:
         return None
     return DailyTests(
@@ -156,10 +158,10 @@ def balance(arms: dict[str, ArmTotals], control: str, control_share: float | Non
     )
 
 
-def holm(p_values: Sequence[float | None]) -> list[float | None]:
+def holm(p_values: Sequence[PValue]) -> list[PValue]:
     """Adjust p-values for their being looked at together."""
     ranked = sorted((p, position) for position, p in enumerate(p_values) if p is not None)
-    adjusted: list[float | None] = [None] * len(p_values)
+    adjusted = list(p_values)
     highest = 0.0
     for rank, (p, position) in enumerate(ranked):
         highest = max(highest, min(1.0, p * (len(ranked) - rank)))

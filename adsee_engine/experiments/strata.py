@@ -1,4 +1,4 @@
-"""Like with like: the groups of rows within which two arms are compared."""
+"""Like with like: the groups of rows within which two arms are compared, and their viewers."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -7,19 +7,23 @@ from typing import NamedTuple
 import numpy as np
 
 from adsee_engine.counts.labels import Labels
-from adsee_engine.experiments.counts import Counts, Integers, Mask, Sides, numbered, sums_by
+from adsee_engine.experiments.counts import ArmPair, Counts, Integers, Mask, numbered, sums_by
 
 AD, DAY, CATEGORY = "ad", "day", "category"
 SMALLEST_PAIRED_SHARE = 0.25  # of the smaller arm's traffic; less is something in common by chance
 MOST_EVIDENCE_LOST = 0.25  # to strata so small that they often miss an arm by chance
 MOST_STRAY_CLICKS = 0.1  # parted from their impressions, as by a breakdown into kinds of click
 ALL_DAYS = date.max.toordinal() + 1
+# The variance of people's click rates, over the square of their mean. An export cannot show it.
+PEOPLE_VARIANCE = 4.0
+# Rows that differ in one of these reached different people. Any others may share their audience.
+KINDS_OF_PEOPLE = frozenset({"age", "gender", "country", "region", "city", "language"})
 
 
 class Strata(NamedTuple):
     kinds: tuple[str, ...]  # what the rows of a stratum have in common
     codes: Integers  # each row's stratum, numbered from 0
-    sides: Sides  # each stratum's counts
+    sides: ArmPair  # each stratum's counts
 
     def each(self, values: Integers) -> Integers:
         """For each stratum, the value that its rows share."""
@@ -78,7 +82,7 @@ def has_uneven_periods(counts: Counts, *, by_ad: bool) -> bool:
     return bool((starts != shown.first_day).any() or (ends[position] != shown.last_day).any())
 
 
-def pairs_up(units: Sides) -> bool:
+def pairs_up(units: ArmPair) -> bool:
     """Whether the arms have these units in common by design."""
     both = units.in_both_arms
     return bool(units.clicks[both].any()) and any(
@@ -89,7 +93,7 @@ def pairs_up(units: Sides) -> bool:
 
 def _strata(kinds: Sequence[str], keys: Integers, counts: Counts, treated: Mask) -> Strata:
     codes = numbered(keys)[1]
-    return Strata(tuple(kinds), codes, Sides.by(codes, counts, treated))
+    return Strata(tuple(kinds), codes, ArmPair.by(codes, counts, treated))
 
 
 def _split_if_shared(
@@ -115,5 +119,32 @@ def _split_if_shared(
     return finer if added <= MOST_EVIDENCE_LOST * (observations - len(whole)) else strata
 
 
-def _stray_clicks(sides: Sides) -> float:
+def _stray_clicks(sides: ArmPair) -> float:
     return float(sum(clicks[impressions == 0].sum() for impressions, clicks in sides.arms))
+
+
+def repeat_viewer_variance(counts: Counts, treated: Mask) -> float:
+    """What to add to the variance of the arms' log ratio; zero where the log has no reach."""
+    if not (counts.reach > 0).any():
+        return 0.0
+    rate = counts.clicks.sum() / counts.impressions.sum()
+    # A person's click rate is at most 1, which limits how much people can differ.
+    variance = min(PEOPLE_VARIANCE, max(1 / rate - 1, 0))
+    known = (counts.reach > 0) & (counts.impressions > 0)
+    return variance * sum(_same_person_chance(counts[known & arm]) for arm in (treated, ~treated))
+
+
+def _same_person_chance(arm: Counts) -> float:
+    """The chance that two of an arm's impressions went to one person.
+
+    If activity is spread exponentially over an audience of M people, n impressions have a frequency
+    of 1 + n/M, and this chance is 2/M. So a day's reach gives M as well as a month's does.
+    """
+    group = np.zeros(len(arm.reach), np.int64)
+    for kind in sorted(KINDS_OF_PEOPLE & arm.breakdown.keys()):
+        values = arm.breakdown[kind]
+        group = numbered(group * len(values.names) + values.codes)[1]
+    shown = arm.impressions
+    repeats = np.maximum(shown / arm.reach - 1, 0)
+    inverse_audience = sums_by(group, shown * repeats) / sums_by(group, shown**2)
+    return float(2 * (inverse_audience * (sums_by(group, shown) / shown.sum()) ** 2).sum())

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from adsee_engine.experiments import wording
-from adsee_engine.experiments.conversions import Conversions
+from adsee_engine.experiments.cautions import Conversions
 from adsee_engine.experiments.counts import Counts
 from adsee_engine.experiments.estimate import ALPHA
 from adsee_engine.experiments.headline import Headline
-from adsee_engine.experiments.planned_days import Timeline
+from adsee_engine.experiments.planned_days import PlannedDays
 from adsee_engine.experiments.planning import Plan, more_days_needed
 
 
@@ -35,7 +35,7 @@ class Verdict:
 
 
 def verdict(
-    timeline: Timeline,
+    timeline: PlannedDays,
     found: Headline | None,
     control: str,
     treatment: str,

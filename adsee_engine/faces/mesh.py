@@ -91,3 +91,6 @@ def _eye(pixels: np.ndarray, square: Square, mirrored: bool) -> np.ndarray:
     if mirrored:
         found[:, 0] = _EYE_SIZE - 1 - found[:, 0]
     return square.to_picture(found, _EYE_SIZE)
+
+
+Pictured = tuple[np.ndarray, Face]  # a face, with the picture that it is in

@@ -1,20 +1,23 @@
-"""Image and text embeddings."""
+"""Embeddings of pictures, faces and texts."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
-from adsee_engine.settings import DEFAULTS, Settings
+from adsee_engine.faces.align import aligned_crop, ffhq_square
+from adsee_engine.faces.mesh import Pictured
+from adsee_engine.settings import Settings
 from adsee_engine.weights.batches import batched
-from adsee_engine.weights.catalogue import BERT_CHINESE, DINO, MINILM, PretrainedModel
+from adsee_engine.weights.catalogue import DINO, MINILM, PretrainedModel
 from adsee_engine.weights.device import device
 from adsee_engine.weights.fetch import model_folder
-from adsee_engine.weights.networks import load_network, resized_input, resnet
+from adsee_engine.weights.networks import imagenet_input, load_network, resized_input, resnet
 
 _IMAGE_SIDE = 224
+_FACE_SIDE = 128
 _MAX_TOKENS = 128
 _TEXT_BATCH = 64
 
@@ -43,21 +46,36 @@ def embed_images(pictures: Sequence[np.ndarray]) -> np.ndarray:
     return batched(embed, pictures).cpu().numpy()
 
 
+def face_inputs(faces: Sequence[Pictured]) -> torch.Tensor:
+    crops = [aligned_crop(pixels, ffhq_square(face), _FACE_SIDE) for pixels, face in faces]
+    return imagenet_input(torch.from_numpy(np.stack(crops)))
+
+
 @torch.inference_mode()
-def embed_texts(texts: Sequence[str], settings: Settings = DEFAULTS) -> np.ndarray:
-    """The mean of MiniLM's token vectors or, as in the paper, the maximum of BERT's."""
-    as_paper = settings.text_model == "bert-chinese"
-    tokenizer, network = _text_model(BERT_CHINESE if as_paper else MINILM)
+def embed_faces(faces: Sequence[Pictured], _: Settings) -> np.ndarray:
+    network = resnet()
+    found = batched(lambda batch: network(face_inputs(batch)).pooler_output.flatten(1), faces)
+    return found.cpu().numpy()
+
+
+def embed_with_minilm(texts: Sequence[str]) -> np.ndarray:
+    return embed_texts(texts, MINILM, lambda tokens, mask: (tokens * mask).sum(1) / mask.sum(1))
+
+
+@torch.inference_mode()
+def embed_texts(
+    texts: Sequence[str],
+    model: PretrainedModel,
+    pool: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
+) -> np.ndarray:
+    """`pool` makes one vector of each text's tokens, given a mask that is 0 for padding."""
+    tokenizer, network = _text_model(model)
 
     def embed(batch: list[str]) -> torch.Tensor:
         tokens = tokenizer(
             batch, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
         ).to(device())
-        mask = tokens.attention_mask[..., None]
-        states = network(**tokens).last_hidden_state
-        if as_paper:
-            return states.masked_fill(mask == 0, -torch.inf).amax(dim=1)
-        return (states * mask).sum(dim=1) / mask.sum(dim=1)
+        return pool(network(**tokens).last_hidden_state, tokens.attention_mask[..., None])
 
     vectors = np.zeros((len(texts), network.config.hidden_size), dtype=np.float32)
     if len(texts):

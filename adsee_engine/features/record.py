@@ -15,40 +15,47 @@ CONCATENATED_FACES = 5
 WIDTHS = {
     "objects": 80,
     "face_count": 1,
-    "face_latents": 200,
+    "face_latents": 512,
     "measures": len(FACE_MEASURES),
     "image": 896,
     "fingerprint": 64,
     "multimedia": len(NAMES),
     "text": 384,
 }
+_NETWORK_WIDTHS = {
+    "resnet": 512,
+    "mobilestylegan": 200,
+    "stylegan2": 18 * 512,
+    "minilm": 384,
+    "bert-chinese": 768,
+}
+_UNNAMED = (("mobilestylegan", "max", "off"), ("minilm",))  # in stored features and model files
 # Raise a version whenever its values change, so that nothing stale is read from a workspace.
 VERSIONS = dict.fromkeys(WIDTHS, 1) | {"measures": 2, "face_latents": 2}
 PICTURE_PARTS = tuple(name for name in WIDTHS if name != "text")
 FACE_PARTS = ("face_count", "face_latents", "measures")
 CHANGEABLE_PARTS = (*FACE_PARTS, "image")  # by an edit of a face
+Parts = dict[str, np.ndarray]  # fields of AdFeatures, each with one row for each picture
 
 
 def face_encoder(settings: Settings) -> str:
-    """What makes the face latents."""
-    return "resnet" if settings.commercial else settings.generator
+    """The network that makes the face latents."""
+    return settings.generator if settings.face_latents == "generator" else settings.face_latents
 
 
 def widths(settings: Settings) -> dict[str, int]:
-    latents = {"mobilestylegan": 200, "stylegan2": 18 * 512, "resnet": 512}[face_encoder(settings)]
     faces = CONCATENATED_FACES if settings.pooling == "concatenated" else 1
-    text = 768 if settings.text_model == "bert-chinese" else WIDTHS["text"]
-    return WIDTHS | {"face_latents": latents * faces, "text": text}
+    latents = faces * _NETWORK_WIDTHS[face_encoder(settings)]
+    return WIDTHS | {"face_latents": latents, "text": _NETWORK_WIDTHS[settings.text_model]}
 
 
 def extractor(part: str, settings: Settings = DEFAULTS) -> str:
     """The name that a part is stored under: its version, and any choices that change its values."""
     choices = {
-        "face_latents": lambda s: (face_encoder(s), s.pooling, s.person_masks),
-        "text": lambda s: (s.text_model,),
-    }.get(part, lambda _: ())
-    chosen = () if choices(settings) == choices(DEFAULTS) else choices(settings)
-    return "+".join([f"{part}@{VERSIONS[part]}", *chosen])
+        "face_latents": (face_encoder(settings), settings.pooling, settings.person_masks),
+        "text": (settings.text_model,),
+    }.get(part, ())
+    return "+".join([f"{part}@{VERSIONS[part]}", *(() if choices in _UNNAMED else choices)])
 
 
 def extractors(settings: Settings) -> list[str]:

@@ -1,6 +1,7 @@
 """Nested records as bytes: arrays in safetensors and the rest in JSON, so loading runs no code."""
 
 import json
+import pkgutil
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
 from typing import Any
@@ -24,14 +25,18 @@ def pack(value: Any) -> bytes:
     return save(arrays | {"outline": np.frombuffer(outline.encode(), dtype=np.uint8)})
 
 
-def unpack(data: bytes, records: Iterable[type]) -> Any:
-    """Only `records` are built. Raises ValueError if the bytes are damaged."""
-    by_name = {record.__name__: record for record in records}
+def unpack(data: bytes, records: Iterable[str]) -> Any:
+    """Raises ValueError if the bytes are damaged.
+
+    Only the `records` are built, each named as "module:Class". Their fields are read in order, so
+    stored files fix a record's name and the order of its fields.
+    """
+    by_name = {record.partition(":")[2]: record for record in records}
 
     def build(entry: dict[str, Any]) -> Any:
         # A dictionary that is keyed by a user's columns may have these keys too, but not as text.
         if isinstance(entry.get("record"), str):
-            return by_name[entry["record"]](**entry["fields"])
+            return pkgutil.resolve_name(by_name[entry["record"]])(*entry["fields"].values())
         return arrays[entry["array"]] if isinstance(entry.get("array"), str) else entry
 
     try:

@@ -1,1 +1,1 @@
-"""The genetic search for the best edit, and its verdict."""
+"""The genetic search for an ad's best variant, and its verdict."""

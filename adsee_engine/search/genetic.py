@@ -23,10 +23,6 @@ class Schedule:
     elite: int = 0  # the best of a generation that survive in place of its parents
 
 
-PAPER = Schedule(population=75, generations=20, limit=3, step=0.1, start=1, mutation=0.1)
-PAPER_LIGHT = Schedule(population=30, generations=5, limit=1.5, step=0.01, start=0.1, mutation=0.01)
-
-
 @dataclass(frozen=True)
 class Tried:
     """Every candidate that was scored, the best first."""

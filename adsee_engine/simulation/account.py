@@ -20,7 +20,7 @@ class Cell(NamedTuple):
     age: str
 
 
-class Figures(NamedTuple):
+class TrueFigures(NamedTuple):
     impressions: int
     clicks: int
     cents: int
@@ -28,7 +28,7 @@ class Figures(NamedTuple):
 
 
 @dataclass
-class MadeUpAd:
+class AccountAd:
     id: str
     campaign: str
     ad_group: str
@@ -41,18 +41,18 @@ class Account:
 
     def __init__(self, random: Random) -> None:
         self._random = random
-        self.ads: list[MadeUpAd] = []
-        self._settled: dict[Cell, Figures] = {}
+        self.ads: list[AccountAd] = []
+        self._settled: dict[Cell, TrueFigures] = {}
         self._invalid: dict[Cell, float] = {}
         self._renames = 0
         for campaign, group in product(range(random.randint(1, 3)), range(random.randint(1, 2))):
             for name in random.sample(["Blue", "Red", "Video", "Offer", "Smile"], 2):
                 number = len(self.ads)
                 names = f"Campaign {campaign}", f"Set {group}", name, "AB"[number % 2]
-                self.ads.append(MadeUpAd(str(238_400_000_000 + 17 * number), *names))
+                self.ads.append(AccountAd(str(238_400_000_000 + 17 * number), *names))
                 self._run(number)
 
-    def shown_on(self, today: date, share_of_today: float) -> dict[Cell, Figures]:
+    def shown_on(self, today: date, share_of_today: float) -> dict[Cell, TrueFigures]:
         """Today is only partly over, and the last few days have yet to settle."""
         shown = {}
         for cell, settled in self._settled.items():
@@ -60,7 +60,7 @@ class Account:
             if 0 <= age < SETTLING_DAYS:
                 scale = (1 + self._invalid[cell]) * (1 if age else share_of_today)
                 scaled = (int(figure * scale) for figure in settled[:3])
-                settled = Figures(*scaled, int(settled.conversions * min(scale, 1) * 0.7))  # type: ignore[call-arg]
+                settled = TrueFigures(*scaled, int(settled.conversions * min(scale, 1) * 0.7))  # type: ignore[call-arg]
             if age >= 0 and settled.impressions:
                 shown[cell] = settled
         return shown
@@ -91,7 +91,7 @@ class Account:
                 )
                 cell = Cell(ad, FIRST_DAY + timedelta(days=day), placement, age)
                 cents = int(shown * random.uniform(0.5, 1.5))
-                self._settled[cell] = Figures(
+                self._settled[cell] = TrueFigures(
                     shown, clicks, cents, int(clicks * 0.1 + random.random())
                 )
                 self._invalid[cell] = random.choice([0, random.uniform(0, 0.03)])

@@ -1,17 +1,20 @@
 """Made-up rich-media banners with simulated delivery: animated GIF and WebP, HTML5 and Flash."""
 
 import io
+import struct
+import zlib
 from datetime import date
 from html import escape
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageColor
 
-from adsee_engine.simulation import swf
 from adsee_engine.simulation.ads import MadeUpAd, write_ads
-from adsee_engine.simulation.brands import BRANDS
-from adsee_engine.simulation.layouts import Copy, banner, landscape
+from adsee_engine.simulation.layouts import BRANDS, Copy, banner, landscape
 
+TWIPS = 20
+WIDE = 20  # bits, enough for any coordinate
+SHOW_FRAME = b"\x40\0"
 Size = tuple[int, int]
 _STEPS = 10  # of an animation
 _PAGE = """<!doctype html>
@@ -37,6 +40,74 @@ body {{ margin: 0; font-family: sans-serif }}
   <a id="action" href="javascript:window.open(window.clickTag)">{brand.action}</a>
 </div>
 """
+
+
+def movie(size: tuple[int, int], tags: list[bytes], *, rate: int = 24) -> bytes:
+    timing = struct.pack("<HH", 256 * rate, tags.count(SHOW_FRAME))
+    body = rectangle(size) + timing + b"".join(tags) + b"\0\0"
+    return b"CWS\x08" + struct.pack("<I", 8 + len(body)) + zlib.compress(body)
+
+
+def tag(code: int, data: bytes, *, character: int | None = None) -> bytes:
+    data = data if character is None else struct.pack("<H", character) + data
+    return struct.pack("<HI", 64 * code + 63, len(data)) + data
+
+
+def bits(*fields: tuple[int, int]) -> bytes:
+    """Each field is a value and its number of bits."""
+    text = "".join(f"{value % 2**count:0{count}b}" for value, count in fields)
+    return int(text + "0" * (-len(text) % 8), 2).to_bytes(-(-len(text) // 8))
+
+
+def rectangle(size: tuple[int, int]) -> bytes:
+    return bits((WIDE, 5), *((TWIPS * side, WIDE) for side in (0, size[0], 0, size[1])))
+
+
+def matrix(x: int = 0, y: int = 0, *, scale: int = 1) -> bytes:
+    scaling = (1, 1), (24, 5), (scale << 16, 24), (scale << 16, 24)
+    return bits(*scaling, (0, 1), (WIDE, 5), (TWIPS * x, WIDE), (TWIPS * y, WIDE))
+
+
+def outline(width: int, height: int) -> bytes:
+    """The edges of a box, in twips, with the first fill inside."""
+    edges = [
+        field
+        for x, y in ((width, 0), (0, height), (-width, 0), (0, -height))
+        for field in ((0b11_1111_1, 7), (x, 17), (y, 17))
+    ]
+    return b"\x10" + bits((0b0_00100, 6), (1, 1), *edges, (0, 6))
+
+
+def box(character: int, size: tuple[int, int], fill: str | int) -> bytes:
+    """Filled with a colour, or with the picture that has this id."""
+    if isinstance(fill, str):
+        style = b"\0" + bytes(ImageColor.getrgb(fill))
+    else:
+        style = b"\x41" + struct.pack("<H", fill) + matrix(scale=TWIPS)
+    edges = outline(TWIPS * size[0], TWIPS * size[1])
+    return tag(2, rectangle(size) + b"\x01" + style + b"\0" + edges, character=character)
+
+
+def text_field(
+    character: int, words: str, size: tuple[int, int], height: int, colour: str
+) -> bytes:
+    style = struct.pack("<HH4B", 0, TWIPS * height, *ImageColor.getrgb(colour), 255)
+    flags = b"\xed\x10"  # it has text, a colour and a font, wraps, and cannot be changed
+    data = rectangle(size) + flags + style + b"\0" + words.encode() + b"\0"
+    return tag(37, data, character=character)
+
+
+def button(character: int, face: int) -> bytes:
+    """It looks like the character `face` in every state."""
+    return tag(7, b"\x0f" + struct.pack("<HH", face, 1) + matrix() + b"\0\0", character=character)
+
+
+def place(character: int, x: int = 0, y: int = 0, *, moved: bool = False) -> bytes:
+    """At the depth that has the same number as its id."""
+    ids = (
+        struct.pack("<BH", 5, character) if moved else struct.pack("<BHH", 6, character, character)
+    )
+    return tag(26, ids + matrix(x, y))
 
 
 def write_banners(folder: Path, *, last_day: date) -> Path:
@@ -74,20 +145,20 @@ def _write_html5(copy: Copy, size: Size, folder: Path) -> None:
 def _write_flash(copy: Copy, size: Size, path: Path) -> None:
     brand, (width, height) = copy.brand, size
     tags = [
-        swf.tag(21, _jpeg(landscape(brand, size)), character=1),
-        swf.box(2, size, 1),
-        swf.text_field(3, brand.name, (width, 24), 15, brand.accent),
-        swf.text_field(4, copy.headline, (width - 90, 80), 32, "white"),
-        swf.text_field(5, copy.offer, (width, 24), 15, "white"),
-        swf.box(6, (132, 36), brand.accent),
-        swf.button(7, face=6),
-        swf.text_field(8, brand.action, (120, 24), 16, brand.dark),
-        *(swf.place(2), swf.place(3, 22, 20), swf.place(4, width, 50), swf.place(5, 22, 132)),
-        *(swf.place(7, 24, height - 60), swf.place(8, 38, height - 53)),
+        tag(21, _jpeg(landscape(brand, size)), character=1),
+        box(2, size, 1),
+        text_field(3, brand.name, (width, 24), 15, brand.accent),
+        text_field(4, copy.headline, (width - 90, 80), 32, "white"),
+        text_field(5, copy.offer, (width, 24), 15, "white"),
+        box(6, (132, 36), brand.accent),
+        button(7, face=6),
+        text_field(8, brand.action, (120, 24), 16, brand.dark),
+        *(place(2), place(3, 22, 20), place(4, width, 50), place(5, 22, 132)),
+        *(place(7, 24, height - 60), place(8, 38, height - 53)),
     ]
     for frame in range(120):
-        tags += [swf.place(4, max(22, width - 20 * frame), 50, moved=True), swf.SHOW_FRAME]
-    path.write_bytes(swf.movie(size, tags))
+        tags += [place(4, max(22, width - 20 * frame), 50, moved=True), SHOW_FRAME]
+    path.write_bytes(movie(size, tags))
 
 
 def _jpeg(image: Image.Image) -> bytes:

@@ -16,7 +16,7 @@ LEAST_SHARE = 0.05  # of an ad's traffic, which a platform leaves to the arm tha
 
 
 @dataclass(frozen=True)
-class Design:
+class SimulatedDesign:
     """The defaults are the paper's test. Each `_sd` is a standard deviation of logs."""
 
     ads: int = 250  # in each arm
@@ -54,7 +54,7 @@ class Viewers:
 
 
 def simulate_experiment(
-    design: Design,
+    design: SimulatedDesign,
     *,
     lift: float | Floats,
     random: np.random.Generator,

@@ -16,7 +16,6 @@ from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_CLICK_LOG_ROWS, MAX_CLICK_LOG_VALUES
 from adsee_engine.tables.dates import without_time
 from adsee_engine.tables.layout import Layout
-from adsee_engine.tables.numbering import number_rows
 from adsee_engine.tables.sources import cell_text, open_sources
 from adsee_engine.tables.table import Row, Table
 from adsee_engine.tables.tally import scratch_duckdb, suits_duckdb
@@ -25,8 +24,8 @@ from adsee_engine.tables.tally_sql import rows_sql
 FOLDED_EVERY = 12_000_000  # rows, after which equal ones are counted together
 BATCH_ROWS = 250_000
 PLAIN_BATCH_ROWS = 20_000
-
 Batch = list[tuple[Sequence[str], np.ndarray]]  # for each column, cells and each row's index there
+_LARGEST_KEY = 2**62
 
 
 @dataclass(frozen=True)
@@ -156,3 +155,35 @@ def _fold(parts: list[list[np.ndarray]], repeats: np.ndarray) -> np.ndarray:
     for part in parts:
         part[:] = [np.concatenate(part)[examples]]
     return np.bincount(numbers, repeats).astype(np.int64)
+
+
+def number_rows(columns: Iterable[np.ndarray], length: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's number, and one row for each number. Numbers follow the columns' sort order.
+
+    >>> number_rows([np.array([1, 0, 1]), np.array([5, 7, 5])], 3)[0].tolist()
+    [1, 0, 1]
+    """
+    keys, span = np.zeros(length, np.int64), 1
+    for column in columns:
+        size = int(column.max(initial=0)) + 1
+        if span * size > _LARGEST_KEY:
+            numbers, span = _ranks(keys, span)
+            keys = numbers.astype(np.int64)
+        keys *= size
+        keys += column
+        span *= size
+    numbers, count = _ranks(keys, span)
+    examples = np.empty(count, np.int32)
+    examples[numbers] = np.arange(length, dtype=np.int32)
+    return numbers, examples
+
+
+def _ranks(keys: np.ndarray, span: int) -> tuple[np.ndarray, int]:
+    if span <= 4 * len(keys):  # marking is much quicker than sorting
+        present = np.zeros(span, bool)
+        present[keys] = True
+        return np.cumsum(present, dtype=np.int32)[keys] - 1, int(present.sum())
+    order = keys.argsort()
+    ranks = np.zeros(len(keys), np.int32)
+    ranks[order[1:]] = np.cumsum(np.diff(keys[order]) > 0, dtype=np.int32)
+    return ranks, int(ranks.max(initial=-1)) + 1

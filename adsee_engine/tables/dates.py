@@ -4,12 +4,16 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from functools import cache
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from adsee_engine.tables.month_names import month_number
 from adsee_engine.tables.table import ChoiceNeededError
 
+ENGLISH = "january february march april may june july august september october november december"
+# Where two languages share a name, the earlier decides.
+LANGUAGES = ("es", "pt", "de", "fr", "it", "nl", "sv", "da", "nb", "fi", "pl", "tr", "ru", "id")
+CONTEXTS: tuple[Literal["format", "stand-alone"], ...] = ("format", "stand-alone")
 DATE_ORDERS = ("day-first", "month-first")
 YEAR_FIRST = re.compile(r"(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)[日일]?\.?(?:[ T(（|].*)?")
 YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?:,? .*)?")
@@ -29,6 +33,34 @@ DAY_NUMBER = re.compile(r"(?:day )?\d{1,3}(?:\.0)?", re.IGNORECASE)
 DAY_ZERO = date(1900, 1, 1)
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 EARLIEST_YEAR, LATEST_YEAR = 1990, 2100
+
+
+def month_number(name: str) -> int | None:
+    """
+    >>> month_number("Sept"), month_number("julio"), month_number("März"), month_number("Sale")
+    (9, 7, 3, None)
+    """
+    name = name.casefold().rstrip(".")
+    for number, english in enumerate(ENGLISH.split(), start=1):
+        if len(name) >= 3 and english.startswith(name):
+            return number
+    return _other_names().get(name)
+
+
+@cache
+def _other_names() -> dict[str, int]:
+    from babel.dates import get_month_names  # slow, and needed only beyond English
+
+    return {
+        name.casefold().rstrip("."): number
+        for language in reversed(LANGUAGES)
+        for context in CONTEXTS
+        for names in (
+            get_month_names("wide", context, language),
+            get_month_names("abbreviated", context, language),
+        )
+        for number, name in names.items()
+    }
 
 
 class Yearless(NamedTuple):

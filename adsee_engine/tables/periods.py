@@ -19,10 +19,10 @@ from adsee_engine.tables.dates import (
     RANGE,
     WORD,
     day_number,
+    month_number,
     parse_days,
     settled_order,
 )
-from adsee_engine.tables.month_names import month_number
 from adsee_engine.tables.roles import candidate_columns
 from adsee_engine.tables.table import ChoiceNeededError, Row, Table
 

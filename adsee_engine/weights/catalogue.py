@@ -174,3 +174,11 @@ BERT_CHINESE = PretrainedModel(
 )
 
 CATALOGUE = tuple(value for value in list(globals().values()) if isinstance(value, PretrainedModel))
+# Those that only one choice of the settings needs.
+BY_CHOICE = {
+    "mobilestylegan": (MOBILESTYLEGAN,),
+    "stylegan2": (STYLEGAN2_E4E, DLIB_68_POINTS),
+    "mediapipe": (PERSON_SEGMENTER,),
+    "minilm": (MINILM,),
+    "bert-chinese": (BERT_CHINESE,),
+}

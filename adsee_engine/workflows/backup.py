@@ -12,7 +12,7 @@ from pathlib import Path
 from adsee_engine import limits
 from adsee_engine.creatives import archives
 from adsee_engine.errors import InputError, WorkspaceError
-from adsee_engine.workflows.background.jobs import Progress
+from adsee_engine.jobs.queue import Progress
 from db.files import DiskFullError, replace_file, write_fault
 from db.workspace import DATABASE_NAME, Workspace
 

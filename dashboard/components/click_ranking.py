@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from adsee_engine.prediction.clicks.bids import PRICINGS, Bid
-from adsee_engine.workflows.clicks import words
-from adsee_engine.workflows.library.creatives import store_creative
+from adsee_engine.prediction.placement import words
+from adsee_engine.prediction.placement.library import KnownAd
+from adsee_engine.prediction.placement.model import PRICINGS, Bid
+from adsee_engine.workflows.creatives import store_creative
+from adsee_engine.workflows.score_placement import ClickScore, score_creatives
 from dashboard import session
 from dashboard.components import gallery, numbers, pictures, text
 from dashboard.components.job_status import ask_worker
@@ -24,7 +27,7 @@ USUAL_BID = {"Pricing": "CPC", "Bid": 1.0, "Conversion rate": None}
 class Entry:
     name: str
     picture: str | None
-    asked: Any  # an ad's id, or what is known of an upload
+    asked: str  # an ad's id, or the path of a stored upload
 
 
 def show_ranking(model: StoredClickModel) -> None:
@@ -44,14 +47,14 @@ def show_ranking(model: StoredClickModel) -> None:
         "Whose the new ones are", advertisers, None, placeholder="A new advertiser"
     )
     entries = [Entry(labels[ad_id], library[ad_id].creative_hash, ad_id) for ad_id in chosen]
-    entries += _stored(uploads, advertiser or "")
+    entries += _stored(uploads)
     if not entries:
         text.empty_state("Nothing to rank yet", "Drop in new creatives, or pick some of your ads.")
         return
     if uploads and model.report["served"] == "baseline":
         text.notice(words.NO_PICTURES, kind="warning")
     with text.faults_shown():
-        scores = _scores(model, entries, settings)
+        scores = _scores(model, entries, settings, KnownAd(advertiser=advertiser or ""))
         source = ", by a model that learnt from simulated clicks" if model.simulated else ""
         text.heading("Best first", f"Predicted, not measured{source}. Close calls need a test.")
         cards = st.container()
@@ -76,7 +79,7 @@ def _settings(choices: dict[str, list[str]]) -> dict[str, str]:
     return {name: value for name, value in chosen.items() if value is not None}
 
 
-def _stored(uploads: Sequence[UploadedFile], advertiser: str) -> list[Entry]:
+def _stored(uploads: Sequence[UploadedFile]) -> list[Entry]:
     """None becomes an ad."""
     stored, entries = st.session_state.setdefault("click_creatives", {}), []
     for upload in uploads:
@@ -85,25 +88,20 @@ def _stored(uploads: Sequence[UploadedFile], advertiser: str) -> list[Entry]:
                 stored[upload.file_id] = store_creative(
                     session.workspace(), upload.getvalue(), name=upload.name
                 )
-            each = stored[upload.file_id]
-            known = {"picture": each.content_hash, "format": each.format, "advertiser": advertiser}
-            entries.append(
-                Entry(
-                    upload.name, each.content_hash, known | {"size": f"{each.width}x{each.height}"}
-                )
-            )
+            digest = stored[upload.file_id].content_hash
+            entries.append(Entry(upload.name, digest, str(session.workspace().files.path(digest))))
     return entries
 
 
-def _scores(model: StoredClickModel, entries: list[Entry], settings: dict[str, str]) -> list[Any]:
-    known = st.session_state.setdefault("click_scores", {}).setdefault(
-        repr((model.id, settings)), {}
-    )
-    while missing := [each.asked for each in entries if repr(each.asked) not in known][:AT_ONCE]:
-        options = {"creatives": missing, "settings": settings}
-        answers = ask_worker("click_scores", options, doing="Scoring")
-        known.update(zip(map(repr, missing), answers, strict=True))
-    return [known[repr(each.asked)] for each in entries]
+def _scores(
+    model: StoredClickModel, entries: list[Entry], settings: dict[str, str], owner: KnownAd
+) -> list[ClickScore]:
+    by_question = st.session_state.setdefault("click_scores", {})
+    known: dict[str, ClickScore] = by_question.setdefault(repr((model.id, settings, owner)), {})
+    while missing := [each.asked for each in entries if each.asked not in known][:AT_ONCE]:
+        question = partial(score_creatives, creatives=missing, owner=owner, columns=settings)
+        known.update({s.creative: s for s in ask_worker(question, doing="Scoring").scores})
+    return [known[each.asked] for each in entries]
 
 
 def _bids(entries: list[Entry]) -> list[Bid] | None:
@@ -127,7 +125,7 @@ def _bids(entries: list[Entry]) -> list[Bid] | None:
 
 
 def _cards(entries: list[Entry], scores: list[Any], bids: list[Bid] | None) -> str:
-    rates = [score["predicted_click_rate"] for score in scores]
+    rates = [score.predicted_click_rate for score in scores]
     worth = [bid.ecpm(rate) for bid, rate in zip(bids, rates, strict=True)] if bids else rates
     cards = ""
     for place, at in enumerate(sorted(range(len(entries)), key=lambda at: -worth[at]), start=1):
@@ -138,7 +136,7 @@ def _cards(entries: list[Entry], scores: list[Any], bids: list[Bid] | None) -> s
             else (rate, "Click rate")
         )
         badges: list[text.Badge] = [(f"No. {place}", "green" if place == 1 else "gray")]
-        badges.append(("New", "blue") if scores[at]["new"] else ("Has run", "gray"))
+        badges.append(("New", "blue") if scores[at].new else ("Has run", "gray"))
         details = f'<span class="big">{figure}</span>{text.typed(about, style="muted")}'
         picture = entries[at].picture
         inside = gallery.card(

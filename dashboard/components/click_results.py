@@ -3,10 +3,10 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from adsee_engine.prediction.clicks.log import GROUPS
-from adsee_engine.prediction.clicks.precision_recall import RECALLS
-from adsee_engine.workflows.clicks import words
-from adsee_engine.workflows.clicks.words import Report
+from adsee_engine.prediction.placement import words
+from adsee_engine.prediction.placement.evaluation import RECALLS
+from adsee_engine.prediction.placement.log import GROUPS
+from adsee_engine.prediction.placement.words import Report
 from dashboard.components import palette, text
 from dashboard.components.charts import show_chart
 

@@ -7,12 +7,12 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from adsee_engine.counts.options import ReadOptions
-from adsee_engine.prediction.clicks.columns import ROLES, LogColumns
-from adsee_engine.prediction.clicks.log import GROUPS, NO_GROUP
-from adsee_engine.prediction.clicks.reading import ReadLog
+from adsee_engine.prediction.placement.columns import ROLES, LogColumns
+from adsee_engine.prediction.placement.log import GROUPS, NO_GROUP
+from adsee_engine.prediction.placement.reading import ReadLog
 from adsee_engine.tables import Table
-from adsee_engine.workflows.clicks.logs import (
-    LogPreview,
+from adsee_engine.workflows.train_placement import (
+    ClickLogPreview,
     preview_log,
     start_click_training,
     store_log,
@@ -67,7 +67,7 @@ def _without_a_file(*, busy: bool) -> None:
             st.button(label, disabled=busy, on_click=start_click_training, args=arguments)
 
 
-def _preview(uploads: Sequence[UploadedFile], options: ReadOptions) -> LogPreview:
+def _preview(uploads: Sequence[UploadedFile], options: ReadOptions) -> ClickLogPreview:
     asked = ([upload.file_id for upload in uploads], options)
     slot = st.empty()  # held either way, so that the controls below keep their places
     if st.session_state.get("click_preview", (None,))[0] != asked:
@@ -77,7 +77,7 @@ def _preview(uploads: Sequence[UploadedFile], options: ReadOptions) -> LogPrevie
     return st.session_state["click_preview"][1]
 
 
-def _totals(preview: LogPreview, read: ReadLog) -> None:
+def _totals(preview: ClickLogPreview, read: ReadLog) -> None:
     shown, clicked = int(read.log.impressions.sum()), int(read.log.clicks.sum())
     text.notice(
         f"{numbers.count(shown, 'impression')} and {numbers.count(clicked, 'click')}, for "

@@ -6,7 +6,8 @@ from html import escape
 
 import streamlit as st
 
-from adsee_engine.workflows.library.creatives import difference_picture
+from adsee_engine.editing.variant import OWN, Variant
+from adsee_engine.workflows.creatives import difference_picture
 from dashboard import session
 from dashboard.components import pictures, text
 from db.queries.ad_details import FaceBox, faces_in
@@ -16,7 +17,19 @@ SIDE_BY_SIDE, FLIP, DIFFERENCE = VIEWS = ("Side by side", "Flip", "Difference")
 MARGIN = 0.45  # of a face's size, kept around it when zooming
 
 
-def comparison(ad: Ad, edited_hash: str, *, height: int = 440) -> None:
+def comparison(ad: Ad, variant: Variant, *, height: int = 440) -> None:
+    if variant.editor == OWN:  # its picture need not match the ad's, pixel for pixel
+        sides = {
+            "Original": (ad.creative_hash, ad.title),
+            "Your variant": (variant.creative_hash, variant.headline or ad.title),
+        }
+        for column, (label, (digest, title)) in zip(st.columns(2), sides.items(), strict=True):
+            with column, st.container(gap="xsmall"):
+                st.markdown(f"**{label}**", text_alignment="center")
+                pictures.picture(digest, alt=label, height=height - 60)
+                text.line(title or "No headline")
+        return
+    edited_hash = str(variant.creative_hash)
     faces = session.query(faces_in, ad.creative_hash)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.session_state["view"] = st.session_state.get("view", SIDE_BY_SIDE)

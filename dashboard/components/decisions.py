@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from adsee_engine.workflows.reviewing import review
+from adsee_engine.workflows import review
 from dashboard import session
 from dashboard.components import numbers, text
-from db.queries.reviews import Edit
+from db.queries.variants import StoredVariant
 
 REASONS = ("Looks unnatural", "Not the same person", "Wrong mood", "Too slight")
 
 
-def decision_controls(edit: Edit) -> None:
+def decision_controls(edit: StoredVariant) -> None:
     if edit.decision:
         why = f": {edit.decision_reason}" if edit.decision_reason else "."
         when = numbers.moment(edit.decided_at or edit.created_at)
@@ -21,7 +21,7 @@ def decision_controls(edit: Edit) -> None:
         _reject_controls(edit)
 
 
-def undo_button(edit: Edit) -> None:
+def undo_button(edit: StoredVariant) -> None:
     def undo() -> None:
         review.undo(session.workspace(), edit.id, reviewer=session.reviewer())
         st.session_state["reviewing"] = edit.id
@@ -41,7 +41,7 @@ def never_edit_button(ad_id: str, marked: bool, *, shortcut: str | None = None) 
     )
 
 
-def _approve_controls(edit: Edit) -> None:
+def _approve_controls(edit: StoredVariant) -> None:
     held = st.session_state.get("rights_held", False)
     if not held:
         text.caption("To approve, confirm that you may alter these pictures and the faces in them.")
@@ -64,7 +64,7 @@ def _approve_controls(edit: Edit) -> None:
     )
 
 
-def _reject_controls(edit: Edit) -> None:
+def _reject_controls(edit: StoredVariant) -> None:
     def reject(reason: str) -> None:
         if reason.strip():
             review.reject(session.workspace(), edit.id, reviewer=session.reviewer(), reason=reason)

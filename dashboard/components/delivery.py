@@ -9,8 +9,8 @@ from dashboard.components import numbers, palette, text
 from dashboard.components.charts import show_chart
 from db.queries.ad_counts import totals_by_currency
 from db.queries.ad_details import (
-    Period,
-    Segment,
+    DeliveryPeriod,
+    DeliverySegment,
     delivery_by_date,
     delivery_by_segment,
     own_details,
@@ -38,14 +38,14 @@ def delivery(ad: Ad) -> None:
         text.table(["Column", "Value"], facts)
 
 
-def _segment_row(segment: Segment) -> list[str]:
+def _segment_row(segment: DeliverySegment) -> list[str]:
     audience, placement, impressions, clicks = segment
     names = [audience or numbers.NONE, placement or numbers.NONE]
     rate = clicks / impressions if impressions else None
     return [*names, f"{impressions:,}", f"{clicks:,}", numbers.rate(rate)]
 
 
-def _over_time(periods: list[Period], label: str) -> None:
+def _over_time(periods: list[DeliveryPeriod], label: str) -> None:
     dates = [period.date for period in periods]
     rates = [p.clicks / p.impressions if p.impressions else None for p in periods]
     rate = go.Scatter(x=dates, y=rates, mode="lines+markers", line_color=palette.BLUE)

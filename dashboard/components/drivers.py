@@ -1,14 +1,17 @@
 """What drives an ad's predicted click rate."""
 
+from functools import partial
+
 import plotly.graph_objects as go
 import streamlit as st
 
+from adsee_engine.workflows.score import drivers_of
 from dashboard import navigation, session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import show_chart
 from dashboard.components.job_status import ask_worker
 from db.queries.library import Ad
-from db.queries.model_history import model_in_use
+from db.queries.models import model_in_use
 
 PARTS = {
     "measures": "Expression, pose, gaze and light",
@@ -32,7 +35,7 @@ def drivers(ad: Ad) -> None:
     known = st.session_state.setdefault("drivers", {})
     key = (model.id, ad.creative_hash, ad.title, ad.category)
     if key not in known:
-        known[key] = ask_worker("drivers", {"ad_id": ad.ad_id}, doing="Asking the model")
+        known[key] = ask_worker(partial(drivers_of, ad_id=ad.ad_id), doing="Asking the model")
     effects = dict(sorted(known[key].items(), key=lambda item: item[1]))
     source = " It learnt from simulated clicks." if model.simulated else ""
     text.caption(

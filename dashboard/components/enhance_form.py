@@ -4,19 +4,20 @@ from collections.abc import Callable, Collection
 
 import streamlit as st
 
+from adsee_engine.editing.variant import CHANGES
 from adsee_engine.errors import ModelUnavailableError
-from adsee_engine.search.request import USUAL_DIRECTIONS
-from adsee_engine.workflows.background import jobs
-from adsee_engine.workflows.enhancing.edit_words import DIRECTIONS
-from adsee_engine.workflows.learning.starting import model_for_enhancing
+from adsee_engine.faces.names import MEASURES
+from adsee_engine.search.request import Request
+from adsee_engine.workflows.enhance import model_for_enhancing, start_enhancing
 from dashboard import navigation, session
 from dashboard.components import numbers, text
-from dashboard.components.editor_choice import editor_choice
 from dashboard.components.job_status import running_jobs
 from db.queries.jobs import seconds_per_item
+from db.queries.settings import read_settings
 
 STRENGTHS = {"Subtle": 0.5, "Natural": 1.0, "Bold": 1.5}
 UNTIMED_SECONDS = 10  # for an ad on a laptop, until this workspace has timed its own
+EDITORS = {"mesh": "Mesh", "generator": "Generator"}
 
 
 def enhance_button(
@@ -35,9 +36,9 @@ def enhance_button(
             )
         directions = st.pills(
             "What may change",
-            DIRECTIONS,
-            default=USUAL_DIRECTIONS,
-            format_func=lambda name: DIRECTIONS[name][0],
+            MEASURES,
+            default=[name for name in MEASURES if CHANGES[name].usual],
+            format_func=lambda name: CHANGES[name].label,
             selection_mode="multi",
         )
         strength = st.segmented_control("Strength", STRENGTHS, default="Natural", required=True)
@@ -45,12 +46,8 @@ def enhance_button(
         text.caption(_estimate(len(ad_ids)))
 
         def start() -> None:
-            options = {
-                "directions": directions,
-                "strength": STRENGTHS[str(strength)],
-                "editor": editor,
-            }
-            jobs.enqueue(session.workspace(), "enhance", sorted(ad_ids), options)
+            request = Request(directions, STRENGTHS[str(strength)], editor=editor)
+            start_enhancing(session.workspace(), sorted(ad_ids), request)
             count = numbers.count(len(ad_ids), "ad")
             text.flash(f"Queued {count} for enhancing. Edits appear here as they are made.")
             st.session_state["enhance"] = False
@@ -64,3 +61,19 @@ def _estimate(count: int) -> str:
     basis = "going by earlier batches" if timed else "as a rough guess until a batch has run here"
     wait = " It starts after the work in hand." if running_jobs() else ""
     return f"About {numbers.duration(count * (timed or UNTIMED_SECONDS))}, {basis}.{wait}"
+
+
+def editor_choice(key: str) -> str:
+    settings = session.query(read_settings)
+    if settings.commercial:
+        return settings.editor
+    chosen = st.segmented_control(
+        "Editor",
+        EDITORS,
+        default=settings.editor,
+        format_func=lambda name: EDITORS[name],
+        required=True,
+        key=key,
+        help="The generator's licence is non-commercial. The mesh editor is free of it.",
+    )
+    return str(chosen)

@@ -11,7 +11,7 @@ from adsee_engine.counts.load import Load
 from adsee_engine.counts.logs import ROLES
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.counts.overlaps import grouped
-from adsee_engine.workflows.measuring.preview import LogPreview, preview_log
+from adsee_engine.workflows.experiments import LogPreview, preview_log
 from dashboard import session
 from dashboard.components import questions, text
 from dashboard.components.uploads import as_paths

@@ -10,7 +10,7 @@ from adsee_engine.experiments import exhibits, figures, wording
 from adsee_engine.experiments.analysis import Comparison
 from adsee_engine.experiments.per_ad import distributions
 from adsee_engine.experiments.verdict import Outcome
-from adsee_engine.workflows.measuring.experiment_results import (
+from adsee_engine.workflows.experiment_results import (
     ExperimentResults,
     experiment_results,
 )
@@ -106,7 +106,7 @@ def ads(results: ExperimentResults, comparison: Comparison) -> None:
 
     def picture(ad_id: str, arm: str) -> str | None:
         shown = results.pictures.get((ad_id, arm))
-        return pictures.url(shown.creative_hash) if shown else None
+        return pictures.url(shown.creative_hash) if shown and shown.creative_hash else None
 
     lift = "Simulated lift" if results.experiment.simulated else "Measured lift"
     table = pd.DataFrame(

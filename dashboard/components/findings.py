@@ -8,9 +8,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from adsee_engine.features.multimedia.names import Feature
-from adsee_engine.prediction.associations import Rate
-from adsee_engine.prediction.insights import Finding, Insights
-from adsee_engine.workflows.learning.starting import start_reading
+from adsee_engine.performance.associations import Rate
+from adsee_engine.performance.insights import Finding, Insights
+from adsee_engine.workflows.read_ads import start_reading
 from dashboard import session
 from dashboard.components import numbers, palette, pictures, text
 from dashboard.components.charts import show_chart

@@ -1,13 +1,15 @@
-"""Recent imports and pairings, and the button that takes the latest back."""
+"""Recent imports and pairings, and the button that takes back the latest load of any kind."""
+
+from collections.abc import Callable
+from datetime import datetime
 
 import streamlit as st
 
 from adsee_engine.errors import InputError
 from adsee_engine.workflows.importing import undo_import
-from adsee_engine.workflows.learning.starting import start_reading
+from adsee_engine.workflows.read_ads import start_reading
 from dashboard import session
 from dashboard.components import numbers, text
-from dashboard.components.undoing import undo_button
 from db.queries.importing import Import, list_imports
 
 SHOWN_IMPORTS = 8
@@ -35,3 +37,10 @@ def undo_import_button(latest: Import) -> None:
         start_reading(session.workspace())
 
     undo_button(latest.source, latest.created_at, undo, key=f"import-{latest.id}")
+
+
+def undo_button(what: str, when: datetime, undo: Callable[[], None], *, key: str) -> None:
+    """It names what it takes back and asks, so a double click cannot take the one before too."""
+    with st.popover("Undo the latest…", icon=":material/undo:", key=f"undo-menu-{key}"):
+        text.line(f"This takes back {what} ({numbers.moment(when)}).")
+        st.button("Take it back", key=f"undo-{key}", on_click=undo)

@@ -1,22 +1,23 @@
 """Live progress of long work."""
 
 import time
-from typing import Any
+from collections.abc import Callable
 
 import streamlit as st
 
-from adsee_engine.workflows.background.asking import ask
-from adsee_engine.workflows.background.job_kinds import KINDS, Options, kinds_in
+from adsee_engine.jobs.asking import Answer, ask
+from adsee_engine.jobs.queue import KINDS
 from dashboard import session
 from dashboard.components import numbers
 from db.queries.jobs import Job, unfinished_jobs
+from db.workspace import Workspace
 
 REFRESH_SECONDS = 2
 WARM_SECONDS = 4
 
 
 def running_jobs() -> list[Job]:
-    return session.query(unfinished_jobs, kinds_in("batch"))
+    return session.query(unfinished_jobs)
 
 
 def progress_bar(job: Job, *, named: bool = True) -> None:
@@ -58,8 +59,8 @@ def _progress() -> list[tuple[int, int]]:
     return [(job.id, job.handled) for job in running_jobs()]
 
 
-def ask_worker(kind: str, options: Options, *, doing: str) -> Any:
-    """Wait for a short job. Touching a control meanwhile withdraws it."""
+def ask_worker(question: Callable[[Workspace], Answer], *, doing: str) -> Answer:
+    """Wait for a workflow that needs the models. Touching a control meanwhile withdraws it."""
     slot, started = st.empty(), time.monotonic()
 
     def waiting() -> None:
@@ -69,6 +70,6 @@ def ask_worker(kind: str, options: Options, *, doing: str) -> Any:
         )
 
     try:
-        return ask(session.workspace(), kind, options, waiting=waiting)
+        return ask(session.workspace(), question, waiting=waiting)
     finally:
         slot.empty()

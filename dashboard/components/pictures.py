@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from adsee_engine.creatives.creative import IMAGE_SUFFIXES, WEB_SUFFIXES
 from adsee_engine.errors import AdseeError
-from adsee_engine.workflows.library.creatives import picture_for_browser
+from adsee_engine.workflows.creatives import picture_for_browser
 from dashboard import session
 
 # Only pages learn this, so on a shared dashboard no picture can be had without signing in.

@@ -2,27 +2,26 @@
 
 import streamlit as st
 
-from adsee_engine.settings import PRESETS
-from adsee_engine.workflows.settings import choose_settings
+from adsee_engine.workflows.settings import change_settings
 from dashboard import session
 from dashboard.components import text
 from db.queries.settings import read_settings
 
 PROFILES = {
     "standard": (
-        "Research or evaluation",
-        "Edits and features use a face generator whose licence is non-commercial.",
+        "Any work",
+        "A non-commercial model is loaded only if you choose one, such as the face generator.",
     ),
     "commercial": (
-        "Commercial work",
-        "No non-commercial model is downloaded or loaded. Edits come from the mesh editor.",
+        "Commercial work only",
+        "No non-commercial model can be chosen, downloaded or loaded.",
     ),
 }
 
 
 def profile_choice() -> None:
     def switch() -> None:
-        if choose_settings(session.workspace(), PRESETS[st.session_state["profile"]]):
+        if change_settings(session.workspace(), st.session_state["profile"])[1]:
             text.flash("The model was trained on other features. Train a new one.", kind="warning")
 
     st.session_state["profile"] = session.query(read_settings).profile

@@ -7,8 +7,8 @@ import numpy as np
 import streamlit as st
 
 from adsee_engine.features.multimedia.names import FEATURES
-from adsee_engine.prediction.insights import LEAST_ADS, Benchmark
-from adsee_engine.workflows.library import insights as workflow
+from adsee_engine.performance.insights import LEAST_ADS, Benchmark
+from adsee_engine.workflows import insights as workflow
 from dashboard import navigation, session
 from dashboard.components import findings, numbers, pictures, text
 from db.queries.library import Ad

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from adsee_engine.workflows.enhancing.edit_words import describe_changes
+from adsee_engine.editing.variant import OWN, Variant
 from dashboard.components import numbers, text
 from db.queries.library import Ad
-from db.queries.reviews import Edit
+from db.queries.variants import StoredVariant
 
 VERDICTS: dict[str, text.Badge] = {
     "recommended": ("Recommended", "green"),
@@ -22,31 +22,28 @@ REVIEWS: dict[str, text.Badge] = {
 ANOTHER_PERSON = 0.6  # dlib's identity distance
 
 
-def edit_summary(edit: Edit) -> None:
+def edit_summary(edit: StoredVariant) -> None:
     """The verdict, the predicted lift with its interval, and what changed."""
     labels = [VERDICTS[edit.verdict]]
-    labels += [("Made by hand", "gray")] if edit.origin == "manual" else []
+    by_hand = "Your own" if edit.editor == OWN else "Made by hand"
+    labels += [(by_hand, "gray")] if edit.origin == "manual" else []
     labels += [REVIEWS[edit.decision]] if edit.decision else []
     text.badges(labels)
-    if edit.creative_hash:
-        predicted_lift(edit.predicted_lift, edit.low, edit.high, simulated=edit.simulated)
+    predicted_lift(edit, simulated=edit.simulated)
     if edit.reason:
         text.caption(edit.reason)
-    if changes := describe_changes(edit):
+    if edit.changes:
         st.space("xxsmall")
-        text.line("\n".join(changes))
-        note = "Sizes are in standard deviations among faces."
-        if edit.identity_distance is not None:
-            note += (
-                f" Identity moved by {edit.identity_distance:.2f};"
-                f" {ANOTHER_PERSON} would be another person."
-            )
-        text.caption(note)
+        text.line("\n".join(edit.description))
+    if edit.identity_distance is not None:
+        text.caption(
+            "Sizes are in standard deviations among faces. Identity moved by "
+            f"{edit.identity_distance:.2f}; {ANOTHER_PERSON} would be another person."
+        )
 
 
-def predicted_lift(
-    lift: float | None, low: float | None, high: float | None, *, simulated: bool
-) -> None:
+def predicted_lift(variant: Variant, *, simulated: bool) -> None:
+    lift, low, high = variant.predicted_lift, variant.low, variant.high
     if lift is None:
         return
     source = ", from simulated clicks" if simulated else ""

@@ -2,20 +2,29 @@
 
 import streamlit as st
 
+from adsee_engine.workflows.delete import delete_ads
+from adsee_engine.workflows.variants import add_own_variant
 from dashboard import navigation, session
 from dashboard.components import decisions, gallery, numbers, pictures, text
 from dashboard.components.comparison import comparison
-from dashboard.components.deleting import delete_button
 from dashboard.components.delivery import delivery
 from dashboard.components.drivers import drivers
 from dashboard.components.enhance_form import enhance_button
 from dashboard.components.job_status import redraw_as_work_lands
 from dashboard.components.sliders import sliders
+from dashboard.components.uploads import as_paths
 from dashboard.components.verdicts import edit_summary, why_not_editable
 from db.queries.library import Ad, get_ads
-from db.queries.reviews import Edit, edits_of
+from db.queries.variants import StoredVariant, variants_of
 
-TABS = ("Edits", "Adjust by hand", "Delivery", "Look and scorecard", "What drives its score")
+TABS = (
+    "Edits",
+    "Adjust by hand",
+    "Add your own",
+    "Delivery",
+    "Look and scorecard",
+    "What drives its score",
+)
 
 
 def show() -> None:
@@ -33,7 +42,7 @@ def show() -> None:
         text.empty_state("There is no such ad", "Pick one from the list of ads.")
         return
     [ad] = found
-    edits = session.query(edits_of, ad.ad_id)
+    edits = session.query(variants_of, ad.ad_id)
     with bar:
         st.space("stretch")
         _actions(ad)
@@ -42,14 +51,17 @@ def show() -> None:
     if st.session_state.pop("show_edits", False):
         st.session_state["tab"] = TABS[0]
     tabs = st.tabs(TABS, key="tab", bind="query-params")
-    edits_tab, adjust_tab, delivery_tab, look_tab, drivers_tab = tabs
+    edits_tab, adjust_tab, own_tab, delivery_tab, look_tab, drivers_tab = tabs
     if edits_tab.open:
         with edits_tab:
             _edits(ad, edits)
         redraw_as_work_lands()
     elif adjust_tab.open:
         with adjust_tab:
-            sliders(ad, next((edit for edit in edits if edit.creative_hash), None))
+            sliders(ad, next((edit for edit in edits if edit.coefficients), None))
+    elif own_tab.open:
+        with own_tab:
+            _own_variant(ad)
     elif delivery_tab.open:
         with delivery_tab:
             delivery(ad)
@@ -93,27 +105,57 @@ def _header(ad: Ad) -> None:
     counts.html(f'<div class="headline-figures">{cells}</div>')
 
 
-def _edits(ad: Ad, edits: list[Edit]) -> None:
+def _edits(ad: Ad, edits: list[StoredVariant]) -> None:
     picture, panel = st.columns([2.1, 1], gap="medium")
     with panel, st.container(border=True, gap="xsmall"):
         edit = _chosen(edits)
         if edit is None:
-            advice = "No edits yet. Enhance this ad to have one proposed, or adjust it by hand."
+            advice = "No edits yet. Enhance this ad to have one proposed, or add your own."
             text.line(why_not_editable(ad) or advice)
         else:
             edit_summary(edit)
-            if edit.creative_hash:
+            if edit.changes:
                 st.space("xxsmall")
                 decisions.decision_controls(edit)
     with picture:
-        if edit and edit.creative_hash:
-            comparison(ad, edit.creative_hash)
+        if edit and edit.changes:
+            comparison(ad, edit)
         else:
             pictures.picture(ad.creative_hash, alt=ad.label, height=440)
 
 
-def _chosen(edits: list[Edit]) -> Edit | None:
+def _own_variant(ad: Ad) -> None:
+    with st.form(f"own-{ad.ad_id}", width=640):
+        text.caption("Give a picture, a headline or both. It is reviewed and tested like any edit.")
+        upload = st.file_uploader("Another picture")
+        headline = st.text_input("Another headline")
+        pressed = st.form_submit_button("Add the variant", type="primary")
+    if pressed:
+        with text.faults_shown(), as_paths([upload] if upload else []) as paths:
+            image = next(iter(paths), None)
+            added = add_own_variant(session.workspace(), ad.ad_id, image=image, headline=headline)
+            text.flash(f"Variant {added.id} is {added.decision or 'waiting for your review'}.")
+            st.session_state["show_edits"] = True
+            st.rerun()
+
+
+def _chosen(edits: list[StoredVariant]) -> StoredVariant | None:
     if len(edits) < 2:
         return next(iter(edits), None)
     names = {f"Edit {edit.id} · {numbers.moment(edit.created_at)}": edit for edit in edits}
     return names[st.selectbox("Edit", names, label_visibility="collapsed")]
+
+
+def delete_button(ad: Ad) -> None:
+    with st.popover("Delete…"), st.container(width=340):
+        text.line(
+            "This removes the ad with its picture, faces, edits and reviews, and any export that "
+            "holds it. It cannot be undone."
+        )
+        text.caption("Trained models stay, as do its counts in experiments and impression logs.")
+        if st.button("Delete the ad", key=f"delete-{ad.ad_id}"):
+            with text.faults_shown():
+                with st.spinner("Deleting"):
+                    deleted = delete_ads(session.workspace(), [ad.ad_id])
+                text.flash(deleted.summary(), kind="warning" if deleted.kept_for else "success")
+                navigation.go("ads")

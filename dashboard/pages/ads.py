@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from adsee_engine.workflows.library.similar import similar_pictures
+from adsee_engine.workflows.similar import similar_pictures
 from dashboard import navigation, session
 from dashboard.components import gallery, numbers, text
 from dashboard.components.enhance_form import enhance_button

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from adsee_engine.workflows.clicks import words
+from adsee_engine.prediction.placement import words
 from dashboard import session
 from dashboard.components import click_ranking, click_results, click_upload, numbers, text
 from dashboard.components.job_status import progress_bar, redraw_as_work_lands, running_jobs
 from db.queries.clicks import StoredClickModel, newest_click_model
-from db.queries.jobs import recent_jobs
+from db.queries.jobs import newest_job
 
 TABS = ("Results", "Rank creatives", "Train")
 
@@ -48,6 +48,6 @@ def show() -> None:
 
 
 def _last_failure(model: StoredClickModel | None) -> None:
-    for job in session.query(recent_jobs, ("click_model",), 1):
-        if job.status == "failed" and (model is None or model.created_at < job.created_at):
-            text.notice(f"The last training failed. {job.reason}", kind="error")
+    job = session.query(newest_job, "click_model")
+    if job and job.status == "failed" and (model is None or model.created_at < job.created_at):
+        text.notice(f"The last training failed. {job.reason}", kind="error")

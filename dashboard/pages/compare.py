@@ -3,19 +3,26 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from adsee_engine.jobs import queue
 from adsee_engine.limits import MIN_TRAINING_ADS
-from adsee_engine.prediction.contenders import CONTENDERS, FEATURES, QUESTIONS, Question
-from adsee_engine.prediction.standings import MEASURES, PLACES, Standing, Standings
-from adsee_engine.workflows.background import jobs
-from adsee_engine.workflows.downloads import csv_bytes
-from adsee_engine.workflows.learning import comparisons
-from adsee_engine.workflows.learning.comparisons import Comparison
+from adsee_engine.papers.contenders import (
+    CONTENDERS,
+    FEATURES,
+    MEASURES,
+    PLACES,
+    QUESTIONS,
+    Question,
+    Standing,
+    Standings,
+)
+from adsee_engine.tables.writing import csv_bytes
+from adsee_engine.workflows import compare
+from adsee_engine.workflows.compare import ModelComparison
 from dashboard import navigation, session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import show_chart
 from dashboard.components.job_status import progress_bar, redraw_as_work_lands
-from db.queries.comparisons import newest_with_results
-from db.queries.jobs import Job, get_job, recent_jobs
+from db.queries.jobs import Job, get_job, newest_job
 from db.queries.overview import standing
 
 COLOURS = {
@@ -35,13 +42,13 @@ INTERVALS = (
 
 def show() -> None:
     with_counts = session.query(standing).with_counts
-    shown = session.query(newest_with_results)
-    last = next(iter(session.query(recent_jobs, ("compare",), 1)), None)
+    scored = session.query(newest_job, "compare", with_result=True)
+    shown, last = scored.id if scored else None, session.query(newest_job, "compare")
     running = last is not None and not last.finished
     heading, choice, action = st.columns([4, 0.9, 1.2], vertical_alignment="bottom")
     with heading:
         text.title("Compare models", "Which models and features rank ads that they never saw?")
-    choice.number_input("Seeds", 1, comparisons.MAX_SEEDS, comparisons.SEEDS, key="seeds")
+    choice.number_input("Seeds", 1, compare.MAX_SEEDS, compare.SEEDS, key="seeds")
     action.button(
         "Compare again" if shown else "Compare",
         type="secondary" if shown else "primary",
@@ -67,7 +74,7 @@ def show() -> None:
 
 
 def _start() -> None:
-    comparisons.start_comparison(session.workspace(), seeds=st.session_state["seeds"])
+    compare.start_comparison(session.workspace(), seeds=st.session_state["seeds"])
 
 
 def _job_state(job: Job) -> None:
@@ -81,7 +88,7 @@ def _job_state(job: Job) -> None:
                 text.notice(f"The last comparison was cancelled at {job.done} of {job.total}.")
             else:
                 progress_bar(job)
-        label, act = ("Resume", jobs.retry) if job.finished else ("Cancel", jobs.cancel)
+        label, act = ("Resume", queue.retry) if job.finished else ("Cancel", queue.cancel)
         action.button(label, on_click=act, args=arguments, width="stretch")
 
 
@@ -97,7 +104,7 @@ def _results(job_id: int) -> None:
         bind="query-params",
     )
     by = labels[label]
-    comparison = session.query(comparisons.read_comparison, job_id, by)
+    comparison = session.query(compare.read_comparison, job_id, by)
     with notices:
         if comparison.simulated:
             text.notice(
@@ -114,7 +121,7 @@ def _results(job_id: int) -> None:
     st.download_button("Download every figure", _csv(comparison), "comparison.csv", "text/csv")
 
 
-def _question(question: Question, found: Standings, comparison: Comparison, by: str) -> None:
+def _question(question: Question, found: Standings, comparison: ModelComparison, by: str) -> None:
     text.notice(found.verdict)
     text.caption(question.about)
     if found.rows:
@@ -132,7 +139,7 @@ def _question(question: Question, found: Standings, comparison: Comparison, by: 
         text.caption(f"Left out “{CONTENDERS[key].label}”. {comparison.left_out[key]}")
 
 
-def _chart(rows: list[Standing], by: str, comparison: Comparison) -> go.Figure:
+def _chart(rows: list[Standing], by: str, comparison: ModelComparison) -> go.Figure:
     measure, figure = MEASURES[by], go.Figure()
     for place, name in PLACES.items():
         placed = [row for row in rows if row.place == place]
@@ -174,13 +181,13 @@ def _chart(rows: list[Standing], by: str, comparison: Comparison) -> go.Figure:
     )
 
 
-def _hover(row: Standing, by: str, comparison: Comparison) -> str:
+def _hover(row: Standing, by: str, comparison: ModelComparison) -> str:
     mean, low, high = (format(v, MEASURES[by].form) for v in vars(row.measures[by]).values())
     seen = [FEATURES[f] for f in CONTENDERS[row.contender].features if f not in comparison.lacking]
     return f"{mean} ({low} to {high})<br>Sees: {', '.join(seen) or 'nothing that differs'}"
 
 
-def _csv(comparison: Comparison) -> bytes:
+def _csv(comparison: ModelComparison) -> bytes:
     clicks = "simulated" if comparison.simulated else "real"
     return csv_bytes(
         ["question", "contender", "measure", "mean", "low", "high", "clicks"],

@@ -1,16 +1,22 @@
 """What edits do: their predicted lift, the directions that win, and what tests measured."""
 
-import base64
 from collections.abc import Sequence
+from functools import partial
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from adsee_engine.faces.names import MEASURES, SEFA_DIRECTIONS
-from adsee_engine.workflows.background import jobs
-from adsee_engine.workflows.enhancing.edit_words import DIRECTIONS
-from adsee_engine.workflows.enhancing.effects import TRIAL_ADS, Effects, Spread, effects, trial_ads
-from adsee_engine.workflows.enhancing.lessons import Lesson
+from adsee_engine.editing.variant import CHANGES, change_named
+from adsee_engine.faces.names import MEASURES
+from adsee_engine.workflows.edit import strip_of_ad
+from adsee_engine.workflows.effects import (
+    TRIAL_ADS,
+    Effects,
+    MeasuredChange,
+    Spread,
+    effects,
+    start_trials,
+)
 from dashboard import navigation, session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import chart_text, show_chart
@@ -50,7 +56,7 @@ def show() -> None:
 
 
 def _label(direction: str) -> str:
-    return DIRECTIONS[direction][0] if direction in DIRECTIONS else f"SeFa {direction[4:]}"
+    return change_named(direction).label
 
 
 def _basis(found: Effects) -> str:
@@ -111,7 +117,7 @@ def _directions(found: Effects) -> None:
         if running := [job for job in running_jobs() if job.kind == "trials"]:
             progress_bar(running[0])
         elif st.button(f"Try each direction on {TRIAL_ADS} ads"):
-            jobs.enqueue(session.workspace(), "trials", session.query(trial_ads))
+            start_trials(session.workspace())
             st.rerun()
 
 
@@ -128,32 +134,32 @@ def _measured(found: Effects) -> None:
         advice = "Export some edits, run them beside their originals, and load the report."
         navigation.lead_on("No edit has been tested yet", advice, "experiments", "Open Experiments")
         return
-    categories = dict.fromkeys(lesson.category or ALL for lesson in found.measured)
+    categories = dict.fromkeys(change.category or ALL for change in found.measured)
     category = st.selectbox("Category", categories, width=280)
     text.heading(
-        "Lift for one unit along each direction",
+        "Lift for one unit of each change",
         "Pooled over every experiment, with 95% intervals. It steers the next search.",
     )
     text.badges([text.SIMULATED] if found.measured_simulated else [])
-    _intervals([lesson for lesson in found.measured if (lesson.category or ALL) == category])
+    _intervals([change for change in found.measured if (change.category or ALL) == category])
 
 
-def _intervals(lessons: Sequence[Lesson]) -> None:
-    highs = [lesson.high or 0 for lesson in lessons]
+def _intervals(changes: Sequence[MeasuredChange]) -> None:
+    highs = [change.high or 0 for change in changes]
     points = go.Scatter(
-        x=[lesson.lift for lesson in lessons],
+        x=[change.lift for change in changes],
         y=[
-            f"{DIRECTIONS[n.direction][2].capitalize()} ({numbers.count(n.pairs, 'pair')})"
-            for n in lessons
+            f"{change_named(n.direction).more.capitalize()} ({numbers.count(n.pairs, 'pair')})"
+            for n in changes
         ],
         mode="markers",
         marker={
             "size": 10,
-            "color": [_colour(n.low, h) for n, h in zip(lessons, highs, strict=True)],
+            "color": [_colour(n.low, h) for n, h in zip(changes, highs, strict=True)],
         },
         error_x={
-            "array": [high - n.lift for n, high in zip(lessons, highs, strict=True)],
-            "arrayminus": [lesson.lift - lesson.low for lesson in lessons],
+            "array": [high - n.lift for n, high in zip(changes, highs, strict=True)],
+            "arrayminus": [change.lift - change.low for change in changes],
             "color": palette.GREY,
         },
         hovertemplate="%{x:+.1%}<extra></extra>",
@@ -171,15 +177,15 @@ def _strips() -> None:
     if not ads:
         navigation.lead_on("No faces yet", "Import some ads with faces.", "import", "Import ads")
         return
-    raw = () if session.query(read_settings).commercial else SEFA_DIRECTIONS
+    offered = MEASURES if session.query(read_settings).commercial else CHANGES
     with st.container(horizontal=True):
         ad_id = st.selectbox("Ad", ads, format_func=lambda key: f"{ads[key].label} ({key})")
-        direction = st.selectbox("Direction", (*MEASURES, *raw), format_func=_label)
-    jpeg = ask_worker("strip", {"ad_id": ad_id, "direction": direction}, doing="Rendering")
-    st.image(base64.b64decode(jpeg), width="stretch")
+        direction = st.selectbox("Direction", offered, format_func=_label)
+    jpeg = ask_worker(partial(strip_of_ad, ad_id=ad_id, direction=direction), doing="Rendering")
+    st.image(jpeg, width="stretch")
     text.caption(
         "For study only. The paper's raw directions replace the person with a generated one, and "
         "may change skin tone, sex and age."
-        if direction in raw
+        if direction not in MEASURES
         else "For study only. Edits usually stay within ±1, and the guard would refuse the ends."
     )

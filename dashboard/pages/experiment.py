@@ -7,15 +7,14 @@ import streamlit as st
 
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.analysis import Comparison
-from adsee_engine.workflows.measuring import experiments
-from adsee_engine.workflows.measuring.experiment_report import report_html
-from adsee_engine.workflows.measuring.experiment_results import ExperimentResults, results_csv
+from adsee_engine.workflows import experiments
+from adsee_engine.workflows.experiment_results import ExperimentResults, report_html, results_csv
 from dashboard import navigation, session
 from dashboard.components import experiment_views as views
 from dashboard.components import numbers, text
 from dashboard.components.experiment_plan import plan_fields
 from dashboard.components.experiment_upload import empty_the_drop_zone, upload_log
-from dashboard.components.undoing import undo_button
+from dashboard.components.import_history import undo_button
 from db.queries.experiments import Experiment, StoredLoad, list_experiments, loads_of
 
 VIEWS = {

@@ -5,7 +5,7 @@ import streamlit as st
 from adsee_engine.errors import InputError
 from adsee_engine.experiments import wording
 from adsee_engine.experiments.planning import Plan
-from adsee_engine.workflows.measuring.experiments import start_with_log
+from adsee_engine.workflows.experiments import start_with_log
 from dashboard import navigation, session
 from dashboard.components import numbers, text
 from dashboard.components.experiment_plan import plan_fields, planner

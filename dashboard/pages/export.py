@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from adsee_engine.workflows.reviewing import export
-from adsee_engine.workflows.reviewing.licences import approved_licence_lines
+from adsee_engine.workflows import export
+from adsee_engine.workflows.export import approved_licence_lines
 from dashboard import navigation, session
 from dashboard.components import numbers, pictures, text
 from db.queries.exports import Export, recent_exports
-from db.queries.reviews import approved_edits, count_pending_and_approved
+from db.queries.variants import approved_variants, count_pending_and_approved
 
 GOOGLE_DISPLAY = export.PLATFORM_LIMITS["google-display"]
 LIMITS = {"No limit": None, f"Google display ({GOOGLE_DISPLAY // 1000} KB)": GOOGLE_DISPLAY}
@@ -38,9 +38,9 @@ def show() -> None:
 
 
 def _form(approved: int) -> None:
-    text.heading(f"{numbers.count(approved, 'ad')} approved")
+    text.heading(f"{numbers.count(approved, 'variant')} approved")
     grid = st.grid(SHOWN_EDITS, min_column_width=100, gap="xsmall")
-    for edit in session.query(approved_edits, limit=SHOWN_EDITS):
+    for edit in session.query(approved_variants, limit=SHOWN_EDITS):
         with grid.container(gap="xxsmall"):
             pictures.picture(edit.creative_hash, alt=edit.title or edit.ad_id, height=110)
     options, facts = st.columns(2, gap="medium", border=True)
@@ -68,7 +68,7 @@ def _what_is_inside() -> None:
     st.markdown(
         "- Each edit keeps its original's size, format and colour profile, with no location data.\n"
         "- Its control is compressed in just the same way, so the test measures the edit alone.\n"
-        f"- Each edit is marked as holding AI-made parts, and signed with {signer}.\n"
+        f"- Each edit by AdSEE is marked as holding AI-made parts, and signed with {signer}.\n"
         "- Name the ads as `manifest.csv` says, and the platform's report pairs itself."
     )
 
@@ -86,7 +86,7 @@ def _export(max_bytes: int | None, only_new: bool) -> None:
             )
         finally:
             bar.empty()
-        ads = numbers.count(len(bundle.files) // 2, "ad")
+        ads = numbers.count(bundle.ads, "ad")
         text.notice(f"Bundle {bundle.id} is ready below, with {ads}.", kind="success")
         if bundle.left_out:
             text.table(["Left out"], [[reason] for reason in bundle.left_out])
@@ -94,7 +94,7 @@ def _export(max_bytes: int | None, only_new: bool) -> None:
 
 def _bundle(bundle: Export) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        facts = [numbers.count(bundle.edits, "ad"), numbers.moment(bundle.created_at)]
+        facts = [numbers.count(bundle.edits, "variant"), numbers.moment(bundle.created_at)]
         if bundle.max_bytes:
             facts.append(f"files of up to {bundle.max_bytes // 1000:,} KB")
         if bundle.withdrawn:

@@ -9,7 +9,7 @@ from adsee_engine.counts.options import PERIOD_ROLES, ReadOptions
 from adsee_engine.errors import InputError
 from adsee_engine.workflows.importing import ROLES, ImportReport, import_ads
 from adsee_engine.workflows.importing.preview import Preview, preview_import
-from adsee_engine.workflows.learning.starting import start_reading
+from adsee_engine.workflows.read_ads import start_reading
 from dashboard import navigation, session
 from dashboard.components import numbers, questions, text
 from dashboard.components.import_history import import_history

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from adsee_engine.prediction.insights import LEAST_ADS, Insights
-from adsee_engine.workflows.library.insights import Library, insights_of, read_library
+from adsee_engine.performance.insights import LEAST_ADS, Insights
+from adsee_engine.workflows.insights import CountedAds, insights_of, read_library
 from dashboard import navigation, session
 from dashboard.components import findings, numbers, text
 
@@ -50,7 +50,7 @@ def show() -> None:
     text.caption(_method(library, insights))
 
 
-def _too_few(library: Library) -> None:
+def _too_few(library: CountedAds) -> None:
     if len(library.ads) + library.unread >= LEAST_ADS:
         findings.unread_state(f"{numbers.count(library.unread, 'ad')} still to be read")
     else:
@@ -58,7 +58,7 @@ def _too_few(library: Library) -> None:
         navigation.lead_on("Too few ads yet", advice, "import", "Import ads")
 
 
-def _summary(library: Library, insights: Insights) -> None:
+def _summary(library: CountedAds, insights: Insights) -> None:
     clear, tried = sum(finding.clear for finding in insights.findings), len(insights.findings)
     summary = (
         f"Among {len(insights.ad_ids):,} ads, {clear or 'none'} of the {tried} features that vary "
@@ -87,7 +87,7 @@ def _features(insights: Insights) -> None:
         findings.feature_bins(insights, ranked[label])
 
 
-def _method(library: Library, insights: Insights) -> str:
+def _method(library: CountedAds, insights: Insights) -> str:
     evidence = insights.evidence
     parts = [
         f"The evidence is {numbers.count(evidence.unit_count, 'independent unit')}: an ad is one "

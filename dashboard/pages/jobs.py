@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from adsee_engine.workflows.background import jobs
-from adsee_engine.workflows.background.job_kinds import KINDS, kinds_in
+from adsee_engine.jobs import queue
+from adsee_engine.jobs.queue import KINDS
 from dashboard import session
 from dashboard.components import numbers, text
 from dashboard.components.job_status import REFRESH_SECONDS, progress_bar
@@ -27,7 +27,7 @@ def show() -> None:
 
 @st.fragment(run_every=REFRESH_SECONDS)
 def _list() -> None:
-    listed = session.query(recent_jobs, kinds_in("batch"), SHOWN_JOBS)
+    listed = session.query(recent_jobs, SHOWN_JOBS)
     if not listed:
         text.empty_state("No jobs yet", "Training a model or enhancing ads starts one.")
     for job in listed:
@@ -58,7 +58,7 @@ def _header(job: Job) -> None:
         failed: list[text.Badge] = [(f"{job.failed:,} failed", "red")]
         text.badges([STATUSES[job.status], *(failed if job.failed and job.total > 1 else [])])
     if not job.finished or job.done < job.total:
-        label, act = ("Retry", jobs.retry) if job.finished else ("Cancel", jobs.cancel)
+        label, act = ("Retry", queue.retry) if job.finished else ("Cancel", queue.cancel)
         action.button(
             label,
             key=f"{label}-{job.id}",

@@ -4,16 +4,15 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from adsee_engine.limits import MIN_TRAINING_ADS
-from adsee_engine.prediction.standings import MEASURES
+from adsee_engine.papers.contenders import MEASURES
 from adsee_engine.weights.catalogue import CATALOGUE
-from adsee_engine.workflows.learning.model_choice import usable_models, use_model
-from adsee_engine.workflows.learning.starting import start_training
+from adsee_engine.workflows.train import start_training, usable_models, use_model
 from dashboard import navigation, session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import chart_text, show_chart
 from dashboard.components.job_status import progress_bar, redraw_as_work_lands, running_jobs
-from db.queries.jobs import Job, recent_jobs
-from db.queries.model_history import ModelSummary, held_out_sample, model_history
+from db.queries.jobs import Job, newest_job
+from db.queries.models import ModelSummary, held_out_sample, model_history
 from db.queries.overview import standing
 
 KINDS = {
@@ -67,8 +66,8 @@ def _train() -> None:
 def _training_state(training: list[Job]) -> None:
     if training:
         progress_bar(running_jobs()[0])
-    elif (last := session.query(recent_jobs, ("train",), 1)) and last[0].status == "failed":
-        text.notice(f"The last training failed. {last[0].reason}", kind="error")
+    elif (last := session.query(newest_job, "train")) and last.status == "failed":
+        text.notice(f"The last training failed. {last.reason}", kind="error")
 
 
 def _quality(model: ModelSummary) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from adsee_engine.limits import MIN_TRAINING_ADS
-from adsee_engine.workflows.demo.start import DEMO_ADS, start_demo
+from adsee_engine.workflows.demo import DEMO_ADS, start_demo
 from dashboard import navigation, session
 from dashboard.components import gallery, numbers, text
 from dashboard.components.job_status import progress_bar, redraw_as_work_lands, running_jobs
@@ -13,7 +13,7 @@ from dashboard.components.profile import profile_choice
 from db.queries import library
 from db.queries.experiments import list_experiments
 from db.queries.library import AdFilter
-from db.queries.overview import Standing, standing
+from db.queries.overview import WorkStanding, standing
 
 SHOWN_ADS = 8
 
@@ -60,7 +60,7 @@ def show() -> None:
     redraw_as_work_lands()
 
 
-def next_step(now: Standing, tests: int) -> NextStep:
+def next_step(now: WorkStanding, tests: int) -> NextStep:
     if now.pending:
         why = (
             f"{numbers.count(now.pending, 'edit')} to look at. Nothing leaves until you approve it."
@@ -94,7 +94,7 @@ def next_step(now: Standing, tests: int) -> NextStep:
     return NextStep("train a model", why, "Go to Model", "model")
 
 
-def _stages(now: Standing, tests: int) -> None:
+def _stages(now: WorkStanding, tests: int) -> None:
     learnt = "ads learnt from" if now.model_informative else "ads, no pattern yet"
     stages = {
         "Import": (now.ads, f"ads, {now.with_faces:,} with faces" if now.with_faces else "ads"),

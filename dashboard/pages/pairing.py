@@ -9,15 +9,15 @@ from adsee_engine.creatives import read_file
 from adsee_engine.errors import InputError
 from adsee_engine.workflows.importing.matching import loose_name
 from adsee_engine.workflows.importing.pairing import likeliest_first, pair, pair_with_file, unpair
-from adsee_engine.workflows.learning.starting import start_reading
+from adsee_engine.workflows.read_ads import start_reading
 from dashboard import navigation, session
 from dashboard.components import numbers, pictures, text
 from dashboard.components.import_history import undo_import_button
 from dashboard.components.uploads import as_paths
-from db.queries import pairing
+from db.queries import creatives
+from db.queries.creatives import Unpaired
 from db.queries.importing import list_imports
 from db.queries.library import Ad, get_ads
-from db.queries.pairing import Unpaired
 
 PAGE_SIZE = 8
 MOST_CHOICES = 1000
@@ -26,8 +26,8 @@ MOST_CHOICES = 1000
 def show() -> None:
     text.title("Pair pictures", "Your choices also hold for every later import.")
     text.show_flash()
-    total = session.query(pairing.count_unpaired)
-    files = session.query(pairing.pairing_choices, limit=MOST_CHOICES)
+    total = session.query(creatives.count_unpaired)
+    files = session.query(creatives.pairing_choices, limit=MOST_CHOICES)
     asked = session.query(get_ads, tuple(st.query_params.get_all("ad")[:1]))
     if asked:
         _change_picture(asked[0], files)
@@ -53,7 +53,9 @@ def show() -> None:
     with st.container(horizontal_alignment="center"):
         page = st.pagination(math.ceil(total / PAGE_SIZE), key="page", bind="query-params")
     with rows:
-        for each in session.query(pairing.unpaired, limit=PAGE_SIZE, offset=(page - 1) * PAGE_SIZE):
+        for each in session.query(
+            creatives.unpaired, limit=PAGE_SIZE, offset=(page - 1) * PAGE_SIZE
+        ):
             _row(each, files)
 
 
@@ -73,7 +75,7 @@ def _change_picture(ad: Ad, files: dict[str, str]) -> None:
                 suggests=False,
             )
         _upload(ad.ad_id)
-    chosen = session.query(pairing.chosen_names, ad.ad_id)
+    chosen = session.query(creatives.chosen_names, ad.ad_id)
 
     def take_back() -> None:
         with suppress(InputError):  # a second click finds it undone

@@ -1,18 +1,20 @@
 """Pre-launch: rank creatives that have not run against the library."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from adsee_engine.errors import InputError
 from adsee_engine.workflows.importing.storing import store_files
+from adsee_engine.workflows.score import score_files
 from dashboard import navigation, session
 from dashboard.components import gallery, numbers, pictures, text
 from dashboard.components.job_status import ask_worker
 from dashboard.components.uploads import as_paths
 from db.queries.library import values_of
-from db.queries.model_history import ModelSummary, model_in_use, share_predicted_below
+from db.queries.models import ModelSummary, model_in_use, share_predicted_below
 
 AT_ONCE = 4  # so that another person's preview never waits long
 MOST_CATEGORIES = 1000
@@ -69,9 +71,14 @@ def _click_rates(
     known = st.session_state.setdefault("pre_launch_rates", {})
     rates = known.setdefault((model.id, title, category), {})
     while missing := [each for each in hashes if each not in rates]:
-        options = {"hashes": missing[:AT_ONCE], "title": title, "category": category}
+        paths = [session.workspace().files.path(each) for each in missing[:AT_ONCE]]
         doing = f"Scoring {len(hashes) - len(missing) + 1:,} of {len(hashes):,}"
-        rates.update(ask_worker("pre_launch", options, doing=doing))
+        found = ask_worker(
+            partial(score_files, paths=paths, title=title, category=category), doing=doing
+        )
+        rates.update(
+            zip(missing, (each.predicted_click_rate for each in found.scores), strict=False)
+        )
     return {each: rates[each] for each in hashes}
 
 

@@ -4,21 +4,21 @@ from functools import partial
 
 import streamlit as st
 
-from adsee_engine.workflows.reviewing.review import audit_trail_csv
+from adsee_engine.workflows.review import audit_trail_csv
 from dashboard import navigation, session
 from dashboard.components import decisions, numbers, text
 from dashboard.components.comparison import comparison
 from dashboard.components.job_status import redraw_as_work_lands
 from dashboard.components.verdicts import edit_summary
-from db.queries import reviews
+from db.queries import variants
 from db.queries.library import get_ads
-from db.queries.reviews import Edit
+from db.queries.variants import StoredVariant
 
 LOOK_AHEAD = 200  # how far skipping can go before it starts again
 
 
 def show() -> None:
-    pending, approved = session.query(reviews.count_pending_and_approved)
+    pending, approved = session.query(variants.count_pending_and_approved)
     heading, trail = st.columns([4, 1], vertical_alignment="bottom")
     with heading:
         text.title("Review", f"{pending:,} waiting · {approved:,} approved")
@@ -31,19 +31,19 @@ def show() -> None:
         icon=":material/download:",
         width="stretch",
     )
-    queue = session.query(reviews.review_queue, limit=LOOK_AHEAD)
+    queue = session.query(variants.review_queue, limit=LOOK_AHEAD)
     with st.container():
         if queue:
             _review(queue)
         else:
             _nothing_waits(approved)
-    if last := session.query(reviews.last_decided, session.reviewer()):
+    if last := session.query(variants.last_decided, session.reviewer()):
         with st.container(horizontal=True, vertical_alignment="center"):
             decisions.undo_button(last)
             text.caption(f"You {last.decision} the edit of “{last.title or last.ad_id}”.")
 
 
-def _review(queue: list[Edit]) -> None:
+def _review(queue: list[StoredVariant]) -> None:
     # The edit on screen stays put while a running batch adds others ahead of it.
     ids = [edit.id for edit in queue]
     if st.session_state.get("reviewing") not in ids:
@@ -56,7 +56,7 @@ def _review(queue: list[Edit]) -> None:
     picture, panel = st.columns([2.1, 1], gap="medium")
     with picture:
         text.heading(ad.label, " · ".join(filter(None, (ad.campaign, f"Ad {ad.ad_id}"))))
-        comparison(ad, str(edit.creative_hash), height=400)
+        comparison(ad, edit, height=400)
         with st.container(horizontal=True, vertical_alignment="center"):
             for label, key, step in (("Previous", "Left", -1), ("Skip", "Right", 1)):
                 target = {"reviewing": ids[(place + step) % len(ids)]}

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from adsee_engine.settings import CHOICES, PRESETS, Settings
+from adsee_engine.settings import CHOICES, Settings
 from adsee_engine.weights.catalogue import CATALOGUE
-from adsee_engine.workflows.settings import choose_settings
+from adsee_engine.workflows.settings import change_settings
 from dashboard import session
 from dashboard.components import text
 from dashboard.components.profile import profile_choice
@@ -12,7 +12,8 @@ from db.queries.settings import read_settings
 
 # name: (its label, and each choice's in the order of CHOICES)
 FIELDS = {
-    "editor": ("Editor", ("Generator (non-commercial)", "Mesh")),
+    "editor": ("Editor", ("Mesh", "Generator (non-commercial)")),
+    "face_latents": ("Faces are read by", ("ResNet", "The generator (non-commercial)")),
     "generator": ("Generator", ("MobileStyleGAN", "StyleGAN2 with e4e")),
     "procedure": ("Search", ("Fast", "The paper's, 75 × 20", "The paper's, 30 × 5")),
     "training": (
@@ -45,7 +46,7 @@ def _method(now: Settings) -> None:
         for index, (name, (label, labels)) in enumerate(FIELDS.items()):
             value = getattr(now, name)
             names = {value: value} | dict(zip(CHOICES[name], labels, strict=True))
-            fixed = now.commercial and name in ("editor", "generator", "procedure")
+            fixed = now.commercial and name in ("editor", "face_latents", "generator", "procedure")
             changes[name] = columns[index % 4].selectbox(
                 label, names, format_func=names.__getitem__, disabled=fixed, key=f"{name}-{value}"
             )
@@ -56,8 +57,8 @@ def _method(now: Settings) -> None:
             )
             reset = st.form_submit_button("Back to the defaults", type="tertiary")
     if saved or as_paper or reset:
-        chosen = now.changed(changes) if saved else PRESETS["paper" if as_paper else now.profile]
-        retired = choose_settings(session.workspace(), chosen)
+        preset = None if saved else "paper" if as_paper else now.profile
+        _, retired = change_settings(session.workspace(), preset, changes if saved else {})
         text.flash(
             "Saved." + " The model was trained on other features. Train a new one." * retired
         )

@@ -19,13 +19,13 @@ class FaceBox(NamedTuple):
     reason: str | None
 
 
-class Period(NamedTuple):
+class DeliveryPeriod(NamedTuple):
     date: datetime.date
     impressions: int
     clicks: int
 
 
-class Segment(NamedTuple):
+class DeliverySegment(NamedTuple):
     audience: str | None
     placement: str | None
     impressions: int
@@ -47,13 +47,15 @@ def own_details(connection: sa.Connection, ad_id: str) -> dict[str, str]:
     )
 
 
-def delivery_by_date(connection: sa.Connection, ad_id: str) -> list[Period]:
+def delivery_by_date(connection: sa.Connection, ad_id: str) -> list[DeliveryPeriod]:
     day = delivery.c.date
     query = sa.select(day, *_SUMS).where(delivery.c.ad_id == ad_id, day.is_not(None))
-    return [Period(*row) for row in connection.execute(query.group_by(day).order_by(day))]
+    return [DeliveryPeriod(*row) for row in connection.execute(query.group_by(day).order_by(day))]
 
 
-def delivery_by_segment(connection: sa.Connection, ad_id: str) -> list[Segment]:
+def delivery_by_segment(connection: sa.Connection, ad_id: str) -> list[DeliverySegment]:
     segment = delivery.c["audience", "placement"]
     query = sa.select(*segment, *_SUMS).where(delivery.c.ad_id == ad_id).group_by(*segment)
-    return [Segment._make(row) for row in connection.execute(query.order_by(_SUMS[0].desc()))]
+    return [
+        DeliverySegment._make(row) for row in connection.execute(query.order_by(_SUMS[0].desc()))
+    ]

@@ -1,6 +1,5 @@
 """Remove ads, and every row that holds something of them."""
 
-import json
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -8,7 +7,6 @@ import sqlalchemy as sa
 
 from db.bulk import staged_texts
 from db.files import content_hash
-from db.queries.jobs import delete_jobs
 from db.schema.ads import ad_counts, ads, asset_names, creatives, delivery, import_changes
 from db.schema.edits import direction_trials, edits, exported_edits, exports, reviews
 from db.schema.jobs import job_items, jobs
@@ -87,15 +85,6 @@ def remove_job_items(
         fewer = {name: jobs.c[name] - per_job.c[name] for name in counts}
         connection.execute(jobs.update().where(jobs.c.id == per_job.c.job_id).values(fewer))
         connection.execute(job_items.delete().where(*theirs))
-
-
-def remove_questions(
-    connection: sa.Connection, kinds: Collection[str], names: Collection[str]
-) -> None:
-    """Jobs of these kinds whose options name an ad or a hash. Their results hold its pixels."""
-    quoted = [json.dumps(name) for name in names]
-    asked = connection.execute(sa.select(jobs.c.id, jobs.c.options).where(jobs.c.kind.in_(kinds)))
-    delete_jobs(connection, [job.id for job in asked if any(q in job.options for q in quoted)])
 
 
 def _remove_exports(connection: sa.Connection, ad_ids: sa.Select) -> set[str]:

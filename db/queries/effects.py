@@ -25,8 +25,7 @@ class Trial:
 class Searched(NamedTuple):
     category: str | None
     predicted_lift: float  # 0 where the original was kept
-    directions: list[str]
-    coefficients: list[list[float]]
+    changes: dict[str, float]
     simulated: bool
 
 
@@ -37,7 +36,7 @@ def searched_ads(connection: sa.Connection) -> list[Searched]:
         sa.select(
             ads.c.category,
             sa.func.coalesce(edits.c.predicted_lift, 0),
-            *edits.c["directions", "coefficients"],
+            edits.c.changes,
             sa.func.coalesce(models.c.simulated, ads.c.simulated),
         )
         .join_from(edits, ads, ads.c.ad_id == edits.c.ad_id)
@@ -45,10 +44,8 @@ def searched_ads(connection: sa.Connection) -> list[Searched]:
         .where(edits.c.id.in_(newest.group_by(edits.c.ad_id)))
         .where(edits.c.predicted_lift.is_not(None) | (edits.c.verdict == "keep_original"))
     )
-    return [
-        Searched(row[0], row[1], json.loads(row[2] or "[]"), json.loads(row[3] or "[]"), row[4])
-        for row in connection.execute(query)
-    ]
+    rows = connection.execute(query)
+    return [Searched(row[0], row[1], json.loads(row[2]), row[3]) for row in rows]
 
 
 def editable_sample(connection: sa.Connection, limit: int) -> list[str]:

@@ -7,7 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from db.bulk import insert_rows
-from db.queries.reviews import is_approved, reviewed_edits
+from db.queries.variants import is_approved, reviewed_edits
 from db.schema.edits import edits, exported_edits, exports
 
 

@@ -1,6 +1,6 @@
 """Stored features and faces, and the ads that they describe."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -119,3 +119,23 @@ def set_faces(connection: sa.Connection, found: Mapping[str, Sequence[StoredFace
         of_these = creatives.update().where(creatives.c.content_hash == counted.c.hash)
         connection.execute(of_these.values(face_count=counted.c["count"]))
     insert_rows(connection, faces, [vars(face) for each in found.values() for face in each])
+
+
+def vectors_digest(connection: sa.Connection, extractor: str) -> int | None:
+    """Changes whenever a vector comes or goes. A count would miss one of each."""
+    digest = sa.func.bit_xor(sa.func.hash(features.c.content_hash))
+    return connection.scalar(sa.select(digest).where(features.c.extractor == extractor))
+
+
+def vectors_except(
+    connection: sa.Connection, extractor: str, known: Sequence[str], batch: int
+) -> Iterator[tuple[list[str], np.ndarray]]:
+    """Content hashes, and their vectors as the rows of a matrix."""
+    with staged(connection, pa.table({"hash": pa.array(known, pa.string())})) as seen:
+        query = sa.select(features.c.content_hash, features.c.vector).where(
+            features.c.extractor == extractor,
+            ~sa.exists().where(seen.c.hash == features.c.content_hash),
+        )
+        for rows in connection.execute(query).partitions(batch):
+            vectors = np.frombuffer(b"".join(row.vector for row in rows), np.float32)
+            yield [row.content_hash for row in rows], vectors.reshape(len(rows), -1)

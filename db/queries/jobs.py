@@ -1,9 +1,9 @@
 """The job queue."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
@@ -72,17 +72,21 @@ def get_job(connection: sa.Connection, job_id: int) -> Job:
     return found[0]
 
 
-def unfinished_jobs(connection: sa.Connection, kinds: Collection[str]) -> list[Job]:
+def unfinished_jobs(connection: sa.Connection) -> list[Job]:
     """Oldest first."""
-    query = jobs.select().where(jobs.c.kind.in_(kinds), jobs.c.status.in_(UNFINISHED))
-    return _jobs(connection, query.order_by(jobs.c.id))
+    return _jobs(connection, jobs.select().where(jobs.c.status.in_(UNFINISHED)).order_by(jobs.c.id))
 
 
-def recent_jobs(connection: sa.Connection, kinds: Collection[str], limit: int) -> list[Job]:
+def recent_jobs(connection: sa.Connection, limit: int) -> list[Job]:
     """Unfinished jobs in the order they will run, then the newest of the rest."""
-    query = jobs.select().where(jobs.c.kind.in_(kinds), jobs.c.status.not_in(UNFINISHED))
-    finished = _jobs(connection, query.order_by(jobs.c.id.desc()).limit(limit))
-    return unfinished_jobs(connection, kinds) + finished
+    query = jobs.select().where(jobs.c.status.not_in(UNFINISHED)).order_by(jobs.c.id.desc())
+    return unfinished_jobs(connection) + _jobs(connection, query.limit(limit))
+
+
+def newest_job(connection: sa.Connection, kind: str, *, with_result: bool = False) -> Job | None:
+    query = jobs.select().where(jobs.c.kind == kind).order_by(jobs.c.id.desc()).limit(1)
+    found = _jobs(connection, query.where(jobs.c.result.is_not(None)) if with_result else query)
+    return next(iter(found), None)
 
 
 def seconds_per_item(connection: sa.Connection, kind: str) -> float | None:
@@ -162,22 +166,6 @@ def requeue(connection: sa.Connection, job_id: int) -> None:
         .where(jobs.c.id == job_id)
         .values(status="queued", failed=0, reason=None, finished_at=None)
     )
-
-
-def delete_finished(
-    connection: sa.Connection, kinds: Collection[str], *, older_than: timedelta
-) -> Sequence[int]:
-    """Returns their ids."""
-    before = datetime.now(UTC).replace(tzinfo=None) - older_than
-    old = sa.select(jobs.c.id).where(jobs.c.kind.in_(kinds), jobs.c.finished_at < before)
-    delete_jobs(connection, ids := connection.scalars(old).all())
-    return ids
-
-
-def delete_jobs(connection: sa.Connection, ids: Sequence[int]) -> None:
-    if ids:
-        connection.execute(job_items.delete().where(job_items.c.job_id.in_(ids)))
-        connection.execute(jobs.delete().where(jobs.c.id.in_(ids)))
 
 
 def claimed_items(connection: sa.Connection) -> Sequence[sa.Row]:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import pandas as pd
 import sqlalchemy as sa
 
-from db.queries import reviews
+from db.queries import variants
 from db.schema.ads import ads, creatives, delivery
 from db.schema.edits import edits
 from db.schema.learning import models, predictions
@@ -172,15 +173,42 @@ def _predicted() -> sa.Select:
 
 def _newest_edit() -> sa.Select:
     query = sa.select(*edits.c["ad_id", "verdict", "predicted_lift"])
-    return query.join_from(edits, ads, reviews.of_this_picture).where(reviews.is_newest)
+    return query.join_from(edits, ads, variants.of_this_picture).where(
+        variants.is_newest, ~variants.is_own
+    )
 
 
 def _review_states() -> sa.Select:
     states = {
-        "pending": reviews.is_newest & reviews.is_pending,
-        "approved": reviews.is_approved,
-        "rejected": reviews.standing.c.decision == "rejected",
+        "pending": variants.is_newest & variants.is_pending,
+        "approved": variants.is_approved,
+        "rejected": variants.standing.c.decision == "rejected",
     }
     state = sa.case(*((sa.func.bool_or(holds), name) for name, holds in states.items()))
-    query = sa.select(edits.c.ad_id, state.label("review")).select_from(reviews.reviewed_edits)
+    query = sa.select(edits.c.ad_id, state.label("review")).select_from(variants.reviewed_edits)
     return query.group_by(edits.c.ad_id)
+
+
+def counted_ads(connection: sa.Connection) -> pd.DataFrame:
+    """The most shown first."""
+    found = connection.execute(_counted().order_by(sa.desc("impressions"), ads.c.ad_id))
+    return pd.DataFrame(found.all(), columns=list(found.keys()))
+
+
+def counted_ads_digest(connection: sa.Connection) -> int | None:
+    """Changes whenever `counted_ads` does, and is far cheaper."""
+    return connection.scalar(sa.select(sa.func.bit_xor(sa.func.hash(*_counted().subquery().c))))
+
+
+def _counted() -> sa.Select:
+    impressions = sa.func.sum(delivery.c.impressions).label("impressions")
+    clicks = sa.func.sum(delivery.c.clicks).label("clicks")
+    totals = sa.select(delivery.c.ad_id, impressions, clicks).group_by(delivery.c.ad_id).subquery()
+    return (
+        sa.select(
+            *ads.c["ad_id", "creative_hash", "category", "campaign", "simulated"],
+            *totals.c["impressions", "clicks"],
+        )
+        .join_from(ads, totals, totals.c.ad_id == ads.c.ad_id)
+        .where(ads.c.creative_hash.is_not(None), totals.c.impressions > 0)
+    )

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from db.queries import reviews
+from db.queries import variants
 from db.schema.ads import ads, asset_names, creatives, delivery
 from db.schema.edits import edits, exported_edits
 from db.schema.learning import models
 
 
 @dataclass(frozen=True)
-class Standing:
+class WorkStanding:
     ads: int
     simulated: int
     unpaired: int  # ads with no picture, unless this is a library of titles alone
@@ -28,7 +28,7 @@ class Standing:
     exported: int
 
 
-def standing(connection: sa.Connection) -> Standing:
+def standing(connection: sa.Connection) -> WorkStanding:
     count, has_faces = sa.func.count(), creatives.c.face_count > 0
     unpaired = ads.c.creative_hash.is_(None) & (
         ads.c.asset.is_not(None) | sa.exists(asset_names.c.name)
@@ -45,10 +45,10 @@ def standing(connection: sa.Connection) -> Standing:
     sent = edits.c.id.in_(sa.select(exported_edits.c.edit_id))
     of_edits = sa.select(
         edited_ads,
-        edited_ads.filter(reviews.is_newest & reviews.is_pending),
-        edited_ads.filter(reviews.is_approved),
-        edited_ads.filter(reviews.is_last_approved & ~sent),
+        edited_ads.filter(variants.is_newest & variants.is_pending),
+        edited_ads.filter(variants.is_approved),
+        edited_ads.filter(variants.is_last_approved & ~sent),
         edited_ads.filter(sent),
-    ).select_from(reviews.reviewed_edits)
+    ).select_from(variants.reviewed_edits)
     queries = (of_ads, of_delivery, of_model.where(models.c.active), of_edits)
-    return Standing(*(value for query in queries for value in connection.execute(query).one()))
+    return WorkStanding(*(value for query in queries for value in connection.execute(query).one()))

@@ -16,7 +16,13 @@ def read_settings(connection: sa.Connection) -> Settings:
 def settings_by_model(connection: sa.Connection) -> dict[int, Settings]:
     """Those that each model was trained under."""
     rows = connection.execute(sa.select(models.c.id, models.c.report))
-    return {row.id: Settings(**json.loads(row.report).get("settings", {})) for row in rows}
+    found = {}
+    for row in rows:
+        named = json.loads(row.report).get("settings", {})
+        # Released reports leave it to the profile to say what read the faces.
+        latents = "resnet" if named.get("profile") == "commercial" else "generator"
+        found[row.id] = Settings(**{"face_latents": latents} | named)
+    return found
 
 
 def write_settings(connection: sa.Connection, chosen: Settings) -> None:

@@ -1,4 +1,4 @@
-"""Edits, the decisions people made about them, and what was exported."""
+"""Variants, the decisions people made about them, and what was exported."""
 
 import sqlalchemy as sa
 
@@ -10,7 +10,7 @@ edits = sa.Table(
     id_column(),
     sa.Column("ad_id", sa.Text, nullable=False),
     sa.Column("source_hash", sa.Text),  # null for an ad with no picture
-    sa.Column("creative_hash", sa.Text),  # the edited picture; null when the original is kept
+    sa.Column("creative_hash", sa.Text),  # the variant's picture; null when the original is kept
     sa.Column("model_id", sa.Integer),
     sa.Column("verdict", sa.Text, nullable=False),
     sa.Column("reason", sa.Text),
@@ -18,12 +18,16 @@ edits = sa.Table(
     sa.Column("low", sa.Double),
     sa.Column("high", sa.Double),
     sa.Column("editor", sa.Text),
-    sa.Column("directions", sa.Text),  # JSON: their names
+    sa.Column("directions", sa.Text),  # JSON: a face edit's, by name
     sa.Column("coefficients", sa.Text),  # JSON: one list for each face
     sa.Column("seed", sa.BigInteger),
     sa.Column("identity_distance", sa.Double),
     sa.Column("origin", sa.Text, nullable=False, server_default="search"),  # or manual
     created_at_column(),
+    sa.Column("kind", sa.Text),  # face, own or headline
+    sa.Column("changes", sa.Text),  # JSON: by name
+    sa.Column("headline", sa.Text),  # null: the ad's own
+    sa.Column("key", sa.Text),  # ends its name on a platform; null when the original is kept
 )
 
 # The audit trail. Rows are only ever added: an edit's last row is its standing decision.

@@ -4,9 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from adsee_engine.cli.main import main
-from adsee_engine.workflows.background.worker import run_next
-from adsee_engine.workflows.demo.clicks import add_demo_click_model
-from tests.prediction.clicks.made_up_logs import counts
+from adsee_engine.jobs.worker import run_next
+from adsee_engine.workflows.demo import add_demo_click_model
+from tests.prediction.placement.made_up_logs import counts
 from tests.samples import add_ad, rows, write
 from tests.workflows.click_library import add_grey_ads, grey
 

@@ -12,7 +12,7 @@ from adsee_engine.cli.main import main
 from adsee_engine.settings import PRESETS
 from adsee_engine.weights import catalogue, fetch
 from adsee_engine.weights.device import device
-from adsee_engine.workflows.doctor import machine
+from adsee_engine.workflows import doctor as tmpdoc
 from tests.db.stored_workspace import restored
 from tests.samples import add_ad, rows, write
 
@@ -49,8 +49,8 @@ def test_a_new_machine_has_no_fault_and_hears_which_models_it_needs(doctor, tmp_
 
 
 def test_each_preset_needs_its_own_models():
-    assert all(model.commercial for model in machine.needed_models(PRESETS["commercial"]))
-    paper = set(machine.needed_models(PRESETS["paper"]))
+    assert all(model.commercial for model in tmpdoc.needed_models(PRESETS["commercial"]))
+    paper = set(tmpdoc.needed_models(PRESETS["paper"]))
     assert set(catalogue.CATALOGUE) - paper == {catalogue.MOBILESTYLEGAN, catalogue.MINILM}
 
 

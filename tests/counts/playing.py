@@ -8,11 +8,10 @@ import sqlalchemy as sa
 
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.experiments.planning import Plan
-from adsee_engine.simulation.export_runs import awkward_run, plain_run
-from adsee_engine.simulation.exports import headers
+from adsee_engine.simulation.exports import awkward_run, headers, plain_run
 from adsee_engine.tables import ChoiceNeededError
+from adsee_engine.workflows import experiments
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.measuring import experiments
 
 TOTALS = "SELECT sum(impressions), sum(clicks), round(100 * sum(spend)), sum(conversions) FROM {}"
 MOST_CENTS = 25

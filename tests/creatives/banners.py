@@ -8,7 +8,7 @@ import zlib
 
 from PIL import Image
 
-from adsee_engine.simulation import swf
+from adsee_engine.simulation import banners
 from tests.samples import picture, saved
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 128, 0), (0, 0, 255), (255, 255, 255)
@@ -24,7 +24,7 @@ def words(*numbers):
 
 
 def movie(*tags, frames=1):
-    return swf.movie(SIZE, [*tags, *[swf.SHOW_FRAME] * frames])
+    return banners.movie(SIZE, [*tags, *[banners.SHOW_FRAME] * frames])
 
 
 def recompressed(data, signature):
@@ -36,60 +36,64 @@ def recompressed(data, signature):
 
 
 def clip(character, *tags):
-    return swf.tag(39, words(character, tags.count(swf.SHOW_FRAME)) + b"".join(tags) + b"\0\0")
+    return banners.tag(
+        39, words(character, tags.count(banners.SHOW_FRAME)) + b"".join(tags) + b"\0\0"
+    )
 
 
 def font(character, letters, code=48):
     """Every glyph is a full square. The first kind of font keeps its letters in a second tag."""
-    glyph, count = swf.outline(*[1024 * (20 if code == 75 else 1)] * 2), len(letters)
+    glyph, count = banners.outline(*[1024 * (20 if code == 75 else 1)] * 2), len(letters)
     codes = words(*map(ord, letters))
     if code == 10:
         table = words(*(2 * count + n * len(glyph) for n in range(count)))
-        info = swf.tag(62, b"\x01F\x01\0" + codes, character=character)
-        return swf.tag(10, table + glyph * count, character=character) + info
+        info = banners.tag(62, b"\x01F\x01\0" + codes, character=character)
+        return banners.tag(10, table + glyph * count, character=character) + info
     table = words(*(2 * count + 2 + n * len(glyph) for n in range(count + 1)))
     data = b"\x04\0\x01F" + words(count) + table + glyph * count + codes
-    return swf.tag(code, data, character=character)
+    return banners.tag(code, data, character=character)
 
 
 def static_text(character, font_id, *lines):
     """In blue, 10 pixels high. Each line is a list of glyph numbers."""
-    data = swf.rectangle(SIZE) + swf.matrix() + b"\x08\x10"
+    data = banners.rectangle(SIZE) + banners.matrix() + b"\x08\x10"
     for row, line in enumerate(lines):
         data += b"\x8f" + words(font_id) + bytes(BLUE) + words(0, 300 * row, 200)
-        data += bytes([len(line)]) + swf.bits(*(f for n in line for f in ((n, 8), (240, 16))))
-    return swf.tag(11, data + b"\0", character=character)
+        data += bytes([len(line)]) + banners.bits(*(f for n in line for f in ((n, 8), (240, 16))))
+    return banners.tag(11, data + b"\0", character=character)
 
 
 def lossless(code, kind, rows, table=None, width=3):
     header = bytes([kind]) + words(width, len(rows)) + (bytes([len(table) - 1]) if table else b"")
-    return swf.tag(code, header + zlib.compress(b"".join([*(table or []), *rows])), character=1)
+    return banners.tag(code, header + zlib.compress(b"".join([*(table or []), *rows])), character=1)
 
 
 def with_opacity(code, data, opacity):
     header = struct.pack("<I", len(data)) + (b"\0\0" if code == 90 else b"")
-    return swf.tag(code, header + data + zlib.compress(opacity), character=1)
+    return banners.tag(code, header + data + zlib.compress(opacity), character=1)
 
 
 def full_movie():
     """One of nearly everything: 2 clips, 3 shapes, 2 fonts, 1 button, 2 pictures and a sound."""
     stops = b"\x02\0\xff\0\0\xff\0\0\xff"
-    styles = b"\x01\x10" + swf.matrix() + stops + b"\x01" + words(40) + bytes(GREEN)
+    styles = b"\x01\x10" + banners.matrix() + stops + b"\x01" + words(40) + bytes(GREEN)
     return movie(
-        swf.tag(9, bytes(WHITE)),
+        banners.tag(9, bytes(WHITE)),
         lossless(20, 3, [b"\0\1\0\0"] * 2, [bytes(RED), bytes(BLUE)]),
-        swf.tag(21, saved(picture(), "JPEG"), character=2),
-        swf.box(3, (30, 20), 2),
-        swf.box(4, (10, 10), "red"),
-        swf.tag(2, swf.rectangle(SIZE) + styles + swf.outline(400, 400), character=5),
+        banners.tag(21, saved(picture(), "JPEG"), character=2),
+        banners.box(3, (30, 20), 2),
+        banners.box(4, (10, 10), "red"),
+        banners.tag(2, banners.rectangle(SIZE) + styles + banners.outline(400, 400), character=5),
         font(6, "Fre"),
         font(7, "now", code=10),
         static_text(8, 6, [0, 1, 2, 2]),
-        swf.text_field(9, "Click here", SIZE, 10, "black"),
-        swf.button(10, face=4),
-        clip(11, swf.place(3), swf.SHOW_FRAME, swf.place(5, 30), swf.SHOW_FRAME),
-        clip(12, swf.place(11), swf.place(8), swf.tag(19, b"\0" * 8), swf.SHOW_FRAME),
-        *(swf.place(character) for character in (9, 10, 12)),
+        banners.text_field(9, "Click here", SIZE, 10, "black"),
+        banners.button(10, face=4),
+        clip(11, banners.place(3), banners.SHOW_FRAME, banners.place(5, 30), banners.SHOW_FRAME),
+        clip(
+            12, banners.place(11), banners.place(8), banners.tag(19, b"\0" * 8), banners.SHOW_FRAME
+        ),
+        *(banners.place(character) for character in (9, 10, 12)),
         frames=48,
     )
 

@@ -14,8 +14,8 @@ from collections import Counter
 from pathlib import Path
 
 from adsee_engine.creatives import decode
+from adsee_engine.creatives.creative import signature_of
 from adsee_engine.creatives.flash.movie import unpack
-from adsee_engine.creatives.signatures import signature_of
 from adsee_engine.errors import InputError
 from tests.creatives.banners import full_movie, recompressed
 

@@ -6,7 +6,7 @@ import pytest
 
 from adsee_engine.creatives import decode, read_file
 from adsee_engine.creatives.creative import RichMedia
-from adsee_engine.creatives.html5.bundle import Bundle
+from adsee_engine.creatives.html5.bundle import BannerFiles
 from adsee_engine.creatives.html5.drawing import draw
 from adsee_engine.creatives.html5.finding import find_banners
 from adsee_engine.creatives.html5.page import Page
@@ -23,7 +23,7 @@ def read(files):
 
 def opened(source, name="index.html", **files):
     files = {key.replace("_", "."): data for key, data in files.items()}
-    return Page(Bundle(name, {name: source, **files}), name="ad.zip")
+    return Page(BannerFiles(name, {name: source, **files}), name="ad.zip")
 
 
 def colours(version, layers=()):

@@ -10,8 +10,8 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from adsee_engine.workflows.serving.serve import serve
-from benchmarks.browser import chromium, find_chromium, settle
+from adsee_engine.workflows.serve import serve
+from tests.dashboard.browser import chromium, find_chromium, settle
 
 PATIENCE_MS = 60_000  # only a failing test waits this long
 

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from adsee_engine.workflows.importing import undo_import
-from benchmarks.browser import choose, settle
 from tests.cli.test_awkward_exports import IMPORTS, STORED, files_and_options
+from tests.dashboard.browser import choose, settle
 from tests.dashboard.gestures import button, drop
 from tests.samples import rows
 

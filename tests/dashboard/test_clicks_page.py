@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from benchmarks.browser import choose, settle
+from tests.dashboard.browser import choose, settle
 from tests.dashboard.gestures import button, drop
-from tests.prediction.clicks.made_up_logs import counts
+from tests.prediction.placement.made_up_logs import counts
 from tests.samples import AWKWARD_TEXTS
 from tests.workflows.click_library import add_grey_ads, grey
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from adsee_engine.prediction.standings import MEASURES
+from adsee_engine.papers.contenders import MEASURES
 from db.queries import jobs as queue
 from tests.dashboard.gestures import button, download
 from tests.workflows.comparable import add_faceless_ads

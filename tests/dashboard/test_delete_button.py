@@ -6,7 +6,7 @@ from tests.samples import add_ad, rows
 
 def button_for_a():
     from dashboard import session
-    from dashboard.components.deleting import delete_button
+    from dashboard.pages.ad import delete_button
     from db.queries.library import get_ads
 
     delete_button(*session.query(get_ads, ("a",)))

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from adsee_engine.counts.ad_names import ad_name
-from benchmarks.browser import choose, settle
+from tests.dashboard.browser import choose, settle
 from tests.samples import AWKWARD_TEXTS, add_ad, add_edit, rows, write
 
 HEADER = (

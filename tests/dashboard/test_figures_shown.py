@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from adsee_engine.prediction.standings import MEASURES
-from adsee_engine.settings import PRESETS
-from adsee_engine.workflows.settings import choose_settings
+from adsee_engine.papers.contenders import MEASURES
+from adsee_engine.settings import DEFAULTS
+from adsee_engine.workflows.settings import change_settings
 from db.queries.models import add_model
 from tests.dashboard.gestures import button
 from tests.samples import add_ad, add_edit
@@ -36,15 +36,15 @@ def test_a_model_shows_every_measure_and_serves_only_under_its_own_settings(
     held_out = {"category_mean": dict.fromkeys(MEASURES, 0.12345)}
     report = {"kind": "category_mean", "informative": False, "ad_count": 40}
     with workspace.write() as connection:
-        report |= {"held_out": held_out, "split_by_campaign": False}
+        report |= {"held_out": held_out, "split_by_campaign": False, "settings": vars(DEFAULTS)}
         add_model(connection, "0" * 64, report, simulated=True)
     page = visit(serve_dashboard(workspace) + "/model")
     page.get_by_text("Every measure").click()
     expect(page.locator("table").first.locator("th")).to_have_text(
         ["Model", *(measure.label for measure in MEASURES.values())]
     )
-    for preset, label in (("commercial", "Needs other settings"), ("standard", "Use this one")):
-        choose_settings(workspace, PRESETS[preset])
+    for preset, label in (("paper", "Needs other settings"), ("standard", "Use this one")):
+        change_settings(workspace, preset)
         page.reload()
         expect(button(page, label)).to_be_enabled(enabled=preset == "standard")
     button(page, "Use this one").click()

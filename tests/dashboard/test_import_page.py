@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from benchmarks.browser import choose, settle
 from db.files import content_hash
+from tests.dashboard.browser import choose, settle
 from tests.dashboard.gestures import button, drop
 from tests.samples import add_ad, picture, rows, saved
 

@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 from adsee_engine.features.multimedia.names import NAMES
 from adsee_engine.features.record import WIDTHS, extractor
-from adsee_engine.workflows.library.insights import insights_of, read_library
-from benchmarks.browser import choose
+from adsee_engine.workflows.insights import insights_of, read_library
 from db.queries.features import ad_contents, add_vectors
+from tests.dashboard.browser import choose
 from tests.samples import AWKWARD_TEXTS, add_ad, saved
 
 TITLE = AWKWARD_TEXTS[1]

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from adsee_engine.settings import PRESETS
 from adsee_engine.workflows.settings import settings_of
-from benchmarks.browser import open_page, settle
+from tests.dashboard.browser import open_page, settle
 from tests.dashboard.gestures import button
 
 
@@ -16,7 +16,7 @@ def test_the_profile_is_offered_on_first_start_and_presets_are_one_click(
     expect(button(page, "Use all of the paper's choices")).to_be_disabled()
     assert settings_of(workspace) == PRESETS["commercial"]
 
-    page.get_by_text("Research or evaluation").click()
+    page.get_by_text("Any work").click()
     button(page, "Use all of the paper's choices").click()
     expect(page.get_by_text("Saved.")).to_be_visible()
     assert settings_of(workspace) == PRESETS["paper"]

@@ -12,8 +12,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.serving.sign_in import read_sign_in
-from benchmarks.browser import open_page
+from adsee_engine.workflows.serve import read_sign_in
+from tests.dashboard.browser import open_page
 from tests.dashboard.identity_provider import IdentityProvider
 from tests.samples import add_ad, add_edit, rows, write
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from adsee_engine.creatives import decode
 from adsee_engine.simulation.ads import made_up_ad
 from adsee_engine.simulation.audience import Audience
-from benchmarks.browser import open_page, settle
+from tests.dashboard.browser import open_page, settle
 from tests.dashboard.gestures import button, download, drop
 from tests.samples import AWKWARD_TEXTS, rows, saved
 
@@ -124,7 +124,7 @@ def test_the_whole_loop(workspace, serve_dashboard, visit):
     open_page(page, "What edits do")
     appears("Predicted from simulated clicks")
     page.get_by_role("tab", name="Measured in tests").click()
-    appears("Lift for one unit along each direction")
+    appears("Lift for one unit of each change")
     page.get_by_role("tab", name="See a direction").click()
     appears("the guard would refuse the ends")
 

@@ -8,11 +8,12 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from adsee_engine.workflows.background import jobs
+from adsee_engine.jobs import queue as jobs
+from adsee_engine.workflows import review
+from adsee_engine.workflows.enhance import Enhance
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.reviewing import review
-from benchmarks.browser import choose, open_page, settle
 from db.queries import jobs as queue
+from tests.dashboard.browser import choose, open_page, settle
 from tests.dashboard.gestures import button, download, drop
 from tests.samples import AWKWARD_TEXTS, add_ad, add_edit, picture, rows, saved, write
 
@@ -158,7 +159,7 @@ def test_awkward_text_shows_as_typed_on_every_page_and_stays_text_in_downloads(
         for typed in AWKWARD_TEXTS:
             add_ad(workspace, typed, title=typed, campaign=typed)
             add_edit(workspace, typed)
-        job_id = jobs.enqueue(workspace, "enhance", AWKWARD_TEXTS)
+        job_id = jobs.enqueue(workspace, Enhance(), AWKWARD_TEXTS)
         for item in queue.items_of(connection, job_id, "waiting", 99):
             queue.record_batch(connection, job_id, [item], failure=f"Because {item.item}")
         queue.set_status(connection, job_id, "done")
@@ -213,7 +214,7 @@ def test_a_decision_that_someone_else_has_ruled_out_is_explained(workspace, serv
 
 
 def test_jobs_can_be_cancelled_and_retried(workspace, no_batch_work, serve_dashboard, visit):
-    jobs.enqueue(workspace, "enhance", ["a", "b"])
+    jobs.enqueue(workspace, Enhance(), ["a", "b"])
     page = visit(serve_dashboard(workspace) + "/jobs")
     button(page, "Cancel").click()
     expect(page.get_by_text("Cancelled")).to_be_visible()

@@ -6,7 +6,6 @@ colours, and its counts, vectors and one row of `faces` are made up.
 
 import shutil
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,21 +15,21 @@ from adsee_engine.counts.logs import read_log
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.features.record import PICTURE_PARTS, WIDTHS, extractor
-from adsee_engine.prediction.clicks.reading import read_click_log
-from adsee_engine.settings import DEFAULTS
-from adsee_engine.workflows.background import jobs
+from adsee_engine.jobs import queue
+from adsee_engine.prediction.placement.reading import read_click_log
+from adsee_engine.workflows import review
 from adsee_engine.workflows.backup import back_up, restore_backup
-from adsee_engine.workflows.clicks.logs import store_log
+from adsee_engine.workflows.experiments import start_with_log
+from adsee_engine.workflows.export import export_approved
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.learning.starting import title_hash, train_here
-from adsee_engine.workflows.measuring.experiments import start_with_log
-from adsee_engine.workflows.reviewing import review
-from adsee_engine.workflows.reviewing.export import export_approved
-from adsee_engine.workflows.settings import choose_settings
+from adsee_engine.workflows.read_ads import ReadAds, title_hash
+from adsee_engine.workflows.settings import change_settings
+from adsee_engine.workflows.train import train_here
+from adsee_engine.workflows.train_placement import TrainOnLog, store_log
 from db.migrations import revisions
 from db.queries.effects import Trial, add_trials
 from db.queries.features import StoredFace, ad_contents, add_vectors, set_faces
-from db.queries.reviews import get_edit
+from db.queries.variants import get_variant
 from db.workspace import Workspace
 from tests.samples import add_edit, picture, saved, write
 
@@ -46,7 +45,7 @@ def restored(folder, revision=None):
 
 
 def fill(workspace, scratch):
-    choose_settings(workspace, replace(DEFAULTS, editor="mesh"))
+    change_settings(workspace, changes={"editor": "mesh"})
     import_ads(workspace, [_ads_table(scratch)], simulated=True)
     _add_features(workspace)
     model_id = train_here(workspace)["model_id"]
@@ -57,19 +56,17 @@ def fill(workspace, scratch):
     shutil.rmtree(workspace.folder / "signing")  # a private key, even a worthless one
     with workspace.write() as connection:
         add_trials(connection, [Trial(model_id, EDITED_AD, "smile", 0.5, 0.02)])
-        edit = get_edit(connection, edit_id)
+        edit = get_variant(connection, edit_id)
     names = [
         ad_name(EDITED_AD, ORIGINAL, edit.source_hash),
-        ad_name(EDITED_AD, EDITED, edit.creative_hash),
+        ad_name(EDITED_AD, EDITED, edit.key),
     ]
     counts = "ad_name,impressions,clicks\n{},10000,200\n{},10000,250".format(*names)
     log = read_log([write(scratch / "test.csv", counts)], ReadOptions())
     start_with_log(workspace, "Spring", Plan(random_split=True), log, simulated=True)
     shown = read_click_log([scratch / "ads.csv"], ReadOptions())
-    jobs.run_here(
-        workspace, "click_model", options={"log": store_log(workspace, shown, simulated=True)}
-    )
-    jobs.enqueue(workspace, "features", [EDITED_AD, "ad-01"])  # left for whoever opens it
+    queue.run_here(workspace, TrainOnLog(store_log(workspace, shown, simulated=True)))
+    queue.enqueue(workspace, ReadAds(), [EDITED_AD, "ad-01"])  # left for whoever opens it
 
 
 def _ads_table(folder):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from adsee_engine.features.record import WIDTHS, extractor
-from adsee_engine.workflows.library.similar import similar_pictures
-from adsee_engine.workflows.reviewing import review
+from adsee_engine.workflows import review
+from adsee_engine.workflows.similar import similar_pictures
 from db.bulk import insert_rows
 from db.queries.library import AdFilter, count_ads, find_ads, get_ads
 from db.queries.overview import standing

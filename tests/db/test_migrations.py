@@ -1,17 +1,27 @@
+import pkgutil
 import subprocess
 import sys
 import zipfile
 
 import duckdb_sqlalchemy.alembic_impl  # noqa: F401  (registers DuckDB with Alembic)
+import pytest
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 
 from adsee_engine.counts.options import ReadOptions
+from adsee_engine.features.record import extractor
+from adsee_engine.jobs.queue import KINDS
+from adsee_engine.settings import DEFAULTS
+from adsee_engine.workflows import experiments
+from adsee_engine.workflows.compare import CompareModels
+from adsee_engine.workflows.effects import TryDirections
+from adsee_engine.workflows.enhance import Enhance
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.measuring import experiments
+from adsee_engine.workflows.settings import settings_of
 from db import migrations
 from db.queries.experiments import loads_of
+from db.queries.jobs import unfinished_jobs
 from db.workspace import DATABASE_NAME, Workspace
 from tests.db.stored_workspace import ADS, KEPT
 from tests.samples import rows, write
@@ -112,3 +122,34 @@ def test_a_process_killed_as_it_ends_an_upgrade_loses_nothing(tmp_path):
     assert subprocess.run([sys.executable, "-c", DIE_AFTER_THE_COMMIT, tmp_path]).returncode == 9
     assert rows(Workspace(tmp_path), "SELECT sum(impressions) FROM ad_counts") == [(ADS * 8000,)]
     assert [path.name for path in tmp_path.glob("adsee.*")] == [DATABASE_NAME]
+
+
+@pytest.mark.parametrize(
+    ("stored", "editor", "latents"),
+    [
+        ({}, "generator", "face_latents@2"),
+        ({"editor": "mesh"}, "mesh", "face_latents@2"),
+        ({"profile": "commercial", "editor": "mesh"}, "mesh", "face_latents@2+resnet+max+off"),
+    ],
+)
+def test_an_older_workspace_keeps_its_editor_and_its_features(tmp_path, stored, editor, latents):
+    inserts = (f"INSERT INTO settings VALUES {pair}" for pair in stored.items())
+    settings = settings_of(upgraded(tmp_path, "0005", *inserts))
+    assert (settings.editor, extractor("face_latents", settings)) == (editor, latents)
+    assert settings_of(Workspace(tmp_path / "new", create=True)) == DEFAULTS
+
+
+def test_jobs_that_were_left_waiting_still_have_their_options_and_no_preview_stays(tmp_path):
+    draft = write(tmp_path / "drafts" / "abc-mesh" / "0.safetensors", b"a face")
+    workspace = upgraded(
+        tmp_path,
+        "0005",
+        """INSERT INTO jobs (kind, options, total) VALUES ('preview', '{"ad_id": "a"}', 1),
+        ('compare', '{"seeds": 3, "id": "09af"}', 1), ('trials', '{"procedure": null}', 1),
+        ('enhance', '{"directions": ["smile"], "strength": 0.5, "editor": "mesh"}', 1)""",
+    )
+    with workspace.read() as connection:
+        jobs = unfinished_jobs(connection)
+    works = [pkgutil.resolve_name(KINDS[job.kind].work)(**job.options) for job in jobs]
+    assert works == [CompareModels(3), TryDirections(), Enhance(["smile"], 0.5, editor="mesh")]
+    assert not draft.exists()

@@ -5,25 +5,24 @@ import zipfile
 import duckdb
 import pytest
 
-from adsee_engine.errors import ModelUnavailableError
-from adsee_engine.features.record import extractors
-from adsee_engine.prediction.clicks.library import KnownAd
-from adsee_engine.prediction.clicks.log_file import load_log
-from adsee_engine.workflows.background import jobs
-from adsee_engine.workflows.clicks.scores import score_creatives
-from adsee_engine.workflows.doctor.storage import check_files
+from adsee_engine.jobs import queue
+from adsee_engine.prediction.placement.library import KnownAd
+from adsee_engine.prediction.placement.log import load_log
+from adsee_engine.workflows.doctor import check_files
+from adsee_engine.workflows.experiment_results import experiment_results
+from adsee_engine.workflows.experiments import find_experiment
+from adsee_engine.workflows.export import bundle_bytes, export_approved
 from adsee_engine.workflows.importing import import_ads, undo_import
-from adsee_engine.workflows.learning.features import read_features
-from adsee_engine.workflows.learning.predictors import predictor_in_use
-from adsee_engine.workflows.measuring.experiment_results import experiment_results
-from adsee_engine.workflows.measuring.experiments import find_experiment
-from adsee_engine.workflows.reviewing.export import bundle_bytes, export_approved
+from adsee_engine.workflows.models import predictor_in_use
+from adsee_engine.workflows.read_ads import read_features
+from adsee_engine.workflows.score_placement import score_creatives
 from adsee_engine.workflows.settings import settings_of
+from adsee_engine.workflows.train import Train
 from db.migrations import revisions
 from db.queries.clicks import find_log
 from db.queries.features import ad_contents
 from db.queries.jobs import unfinished_jobs
-from db.queries.reviews import approved_edits
+from db.queries.variants import approved_variants
 from tests.db.stored_workspace import ADS, EDITED_AD, KEPT, TITLE, restored
 from tests.samples import rows, write
 
@@ -40,7 +39,9 @@ def test_every_table_has_rows_and_opening_keeps_every_value(revision, tmp_path):
             columns = ", ".join(f'"{name}"' for name in old.table(table).columns)
             query = f"SELECT {columns} FROM {table} ORDER BY ALL"
             assert old.sql(query).fetchall(), f"{table} is empty"
-            if table != "alembic_version":
+            if table == "settings":  # a later release adds its own
+                assert set(rows(workspace, query)) >= set(old.sql(query).fetchall())
+            elif table != "alembic_version":
                 assert rows(workspace, query) == old.sql(query).fetchall()
     assert [finding.level for finding in check_files(workspace)] == ["ok"]
 
@@ -48,17 +49,18 @@ def test_every_table_has_rows_and_opening_keeps_every_value(revision, tmp_path):
 def test_its_reviews_experiment_log_and_queue_carry_on(revision, tmp_path):
     workspace = restored(tmp_path, revision)
     with workspace.read() as connection:
-        [edit], log = approved_edits(connection), find_log(connection)
-        [waiting] = unfinished_jobs(connection, ["features"])
+        [edit], log = approved_variants(connection), find_log(connection)
+        [waiting] = unfinished_jobs(connection)
     assert (edit.ad_id, edit.title, edit.coefficients) == (EDITED_AD, TITLE, [[0.8, -0.3]])
+    assert (edit.kind, edit.changes) == ("face", {"smile": 0.8, "eyes": -0.3})
     assert settings_of(workspace).editor == "mesh"
     assert load_log(workspace.files.path(log.file_hash)).impressions.sum() == ADS * 8000
     results = experiment_results(workspace, find_experiment(workspace, "Spring"))
     assert results.analysis.comparisons[0].pooled_lift == pytest.approx(0.25)
-    assert results.pictures[EDITED_AD, "edited"].creative_hash == edit.creative_hash
+    assert results.pictures[EDITED_AD, "edited"].variant.id == edit.id
     assert bundle_bytes(workspace, 1).startswith(b"PK")
     assert export_approved(workspace).id == 2
-    assert jobs.enqueue(workspace, "train") == waiting.id + 1
+    assert queue.enqueue(workspace, Train()) == waiting.id + 1
 
 
 def test_next_weeks_export_restates_its_counts_and_can_be_undone(revision, tmp_path):
@@ -73,13 +75,8 @@ def test_next_weeks_export_restates_its_counts_and_can_be_undone(revision, tmp_p
     assert rows(workspace, query) == before
 
 
-def test_its_models_predict_as_they_did_unless_their_features_have_changed(revision, tmp_path):
+def test_its_models_predict_as_they_did(revision, tmp_path):
     workspace = restored(tmp_path, revision)
-    read_by = {name for (name,) in rows(workspace, "SELECT extractor FROM features")}
-    if read_by != set(extractors(settings_of(workspace))):
-        with pytest.raises(ModelUnavailableError, match="other features"):
-            predictor_in_use(workspace)
-        return
     with workspace.read() as connection:
         features = read_features(connection, ad_contents(connection))
     then = [

@@ -14,10 +14,10 @@ from alembic.migration import MigrationContext
 
 import db.schema
 from adsee_engine.errors import WorkspaceError
-from benchmarks.faulting.victims import commands
 from db.files import write_atomically
 from db.schema.ads import ads
 from db.workspace import Workspace
+from tests.faults.victims import commands
 from tests.samples import add_ad, rows
 
 COUNT_UP = """

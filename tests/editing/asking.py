@@ -1,16 +1,21 @@
+from typing import Any
+
 import numpy as np
 
-from adsee_engine.editing.choice import actor_for
-from adsee_engine.editing.editor import FaceEditor
-from adsee_engine.faces.find import find_faces
+from adsee_engine.creatives import Creative
 from adsee_engine.faces.names import MEASURES
 from adsee_engine.settings import Settings
 
 
-def changes(**values):
-    """Coefficients for one face."""
-    return np.array([[values.get(name, 0.0) for name in MEASURES]])
+def changes(**values: float) -> np.ndarray:
+    """The sizes for one face."""
+    return np.array([values.get(name, 0.0) for name in MEASURES])
 
 
-def editor_for(pixels, kind="mesh", **options):
-    return FaceEditor(pixels, find_faces(pixels), actor_for(Settings(editor=kind)), **options)
+def still(pixels: np.ndarray, alpha: np.ndarray | None = None) -> Creative:
+    return Creative(pixels, alpha, "PNG", 1, None, pixels, lossless=True)
+
+
+def editor_for(pixels: np.ndarray, kind: str = "mesh", alpha: np.ndarray | None = None) -> Any:
+    settings = Settings(editor=kind)
+    return settings.editor_class()(still(pixels, alpha), settings)

@@ -7,16 +7,16 @@ from hypothesis.strategies import floats
 from PIL import Image, ImageDraw, ImageFont
 
 from adsee_engine.creatives import decode
-from adsee_engine.editing import guard
-from adsee_engine.editing.canvas import SIZE
-from adsee_engine.editing.generator import face_generator
-from adsee_engine.editing.paste import PasteEditor
+from adsee_engine.editing.face import guard
+from adsee_engine.editing.face.canvas import SIZE, canvas_for
 from adsee_engine.errors import EditRefusedError
 from adsee_engine.faces.find import find_faces
-from adsee_engine.faces.measures import mouth_gap
+from adsee_engine.faces.measures import mouth_gap, standard_measures
 from adsee_engine.faces.names import MEASURES
-from benchmarks.dlib_reading import Reading
-from tests.editing.asking import changes, editor_for
+from adsee_engine.papers.paste import PasteEditor
+from adsee_engine.settings import Settings
+from tests.editing.asking import changes, editor_for, still
+from tests.editing.dlib_reading import Reading
 
 SMILE = changes(smile=1)
 
@@ -33,7 +33,7 @@ def either(request, ad_picture):
 
 @pytest.mark.parametrize("name", MEASURES)
 def test_each_direction_moves_the_face_the_asked_way_and_keeps_the_person(either, name):
-    less, more = (either.edit(changes(**{name: sign})) for sign in (-1, 1))
+    less, more = (either.apply(changes(**{name: sign})) for sign in (-1, 1))
     measured = [
         Reading.of(pixels).measures[MEASURES.index(name)]
         for pixels in (less.pixels, either.pixels, more.pixels)
@@ -46,7 +46,7 @@ def test_each_direction_moves_the_face_the_asked_way_and_keeps_the_person(either
 @given(arrays(float, (1, len(MEASURES)), elements=floats(-3, 3)))
 def test_no_edit_touches_a_pixel_outside_the_face_region(either, coefficients):
     editor = either
-    canvas = editor.rigs[0].canvas
+    canvas = canvas_for(editor.faces[0])
     region = np.zeros(editor.pixels.shape[:2], dtype=np.uint8)
     outline = cv2.convexHull(canvas.square.to_picture(canvas.outline(), SIZE).astype(np.int32))
     cv2.fillConvexPoly(region, outline, 1)
@@ -54,24 +54,30 @@ def test_no_edit_touches_a_pixel_outside_the_face_region(either, coefficients):
     assert np.array_equal(editor.render(coefficients)[outside], editor.pixels[outside])
 
 
+def test_a_search_may_not_push_a_face_past_the_natural_range(editor):
+    now = standard_measures(editor.pixels, editor.faces[0])
+    assert [control.high for control in editor.controls] == pytest.approx((2.5 - now).clip(min=0))
+    assert [control.low for control in editor.controls] == pytest.approx((-2.5 - now).clip(max=0))
+
+
 def test_no_change_gives_the_same_pixels(editor):
-    assert np.array_equal(editor.edit(0 * SMILE).pixels, editor.pixels)
+    assert np.array_equal(editor.apply(0 * SMILE).pixels, editor.pixels)
 
 
 @pytest.mark.parametrize("kind", ["generator", "mesh"])
 def test_closed_lips_stay_closed(ad_picture, kind):
     editor = editor_for(ad_picture(2), kind)
-    smiling = find_faces(editor.edit(2 * SMILE).pixels)[0]
+    smiling = find_faces(editor.apply(2 * SMILE).pixels)[0]
     assert max(mouth_gap(smiling.points), mouth_gap(editor.faces[0].points)) < 0.02
 
 
 def test_too_much_is_weakened_and_far_too_much_is_refused(editor, monkeypatch):
-    edit = editor.edit(changes(smile=2, pitch=2, yaw=2))
-    assert 0 < edit.coefficients.max() < 2
+    edit = editor.apply(changes(smile=2, pitch=2, yaw=2))
+    assert 0 < np.max(edit.coefficients) < 2
     assert edit.identity_distance <= guard.MAX_IDENTITY_DISTANCE
     monkeypatch.setattr(guard, "MAX_IDENTITY_DISTANCE", 0.01)
     with pytest.raises(EditRefusedError, match="who it is"):
-        editor.edit(SMILE)
+        editor.apply(SMILE)
 
 
 def test_the_guard_sees_a_change_of_skin_tone(editor):
@@ -84,14 +90,23 @@ def test_the_guard_sees_a_change_of_skin_tone(editor):
 
 def test_each_face_has_its_own_coefficients(ad_picture):
     pair = editor_for(ad_picture(9))
-    changed = (pair.edit(np.vstack([0 * SMILE, SMILE])).pixels != pair.pixels).any(axis=-1)
+    changed = (pair.apply(np.vstack([0 * SMILE, SMILE])).pixels != pair.pixels).any(axis=-1)
     boxes = [face.box for face in pair.faces]
     assert [changed[y : y + h, x : x + w].any() for x, y, w, h in boxes] == [False, True]
 
 
+def test_a_variant_names_each_faces_changes_and_their_mean(ad_picture):
+    variant = editor_for(ad_picture(9)).apply(np.vstack([changes(yaw=-0.4), changes(smile=0.6)]))
+    assert variant.changes == {"smile": 0.3, "yaw": -0.2}
+    assert variant.description == [
+        "Face 1: head turned to the picture's left (−0.4).",
+        "Face 2: smiles more (+0.6).",
+    ]
+
+
 def test_a_reduced_copy_renders_the_same_edit(ad_picture):
     large = editor_for(cv2.resize(ad_picture(0), None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC))
-    small = large.reduced(large.faces[0].width / 4)
+    small = large.rigged.scaled(0.25)
     wanted = cv2.resize(
         large.render(SMILE), small.pixels.shape[1::-1], interpolation=cv2.INTER_AREA
     )
@@ -110,33 +125,33 @@ def test_what_lies_over_the_mouth_is_never_bent(editor, covering):
         ImageDraw.Draw(page).regular_polygon((x + 50, y - 15, 24), 6, fill="#1060e0")
     covered = editor_for(np.array(page))
     with pytest.raises(EditRefusedError, match=f"would bend {covering}"):
-        covered.edit(SMILE)
+        covered.apply(SMILE)
     overlay = (covered.pixels != editor.pixels).any(axis=-1)
-    edited = covered.edit(changes(smile=1, eyes=1, brow=1)).pixels
+    edited = covered.apply(changes(smile=1, eyes=1, brow=1)).pixels
     assert np.array_equal(edited[overlay], covered.pixels[overlay])
     assert not np.array_equal(edited, covered.pixels)
 
 
 def test_the_straight_edge_of_a_photo_stays_straight(editor):
-    assert np.array_equal(editor.edit(changes(pitch=-1)).pixels[510:], editor.pixels[510:])
+    assert np.array_equal(editor.apply(changes(pitch=-1)).pixels[510:], editor.pixels[510:])
     edge = round(editor.faces[0].points[152, 1]) + 10
     framed = editor.pixels.copy()
     framed[edge:] = (10, 60, 90)
-    assert np.array_equal(editor_for(framed).edit(changes(pitch=1)).pixels[edge:], framed[edge:])
+    assert np.array_equal(editor_for(framed).apply(changes(pitch=1)).pixels[edge:], framed[edge:])
 
 
 def test_transparent_pixels_are_left_alone(editor):
     alpha = np.full(editor.pixels.shape[:2], 255, dtype=np.uint8)
     alpha[round(editor.faces[0].points[152, 1]) :] = 0
-    edited = editor_for(editor.pixels, alpha=alpha).edit(changes(yaw=1)).pixels
+    edited = editor_for(editor.pixels, alpha=alpha).apply(changes(yaw=1)).pixels
     assert np.array_equal(edited[alpha == 0], editor.pixels[alpha == 0])
 
 
 def test_a_hand_over_the_mouth_stops_that_face_alone(shared):
     path = shared / "data" / "faces" / "scene_3-steps-team.jpg"
     group = editor_for(decode(path.read_bytes(), name=path.name).pixels)
-    assert group.allowed[:, 0].tolist() == [False, False, True, True]
-    assert "a hand" in group.refusals[0]["smile"]
+    assert group.by_face(group.allowed)[:, 0].tolist() == [False, False, True, True]
+    assert "a hand" in group.controls[0].refusal
 
 
 def test_pictures_that_cannot_be_edited_say_why(ad_picture):
@@ -148,5 +163,5 @@ def test_pictures_that_cannot_be_edited_say_why(ad_picture):
 
 
 def test_the_papers_paste_breaks_the_identity_limit_even_with_no_edit(editor):
-    paste = PasteEditor(editor.pixels, editor.faces, face_generator())
-    assert paste.edit(np.zeros((1, 20))).identity_distance > guard.MAX_IDENTITY_DISTANCE
+    paste = PasteEditor(still(editor.pixels), Settings(), editor.faces)
+    assert paste.apply(np.zeros((1, 20))).identity_distance > guard.MAX_IDENTITY_DISTANCE

@@ -6,15 +6,15 @@ import pytest
 import torch
 from torch.nn import functional
 
-from adsee_engine.editing.generator import face_generator, to_pixels
-from adsee_engine.editing.inversion import invert, match_appearance
-from adsee_engine.editing.mobilestylegan import inverse_haar
-from adsee_engine.editing.preview import generated_face
+from adsee_engine.editing.generator.acting import invert
+from adsee_engine.editing.generator.generator import face_generator, generated_face, to_pixels
+from adsee_engine.editing.generator.mobilestylegan import inverse_haar
 from adsee_engine.faces.align import aligned_crop, ffhq_square
 from adsee_engine.faces.find import find_faces
 from adsee_engine.faces.measures import standard_measures
 from adsee_engine.faces.names import MEASURES, SHAPE_MEASURES
-from adsee_engine.simulation.portraits import seed_latent
+from adsee_engine.papers.paste import match_appearance, sefa_steps
+from adsee_engine.simulation.ads import seed_latent
 from adsee_engine.weights.device import device
 
 GENERATOR = face_generator()
@@ -44,7 +44,7 @@ def test_the_preview_agrees_with_the_full_render():
 
 
 def test_sefas_directions_are_orthogonal_and_strongest_first():
-    steps, styles = GENERATOR.sefa_steps, functional.normalize(GENERATOR.network.style_weights())
+    steps, styles = sefa_steps(GENERATOR), functional.normalize(GENERATOR.network.style_weights())
     assert (steps @ steps.T).cpu().numpy() == pytest.approx(np.eye(20), abs=1e-5)
     strengths = (styles @ steps.T).norm(dim=0)
     assert (strengths.diff() < 0).all()
@@ -79,7 +79,7 @@ def test_inversion_matches_the_shape_and_then_the_colours(ad_picture):
 def test_the_networks_import_on_a_bare_gpu_machine():
     code = (
         "import sys; sys.modules.update(dict.fromkeys(['dlib', 'duckdb', 'streamlit']));"
-        "import adsee_engine.editing.inversion, adsee_engine.features.pictures,"
-        "adsee_engine.prediction.autoint"
+        "import adsee_engine.editing.generator.acting, adsee_engine.features.pictures,"
+        "adsee_engine.prediction.creative.networks"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

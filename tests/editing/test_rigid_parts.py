@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from adsee_engine.editing import guard
-from adsee_engine.editing.canvas import SIZE
-from adsee_engine.editing.eyes import IRIS_RADIUS, looking_at
-from adsee_engine.editing.frames import with_rigid_frame
-from adsee_engine.editing.rig import render, rig_from_bytes, rig_to_bytes
+from adsee_engine.editing.face import guard
+from adsee_engine.editing.face.canvas import SIZE, canvas_for
+from adsee_engine.editing.face.eyes import IRIS_RADIUS, looking_at
+from adsee_engine.editing.face.motion import with_rigid_frame
+from adsee_engine.editing.face.rig import RiggedPicture
 from adsee_engine.faces import points as at
 from adsee_engine.faces.find import find_faces
 from adsee_engine.faces.measures import UNITS, eye_distance, mouth_gap
@@ -29,7 +29,9 @@ def sources(editor, coefficients, places):
     corner = places.mean(axis=0).round() - 128
     rows, columns = np.indices(editor.pixels.shape[:2])
     ramps = np.dstack([columns - corner[0], rows - corner[1], 0 * rows + 128])
-    moved = render(ramps.clip(0, 255).astype(np.uint8), editor.rigs, coefficients)
+    moved = RiggedPicture(ramps.clip(0, 255).astype(np.uint8), editor.rigged.rigs).render(
+        coefficients
+    )
     x, y, level = moved[tuple(places.round().astype(int).T[::-1])].T.astype(float)
     return np.column_stack([x, y]) * 128 / level[:, None] + corner - places.round()
 
@@ -73,7 +75,7 @@ def test_a_face_that_looks_away_is_turned_back_to_the_camera_or_towards_a_place(
 
 @pytest.mark.parametrize("direction", ["smile", "brow", "pitch"])
 def test_a_frame_of_glasses_moves_as_one(editor, direction):
-    canvas, loose = editor.rigs[0].canvas, editor.rigs[0].motions[direction].flow
+    canvas, loose = canvas_for(editor.faces[0]), editor.rigged.rigs[0].motions[direction].flow
     corners = canvas.points[[33, 263], :2]
     rim = np.array(
         [
@@ -91,20 +93,14 @@ def test_a_frame_of_glasses_moves_as_one(editor, direction):
 
 
 def test_light_stays_within_the_limit_on_skin_tone_however_much_is_asked(editor):
-    face, edit = editor.faces[0], editor.edit(changes(light=3))
+    face, edit = editor.faces[0], editor.apply(changes(light=3))
     shift = guard.drift(guard.likeness(editor.pixels, face), edit.pixels, face).skin_shift
     assert 0.5 < shift <= guard.MAX_SKIN_SHIFT
-
-
-def test_a_stored_rig_renders_the_same_edit(editor):
-    asked = changes(smile=1, gaze=-1, light=1, yaw=0.5)
-    again = render(editor.pixels, [rig_from_bytes(rig_to_bytes(editor.rigs[0]))], asked)
-    assert cv2.PSNR(again, editor.render(asked)) > 60
 
 
 def test_the_mesh_editor_runs_from_the_command_line_without_torch(ad_picture, tmp_path):
     Image.fromarray(ad_picture(0)).save(tmp_path / "ad.png")
     code = "import sys; sys.modules['torch'] = None; from adsee_engine.cli.main import main; main()"
-    options = "edit ad.png --editor mesh --set smile=1 --look camera -o out.png"
+    options = "edit ad.png --set smile=1 --look camera -o out.png"
     subprocess.run([sys.executable, "-c", code, *options.split()], cwd=tmp_path, check=True)
     assert not np.array_equal(Image.open(tmp_path / "out.png"), ad_picture(0))

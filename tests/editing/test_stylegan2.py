@@ -8,18 +8,18 @@ import pytest
 import torch
 from torch.nn import functional
 
-from adsee_engine.editing import e4e, fitting
-from adsee_engine.editing.acting import GeneratorActor
-from adsee_engine.editing.editor import FaceEditor
-from adsee_engine.editing.fitting import linear_maps, preview_head, samples
-from adsee_engine.editing.generator import MobileGenerator, PaperGenerator, face_generator
-from adsee_engine.editing.paste import PasteEditor
+from adsee_engine.editing.generator import fitting
+from adsee_engine.editing.generator.acting import GeneratorActor, GeneratorEditor
+from adsee_engine.editing.generator.generator import MobileGenerator, face_generator
 from adsee_engine.errors import ModelUnavailableError
 from adsee_engine.faces.align import ffhq_square
 from adsee_engine.faces.find import find_faces
-from adsee_engine.features.face_parts import face_features
+from adsee_engine.features.pictures import face_features
+from adsee_engine.papers import stylegan2
+from adsee_engine.papers.paste import PasteEditor
+from adsee_engine.papers.stylegan2 import PaperGenerator
 from adsee_engine.settings import PRESETS
-from tests.editing.asking import changes
+from tests.editing.asking import changes, still
 
 
 @pytest.fixture(scope="module")
@@ -78,24 +78,20 @@ def test_a_checkpoint_that_would_run_code_is_refused(tmp_path):
     (tmp_path / "cut.pt").write_bytes((tmp_path / "trap.pt").read_bytes()[:200])
     for name in ("trap.pt", "cut.pt"):
         with pytest.raises(ModelUnavailableError, match="holds more than tensors"):
-            e4e.load_checkpoint(tmp_path / name)
+            stylegan2.load_checkpoint(tmp_path / name)
     assert not (tmp_path / "ran").exists()
 
 
 def test_a_generator_is_fitted_once_on_first_use_and_then_edits(tmp_path, monkeypatch, ad_picture):
     """StyleGAN2's own code with few channels and made-up weights, so it shows the path alone."""
     monkeypatch.setenv("ADSEE_MODELS", str(tmp_path))
-    monkeypatch.setattr("adsee_engine.editing.generator.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("adsee_engine.papers.stylegan2.cache_folder", lambda: tmp_path)
     narrow = PaperGenerator()
     narrow._networks = (lambda images: torch.zeros(len(images), 18, 512), _narrow_stylegan2())
     monkeypatch.setattr(fitting, "face_generator", lambda _name: narrow)
-    for module, sizes in (
-        (preview_head, {"_FACES": 4, "_HELD_OUT": 1, "_STEPS": 5}),
-        (samples, {"_COUNT": 16, "_IDENTIFIED": 5}),
-        (linear_maps, {"_SHAPE_COMPONENTS": 4, "_IDENTITY_COMPONENTS": 2}),
-    ):
-        for name, size in sizes.items():
-            monkeypatch.setattr(module, name, size)
+    sizes = {"_FACES": 4, "_HELD_OUT": 1, "_STEPS": 5, "_COUNT": 16, "_IDENTIFIED": 5}
+    for name, size in (sizes | {"_SHAPE_COMPONENTS": 4, "_IDENTITY_COMPONENTS": 2}).items():
+        monkeypatch.setattr(fitting, name, size)
     fitting.fitted_generator("stylegan2")
     monkeypatch.setattr(fitting, "fit_all", None)
     assert fitting.fitted_generator("stylegan2").fitted_folder != MobileGenerator.fitted_folder
@@ -104,12 +100,13 @@ def test_a_generator_is_fitted_once_on_first_use_and_then_edits(tmp_path, monkey
     assert step.abs().sum(dim=1).bool().tolist() == [True] * 7 + [False] * 11
     assert narrow.preview(step[None]).shape == (1, 3, 256, 256)
     pixels, faces = ad_picture(0), find_faces(ad_picture(0))
-    monkeypatch.setattr("adsee_engine.editing.guard.MAX_SHAPE_ERROR", np.inf)
-    monkeypatch.setattr("adsee_engine.editing.inversion._APPEARANCE_STEPS", 2)
-    editor = FaceEditor(pixels, faces, GeneratorActor(narrow))
+    monkeypatch.setattr("adsee_engine.editing.face.guard.MAX_SHAPE_ERROR", np.inf)
+    monkeypatch.setattr("adsee_engine.papers.paste._APPEARANCE_STEPS", 2)
+    monkeypatch.setattr(GeneratorEditor, "actor", lambda *_: GeneratorActor(narrow))
+    editor = GeneratorEditor(still(pixels), PRESETS["paper"], faces)
     assert editor.name == "stylegan2-transfer"
-    assert not np.array_equal(editor.edit(changes(yaw=1)).pixels, pixels)
-    paste = PasteEditor(pixels, faces, narrow)
+    assert not np.array_equal(editor.apply(changes(yaw=1)).pixels, pixels)
+    paste = PasteEditor(still(pixels), PRESETS["paper"], faces)
     assert not np.array_equal(*(paste.render(size * np.eye(20)[:1]) for size in (0, 5)))
 
 
@@ -127,6 +124,6 @@ def _narrow_stylegan2(channels=4):
         shapes |= {f"{name}.noise.weight": (1,), f"{name}.bias": (1, 3, 1, 1)}
     shapes |= {f"noises.noise_{row}": (1, 1, 1, 1) for row in range(17)}
     scales = {name: 100 if name.startswith("style") else 0.2 for name in shapes}
-    return e4e.StyleGan2(
+    return stylegan2.StyleGan2(
         {n: scales[n] * torch.randn(s, generator=random) for n, s in shapes.items()}
     )

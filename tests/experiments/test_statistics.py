@@ -11,7 +11,7 @@ from adsee_engine.experiments.headline import Method, headline
 from adsee_engine.experiments.per_ad import distributions
 from adsee_engine.experiments.planning import Outlook, needs, power_of
 from adsee_engine.experiments.pooled import holm
-from adsee_engine.simulation.experiment import Design
+from adsee_engine.simulation.experiment import SimulatedDesign
 from tests.experiments.records import compare, count, simulated
 
 
@@ -32,14 +32,16 @@ def test_the_headline_is_not_fooled_by_which_ads_were_shown():
 @pytest.mark.parametrize(
     ("design", "method"),
     [
-        (Design(), Method.WITHIN_ADS),
-        (Design(paired=False), Method.BETWEEN_ADS),
+        (SimulatedDesign(), Method.WITHIN_ADS),
+        (SimulatedDesign(paired=False), Method.BETWEEN_ADS),
         (
-            Design(ads=1, days=30, arm_sd=0, median_impressions=10**5, traffic_sd=0.5),
+            SimulatedDesign(ads=1, days=30, arm_sd=0, median_impressions=10**5, traffic_sd=0.5),
             Method.WITHIN_DAYS,
         ),
         (
-            Design(ads=1, days=1, arm_sd=0, day_sd=0, median_impressions=10**5, traffic_sd=0.5),
+            SimulatedDesign(
+                ads=1, days=1, arm_sd=0, day_sd=0, median_impressions=10**5, traffic_sd=0.5
+            ),
             Method.COUNTS,
         ),
     ],
@@ -52,7 +54,7 @@ def test_each_method_covers_the_true_lift_about_95_times_in_100(design, method):
 
 
 def test_looking_every_day_is_safe_with_the_always_valid_interval_only():
-    design = Design(ads=1, days=20, arm_sd=0, median_impressions=10**5, traffic_sd=0.5)
+    design = SimulatedDesign(ads=1, days=20, arm_sd=0, median_impressions=10**5, traffic_sd=0.5)
     ordinary = safe = 0
     for counts in simulated(design, 0.0, runs=200):
         looks = [
@@ -67,14 +69,14 @@ def test_looking_every_day_is_safe_with_the_always_valid_interval_only():
 @pytest.mark.parametrize("paired", [True, False])
 def test_many_small_categories_rarely_give_a_false_finding(paired):
     names, findings = tuple(f"category {number:02}" for number in range(19)), 0
-    for counts in simulated(Design(ads=80, paired=paired), 0.0, runs=200):
+    for counts in simulated(SimulatedDesign(ads=80, paired=paired), 0.0, runs=200):
         found = compare(replace(counts, category=Labels(names, counts.ad.codes % 19)))
         findings += any((segment.adjusted_p_value or 1) < 0.05 for segment in found.categories)
     assert findings <= 16
 
 
 def test_a_category_with_a_real_gain_is_found():
-    (counts,) = simulated(Design(), np.where(np.arange(250) % 5 == 0, 0.5, 0.0))
+    (counts,) = simulated(SimulatedDesign(), np.where(np.arange(250) % 5 == 0, 0.5, 0.0))
     found = compare(replace(counts, category=Labels(tuple("abcde"), counts.ad.codes % 5)))
     assert [segment.name for segment in found.categories if segment.low > 0] == ["a"]
 
@@ -183,7 +185,10 @@ def test_holm_keeps_the_order_of_its_p_values():
 
 def test_the_planner_agrees_with_simulation():
     outlook = Outlook(days=5, lift=0.06)
-    found = [headline(counts, "edited") for counts in simulated(Design(day_sd=0), 0.06, runs=500)]
+    found = [
+        headline(counts, "edited")
+        for counts in simulated(SimulatedDesign(day_sd=0), 0.06, runs=500)
+    ]
     assert np.mean([one.estimate.interval().low > 0 for one in found]) == pytest.approx(
         power_of(outlook), abs=0.06
     )
@@ -202,7 +207,7 @@ def test_the_planner_agrees_with_simulation():
 
 
 def test_the_planner_agrees_with_simulation_over_many_thin_days():
-    design = Design(days=14, median_impressions=70)
+    design = SimulatedDesign(days=14, median_impressions=70)
     found = [headline(counts, "edited") for counts in simulated(design, 0.15, runs=300)]
     assert np.mean([one.estimate.interval().low > 0 for one in found]) == pytest.approx(
         power_of(Outlook(lift=0.15, daily_impressions=5)), abs=0.08
@@ -210,7 +215,7 @@ def test_the_planner_agrees_with_simulation_over_many_thin_days():
 
 
 def test_the_distribution_tests_agree_with_scipy():
-    (counts,) = simulated(Design(traffic_sd=1), 0.2)
+    (counts,) = simulated(SimulatedDesign(traffic_sd=1), 0.2)
     for found in distributions(counts, "edited"):
         reference = stats.ks_2samp(found.control, found.treatment)
         assert found.distance == pytest.approx(reference.statistic)

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from adsee_engine.experiments.counts import Counts, Sides
+from adsee_engine.experiments.counts import ArmPair, Counts
+from adsee_engine.experiments.estimators import unpaired_estimate
 from adsee_engine.experiments.headline import Method, headline
 from adsee_engine.experiments.per_ad import ad_results
-from adsee_engine.experiments.unpaired import unpaired_estimate
-from adsee_engine.simulation.experiment import Design
+from adsee_engine.simulation.experiment import SimulatedDesign
 from tests.experiments.records import compare, count, simulated
 
 DESIGNS = [
@@ -68,7 +68,7 @@ def test_a_ramp_of_two_days_gives_no_lift():
 
 @pytest.mark.parametrize(("ads", "paired", "method"), DESIGNS)
 def test_a_true_lift_is_covered_under_a_ramp(ads, paired, method):
-    design = Design(ads=ads * 3 if ads > 2 else ads, paired=paired, days=10, ramp_days=4)
+    design = SimulatedDesign(ads=ads * 3 if ads > 2 else ads, paired=paired, days=10, ramp_days=4)
     design = replace(design, fading=0.08, median_impressions=50_000, traffic_sd=0.3)
     design = replace(design, arm_sd=0, ad_sd=0.1 if ads > 2 else 0)
     found = [headline(counts, "edited") for counts in simulated(design, 0.2, runs=300)]
@@ -78,7 +78,9 @@ def test_a_true_lift_is_covered_under_a_ramp(ads, paired, method):
 
 
 def test_days_of_a_few_impressions_each_do_not_bias_the_lift():
-    design = Design(ads=400, days=20, median_impressions=40, traffic_sd=0.3, click_rate=0.1)
+    design = SimulatedDesign(
+        ads=400, days=20, median_impressions=40, traffic_sd=0.3, click_rate=0.1
+    )
     found = [headline(counts, "edited").estimate for counts in simulated(design, 0.3, runs=60)]
     assert np.mean([one.lift for one in found]) == pytest.approx(0.3, abs=0.02)
     assert np.mean([one.interval().low < 0.3 < one.interval().high for one in found]) > 0.88
@@ -154,8 +156,8 @@ def test_arms_that_never_ran_together_are_compared_with_a_warning():
 
 
 def test_the_unpaired_jackknife_agrees_with_leaving_each_ad_out():
-    (counts,) = simulated(Design(ads=12, paired=False, traffic_sd=0.5, ramp_days=2), 0.1)
-    cells = Sides.by(counts.first_day * 24 + counts.ad.codes, counts, counts.arm.equals("edited"))
+    (counts,) = simulated(SimulatedDesign(ads=12, paired=False, traffic_sd=0.5, ramp_days=2), 0.1)
+    cells = ArmPair.by(counts.first_day * 24 + counts.ad.codes, counts, counts.arm.equals("edited"))
     days, ads = np.divmod(cells.units, 24)
     left_out = np.array(
         [

@@ -8,7 +8,7 @@ from adsee_engine.faces.align import ffhq_square
 from adsee_engine.faces.find import find_faces
 from adsee_engine.faces.measures import head_frame, shape_measures
 from adsee_engine.faces.square import square_along
-from adsee_engine.simulation.portraits import portrait
+from adsee_engine.simulation.ads import portrait
 
 angles = st.floats(-35, 35)
 

@@ -9,11 +9,11 @@ from PIL import Image
 
 from adsee_engine.creatives import decode
 from adsee_engine.errors import InputError
-from adsee_engine.features import objects, streaming
-from adsee_engine.features.embeddings import embed_texts
+from adsee_engine.features import objects
+from adsee_engine.features import pictures as streaming
+from adsee_engine.features.embeddings import embed_with_minilm
 from adsee_engine.features.multimedia.extract import multimedia_features
-from adsee_engine.features.pictures import picture_features
-from adsee_engine.features.streaming import feature_batches
+from adsee_engine.features.pictures import feature_batches, picture_features
 from adsee_engine.weights.catalogue import DETR
 from adsee_engine.weights.networks import load_network, resized_input
 from tests.samples import picture, saved
@@ -48,8 +48,8 @@ def test_streamed_batches_give_what_one_ad_at_a_time_does(ad_picture, monkeypatc
 
 def test_titles_keep_their_order_whatever_their_lengths():
     titles = ["A much longer headline about tents", "Sale", "夏季大促销"]
-    alone = np.vstack([embed_texts([title]) for title in titles])
-    np.testing.assert_allclose(embed_texts(titles), alone, atol=2e-3)
+    alone = np.vstack([embed_with_minilm([title]) for title in titles])
+    np.testing.assert_allclose(embed_with_minilm(titles), alone, atol=2e-3)
 
 
 def test_the_next_batch_is_decoded_during_this_one_and_no_more(monkeypatch):

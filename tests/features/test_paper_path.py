@@ -6,10 +6,9 @@ import transformers
 
 from adsee_engine.errors import ModelUnavailableError
 from adsee_engine.faces.find import find_faces
-from adsee_engine.features.embeddings import embed_texts
-from adsee_engine.features.face_parts import face_features, pooled
-from adsee_engine.features.persons import isolated, person_masks
+from adsee_engine.features.pictures import face_features, pooled
 from adsee_engine.features.record import extractor, widths
+from adsee_engine.papers.features import isolated, person_masks
 from adsee_engine.settings import CHOICES, PRESETS, Settings
 
 
@@ -23,7 +22,7 @@ def test_faces_pool_by_maximum_by_average_or_side_by_side():
 
 def test_each_way_of_reading_faces_has_its_own_name_values_and_width(ad_picture):
     ways = [Settings(pooling=name) for name in CHOICES["pooling"]]
-    ways += [Settings(person_masks="mediapipe"), PRESETS["commercial"]]
+    ways += [Settings(person_masks="mediapipe"), Settings(face_latents="generator")]
     faces = [find_faces(ad_picture(9))]
     found = [face_features([ad_picture(9)], faces, way)["face_latents"] for way in ways]
     assert [values.shape[1] for values in found] == [widths(way)["face_latents"] for way in ways]
@@ -39,7 +38,7 @@ def test_each_face_keeps_its_own_person_sharp_and_the_other_is_blurred(ad_pictur
         left, top, width, height = face.box
         return cv2.Laplacian(picture[top : top + height, left : left + width], cv2.CV_32F).std()
 
-    for own, (picture, _) in enumerate(isolated(pixels, faces, "mediapipe")):
+    for own, (picture, _) in enumerate(isolated(pixels, faces, PRESETS["paper"])):
         kept = [detail(picture, face) / detail(pixels, face) for face in faces]
         assert kept[own] > 0.9 > 0.4 > kept[1 - own]
 
@@ -68,7 +67,7 @@ def test_a_transformers_instance_model_serves_from_a_folder(tmp_path):
 
 
 def test_bert_chinese_takes_the_maximum_over_real_tokens_only():
-    settings = Settings(text_model="bert-chinese")
-    alone, padded = embed_texts(["好"], settings), embed_texts(["好", "去海边的廉价航班"], settings)
+    embed = Settings(text_model="bert-chinese").part("text_model")
+    alone, padded = embed(["好"]), embed(["好", "去海边的廉价航班"])
     assert padded.shape == (2, 768)
     assert alone[0] == pytest.approx(padded[0], abs=1e-3)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from adsee_engine.features.embeddings import embed_texts
+from adsee_engine.features.embeddings import embed_with_minilm
 from adsee_engine.features.pictures import picture_features
 from adsee_engine.features.record import PICTURE_PARTS, WIDTHS
 
@@ -37,6 +37,6 @@ def test_features_do_not_depend_on_the_rest_of_the_batch(parts, ad_picture):
 
 
 def test_titles_embed_by_meaning_across_languages_and_keep_their_order():
-    vectors = embed_texts(["Cheap flights to the coast", "Soup", "去海边的廉价航班"])
+    vectors = embed_with_minilm(["Cheap flights to the coast", "Soup", "去海边的廉价航班"])
     unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     assert unit[0] @ unit[2] > 0.8 > 0.4 > unit[0] @ unit[1]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from adsee_engine.features.record import WIDTHS, AdFeatures
-from adsee_engine.prediction.outcomes import Outcomes
+from adsee_engine.prediction.creative.outcomes import Outcomes
 
 
 def features(count, seed=0):

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from adsee_engine.prediction.autoint import FIELDS, fit_autoint, fit_network
-from adsee_engine.prediction.base_models import Network
-from adsee_engine.prediction.contenders import BASE_MODELS
+from adsee_engine.papers.contenders import BASE_MODELS
+from adsee_engine.prediction.creative.networks import FIELDS, Network, fit_autoint, fit_network
 
 WIDTHS = {name: 3 + number for number, name in enumerate(FIELDS)}
 # The layer in which each model's own kind of interaction happens.

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 
-from adsee_engine.prediction.binning import Bins
+from adsee_engine.prediction.bins import Bins
 
 
 def squares_within(values, labels):

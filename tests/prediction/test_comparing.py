@@ -6,10 +6,10 @@ import pytest
 from adsee_engine.errors import InputError
 from adsee_engine.features.multimedia.names import NAMES
 from adsee_engine.features.record import WIDTHS, AdFeatures
-from adsee_engine.prediction import comparing
-from adsee_engine.prediction.comparing import chosen, lacking, score
-from adsee_engine.prediction.contenders import CONTENDERS, IMAGE_QUALITY
-from adsee_engine.prediction.design import Design
+from adsee_engine.papers import comparing
+from adsee_engine.papers.comparing import chosen, lacking, score
+from adsee_engine.papers.contenders import CONTENDERS, IMAGE_QUALITY
+from adsee_engine.prediction.creative.design import Design
 from tests.prediction import made_up
 
 ADS = made_up.features(100)

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adsee_engine.prediction.guiding import fit_judge
-from adsee_engine.prediction.outcomes import Outcomes
-from adsee_engine.prediction.quality import quality
-from adsee_engine.prediction.ridge import fit_ridge
+from adsee_engine.prediction.creative.outcomes import Outcomes
+from adsee_engine.prediction.creative.ridge import fit_ridge
+from adsee_engine.prediction.creative.training import quality
+from adsee_engine.prediction.effects.history import fit_uncertainty
 from tests.prediction import made_up
 
 
@@ -22,7 +22,7 @@ def test_targeting_is_not_mistaken_for_taste():
     blocks, scores = {"measures": measures}, []
     for seed in range(100):
         outcomes = made_up.outcomes(0.5 * level, campaign, seed=seed)
-        effect, error = smile_effect(fit_judge(blocks, outcomes))
+        effect, error = smile_effect(fit_uncertainty(blocks, outcomes))
         scores.append(effect / error)
     pooled = fit_ridge(blocks, outcomes.target, outcomes.weights(), prior_sd={"measures": 0.15})
     naive, error = smile_effect(pooled)
@@ -46,14 +46,14 @@ def test_a_mix_of_placements_is_not_mistaken_for_taste():
         campaign=made_up.campaigns(300, 1),
     )
     assert np.corrcoef(measures[:, 0], outcomes.target)[0, 1] > 0.6
-    effect, _ = smile_effect(fit_judge({"measures": measures}, outcomes))
+    effect, _ = smile_effect(fit_uncertainty({"measures": measures}, outcomes))
     assert abs(effect) < 0.03
 
 
 def test_an_ad_that_ran_alone_teaches_the_judge_nothing():
     measures = made_up.features(40).measures
     outcomes = made_up.outcomes(0.3 * measures[:, 0], made_up.campaigns(40, 40))
-    posterior = fit_judge({"measures": measures}, outcomes)
+    posterior = fit_uncertainty({"measures": measures}, outcomes)
     assert smile_effect(posterior) == pytest.approx((0, 0.15), abs=1e-3)
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
 from adsee_engine.features.multimedia.names import FEATURES, NAMES
-from adsee_engine.prediction.associations import Evidence, holm
-from adsee_engine.prediction.insights import Insights
+from adsee_engine.performance.associations import Evidence, holm
+from adsee_engine.performance.insights import Insights
 from adsee_engine.prediction.look_alikes import look_alike_groups
 
 LIBRARIES = {

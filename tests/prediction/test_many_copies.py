@@ -6,8 +6,8 @@ import pytest
 from scipy.sparse.csgraph import connected_components
 
 from adsee_engine.features.record import AdFeatures
-from adsee_engine.prediction import splits
-from benchmarks.made_up_library import appeal, made_up_parts
+from adsee_engine.prediction.creative import splits
+from tests.prediction.made_up_library import appeal, made_up_parts
 
 
 def unit(rows):

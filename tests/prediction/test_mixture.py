@@ -2,7 +2,7 @@ import numpy as np
 from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
-from adsee_engine.prediction.mixture import Mixture
+from adsee_engine.prediction.bins import Mixture
 
 
 def test_separate_looks_become_components_whatever_their_units():

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from adsee_engine.errors import InputError
-from adsee_engine.prediction import paper_training
-from adsee_engine.prediction.autoint import PAPER_FIELDS
-from adsee_engine.prediction.base_models import stored_widths
-from adsee_engine.prediction.design import Design
-from adsee_engine.prediction.paper_training import CREATIVE_RANKING, QQ_AD, train_as_paper
+from adsee_engine.papers import training
+from adsee_engine.papers.training import CREATIVE_RANKING, QQ_AD, train_as_paper
+from adsee_engine.prediction.creative.design import Design
+from adsee_engine.prediction.creative.networks import PAPER_FIELDS, stored_widths
 from tests.prediction import made_up
 
 ADS = made_up.features(500)
@@ -44,13 +43,13 @@ def test_it_sees_only_the_six_features_at_the_librarys_own_sizes(trained):
     ("settings", "sizes"), [(QQ_AD, (320, 80, 100)), (CREATIVE_RANKING, (300, 100, 100))]
 )
 def test_the_split_has_the_papers_shares(settings, sizes, monkeypatch):
-    fit, masks = paper_training.fit_as_paper, []
+    fit, masks = training.fit_as_paper, []
 
     def spy(*arguments, watched, **options):
         masks.append(watched)
         return fit(*arguments, watched=watched, **options)
 
-    monkeypatch.setattr(paper_training, "fit_as_paper", spy)
+    monkeypatch.setattr(training, "fit_as_paper", spy)
     test = train_as_paper(BLOCKS, OUTCOMES, seed=1, settings=replace(settings, epochs=1)).test
     assert ((~masks[0]).sum(), masks[0].sum(), test.sum()) == sizes
 
@@ -70,7 +69,7 @@ def test_the_validation_ads_choose_the_stop():
     mirrored = np.where(watched, 2 * rates.mean() - rates, rates)
     contrary = replace(outcomes, rates=(outcomes.shares * mirrored[:, None]).tocsr())
     early, late = (
-        paper_training.fit_as_paper(
+        training.fit_as_paper(
             blocks, contrary, watched=watched, seed=0, settings=replace(QQ_AD, epochs=epochs)
         )
         for epochs in (1, 5)
@@ -87,7 +86,7 @@ def test_creative_ranking_has_no_text_and_only_resnet():
 
 
 def test_its_fields_alone_restore_it_and_a_rate_below_zero_has_a_log(trained):
-    restored = paper_training.PaperAutoInt(**asdict(trained.model))
+    restored = training.PaperAutoInt(**asdict(trained.model))
     assert (restored.predict(BLOCKS) == trained.model.predict(BLOCKS)).all()
     assert np.isfinite(replace(restored, spread=1e6).predict(BLOCKS)).all()
 

@@ -6,10 +6,10 @@ import torch
 from hypothesis import given
 from hypothesis.strategies import integers
 
-from adsee_engine.prediction import ridge
-from adsee_engine.prediction.design import Design
-from adsee_engine.prediction.model_file import from_bytes, to_bytes
-from adsee_engine.prediction.paper_predictor import train_paper_predictor
+from adsee_engine.papers.training import train_paper_predictor
+from adsee_engine.prediction.creative import ridge
+from adsee_engine.prediction.creative.design import Design
+from adsee_engine.prediction.creative.predictor import from_bytes, to_bytes
 from adsee_engine.settings import PRESETS
 from tests.prediction import made_up
 

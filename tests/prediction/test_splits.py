@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from adsee_engine.features.embeddings import embed_images
 from adsee_engine.features.pictures import fingerprints
 from adsee_engine.features.record import AdFeatures
-from adsee_engine.prediction.splits import copy_groups, deal, held_out_folds
+from adsee_engine.prediction.creative.splits import copy_groups, deal, held_out_folds
 from tests.prediction import made_up
 
 

@@ -3,8 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adsee_engine.prediction.contenders import CONTENDERS, QUESTIONS, REFERENCES
-from adsee_engine.prediction.standings import MEASURES, interval, standings
+from adsee_engine.papers.contenders import (
+    CONTENDERS,
+    MEASURES,
+    QUESTIONS,
+    REFERENCES,
+    interval,
+    standings,
+)
 
 MODELS = QUESTIONS["base_models"]
 LUCK = np.array([0.1, -0.1, 0.2, -0.2, 0.0])

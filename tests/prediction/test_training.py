@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 import torch
 
+from adsee_engine.editing.variant import Variant
 from adsee_engine.errors import InputError, ModelUnavailableError
+from adsee_engine.faces.names import MEASURES
 from adsee_engine.features.record import VERSIONS, AdFeatures
-from adsee_engine.prediction.autoint import FIELDS, Network
-from adsee_engine.prediction.model_file import from_bytes, to_bytes
-from adsee_engine.prediction.training import KINDS, train
-from adsee_engine.search.advisor import Advisor
+from adsee_engine.prediction.creative.networks import FIELDS, Network
+from adsee_engine.prediction.creative.predictor import from_bytes, to_bytes
+from adsee_engine.prediction.creative.training import KINDS, train
+from adsee_engine.prediction.effects.model import EffectModel
 from adsee_engine.settings import DEFAULTS, PRESETS
 from tests.prediction import made_up
 
@@ -36,11 +38,16 @@ def test_predicted_click_rates_are_right_on_average(trained):
     assert trained.predictor.click_rates(ADS).mean() == pytest.approx(0.02 * 1.067, rel=0.06)
 
 
-def test_the_judges_interval_holds_the_true_lift(trained):
-    lift = Advisor(trained.predictor).lift(ADS[[0]], made_up.smiling_more(ADS[[0]]), np.eye(8)[:1])
+def lift_of_a_smile(predictor):
+    smiling = Variant(changes={"smile": 1}), ADS[[0]], made_up.smiling_more(ADS[[0]])
+    return EffectModel(MEASURES, predictor).with_lift(*smiling)
+
+
+def test_the_interval_holds_the_true_lift(trained):
+    lift = lift_of_a_smile(trained.predictor)
     assert 0 < lift.low < np.expm1(0.2) < lift.high
     # 2.73 standard errors of about 0.017, with a fifth of the effect at 1.96, come to 0.1.
-    assert np.log1p(lift.high) - np.log1p(lift.lift) == pytest.approx(0.1, abs=0.015)
+    assert np.log1p(lift.high) - np.log1p(lift.predicted_lift) == pytest.approx(0.1, abs=0.015)
 
 
 def test_contributions_name_what_drives_a_score(trained):
@@ -72,12 +79,11 @@ def test_copies_of_a_few_creatives_are_too_few():
         train(ADS[np.arange(30) % 3], made_up.outcomes(np.zeros(30), made_up.campaigns(30)))
 
 
-def test_a_saved_model_predicts_and_judges_the_same(trained):
-    before = replace(trained.predictor, served=trained.predictor.guide)
+def test_a_saved_model_predicts_the_same_rates_and_lifts(trained):
+    before = replace(trained.predictor, served=trained.predictor.effects)
     after = from_bytes(to_bytes(before, DEFAULTS), DEFAULTS)
-    edit = (ADS[[0]], made_up.smiling_more(ADS[[0]]))
     assert after.click_rates(ADS) == pytest.approx(before.click_rates(ADS))
-    assert after.judged_effect(*edit) == before.judged_effect(*edit)
+    assert lift_of_a_smile(after) == lift_of_a_smile(before)
 
 
 def test_a_damaged_or_stale_model_says_to_train_again(trained, monkeypatch):
@@ -104,7 +110,7 @@ def test_every_field_goes_through_attention():
 def test_building_autoint_asks_no_server_for_its_version():
     code = (
         "import threading, requests, torch; asked = []; requests.get = asked.append\n"
-        "from adsee_engine.prediction.autoint import Network; Network({'a': 2})\n"
+        "from adsee_engine.prediction.creative.networks import Network; Network({'a': 2})\n"
         "[t.join() for t in threading.enumerate()[1:] if not t.daemon]; print(len(asked))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "0"

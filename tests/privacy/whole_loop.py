@@ -7,9 +7,9 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from adsee_engine.cli.main import main
-from adsee_engine.workflows.serving.serve import serve
-from benchmarks.drawing import draw_page
+from adsee_engine.workflows.serve import serve
 from db.workspace import Workspace
+from tests.dashboard.drawing import draw_page
 
 
 def adsee(line):

@@ -1,7 +1,7 @@
 import numpy as np
 
+from adsee_engine.simulation.ads import portrait
 from adsee_engine.simulation.audience import Audience
-from adsee_engine.simulation.portraits import portrait
 
 
 def test_the_audience_likes_a_smile_and_ignores_an_ad_without_a_face(ad_picture):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from adsee_engine.errors import InputError
 from adsee_engine.tables import coded, text_reader
-from adsee_engine.tables.numbering import number_rows
+from adsee_engine.tables.coded import number_rows
 from tests.samples import write
 from tests.tables.test_tally import EXPECTED, TIME_FORMS, log_text
 from tests.tables.test_values import date_reader

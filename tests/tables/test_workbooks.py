@@ -8,7 +8,7 @@ import pytest
 from adsee_engine.counts.logs import read_log
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
-from adsee_engine.prediction.clicks.reading import read_click_log
+from adsee_engine.prediction.placement.reading import read_click_log
 from adsee_engine.tables import read_table
 from tests.samples import write
 from tests.tables.workbooks import workbook

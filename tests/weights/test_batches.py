@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 import torch
 from hypothesis import given
@@ -76,13 +73,3 @@ def test_a_device_that_is_not_there_is_refused(monkeypatch, name):
     monkeypatch.setenv("ADSEE_DEVICE", name)
     with pytest.raises(InputError, match=name):
         device.__wrapped__()
-
-
-def test_the_gpu_benchmark_imports_nothing_but_torch_numpy_and_opencv(pytestconfig):
-    script = (
-        "import sys, torch, numpy, cv2; had = {*sys.modules, *sys.stdlib_module_names};"
-        "import benchmarks.__main__, benchmarks.gpu;"
-        "print(*sorted({n.split('.')[0] for n in sys.modules.keys() - had} - had))"
-    )
-    found = subprocess.check_output([sys.executable, "-c", script], cwd=pytestconfig.rootpath)
-    assert set(found.split()) - {b"__mp_main__"} == {b"adsee_engine", b"benchmarks"}

@@ -15,7 +15,7 @@ from safetensors.numpy import save
 from adsee_engine.errors import ModelUnavailableError
 from adsee_engine.weights import fetch
 from adsee_engine.weights.catalogue import DlibModels, PretrainedModel
-from benchmarks.faulting.downloads import Site, serving
+from tests.faults.downloads import Site, serving
 
 CONTENT = b"some weights"
 

@@ -7,10 +7,9 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from adsee_engine.editing.generator import face_generator
-from adsee_engine.editing.preview import PreviewHead
-from adsee_engine.prediction.base_models import Network
-from adsee_engine.prediction.contenders import BASE_MODELS
+from adsee_engine.editing.generator.generator import PreviewHead, face_generator
+from adsee_engine.papers.contenders import BASE_MODELS
+from adsee_engine.prediction.creative.networks import Network
 
 MAY_MIX = (torch.ops.aten.index.Tensor, torch.ops.aten.copy_.default)
 

@@ -6,7 +6,7 @@ from PIL import Image
 from adsee_engine.features.multimedia.names import NAMES
 from adsee_engine.features.record import extractor
 from db.queries.features import add_vectors
-from tests.prediction.clicks.made_up_logs import appeal
+from tests.prediction.placement.made_up_logs import appeal
 from tests.samples import add_ad, saved
 
 

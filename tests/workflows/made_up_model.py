@@ -5,16 +5,15 @@ from dataclasses import asdict
 import numpy as np
 
 from adsee_engine.features.record import AdFeatures
-from adsee_engine.prediction.design import Design
-from adsee_engine.prediction.guiding import fit_guide, fit_judge
-from adsee_engine.prediction.model_file import to_bytes
-from adsee_engine.prediction.predictor import Ensemble, Predictor
-from adsee_engine.prediction.ridge import fit_ridge
-from adsee_engine.prediction.training import Report
+from adsee_engine.prediction.creative.design import Design
+from adsee_engine.prediction.creative.predictor import Ensemble, Predictor, to_bytes
+from adsee_engine.prediction.creative.ridge import fit_ridge
+from adsee_engine.prediction.creative.training import TrainingReport
+from adsee_engine.prediction.effects.history import fit_effects, fit_uncertainty
 from adsee_engine.settings import DEFAULTS
-from benchmarks.made_up_library import appeal, made_up_parts
 from db.queries.models import add_model
 from tests.prediction import made_up
+from tests.prediction.made_up_library import appeal, made_up_parts
 
 
 def add_model_that_likes_smiles(workspace):
@@ -22,13 +21,18 @@ def add_model_that_likes_smiles(workspace):
     outcomes = made_up.outcomes(np.nan_to_num(ads.measures[:, 0]) / 2, made_up.campaigns(200))
     design = Design.fit(ads)
     blocks = {"measures": design.blocks(ads)["measures"]}
-    guide = fit_guide(blocks, outcomes, np.arange(200), with_networks=False, seed=0)
+    effects = fit_effects(blocks, outcomes, np.arange(200), with_networks=False, seed=0)
     served = Ensemble(
         [fit_ridge(design.blocks(ads), outcomes.target, outcomes.weights()).ridge], []
     )
-    predictor = Predictor(design, served, 0.0, True, guide, fit_judge(blocks, outcomes), True)
+    predictor = Predictor(
+        design, served, 0.0, True, effects, fit_uncertainty(blocks, outcomes), True
+    )
     file_hash = workspace.files.put(to_bytes(predictor, DEFAULTS))
     with workspace.write() as connection:
         add_model(
-            connection, file_hash, asdict(Report("ridge", True, 200, True, {})), simulated=True
+            connection,
+            file_hash,
+            asdict(TrainingReport("ridge", True, 200, True, {})),
+            simulated=True,
         )

@@ -8,14 +8,14 @@ import pytest
 import sqlalchemy as sa
 
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.background import jobs
+from adsee_engine.jobs import queue
 from adsee_engine.workflows.backup import back_up, restore_backup
+from adsee_engine.workflows.export import workspace_credentials
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.reviewing.export import workspace_credentials
-from benchmarks.faulting import inverting, victims
-from benchmarks.faulting.ledger import Ledger
 from db.workspace import Workspace
 from tests.db.stored_workspace import restored
+from tests.faults import inverting, victims
+from tests.faults.ledger import Ledger
 from tests.samples import add_ad, rows, write
 
 STORED = f"files/aa/{'a' * 64}.png"
@@ -47,7 +47,7 @@ def test_a_backup_taken_while_a_worker_runs_is_consistent_and_its_job_resumes(tm
     import_ads(ledger.workspace, [each.table for each in new])
     ad_ids, hold = list(ledger.pictures), write(tmp_path / "hold", "")
     options = {"announce": True, "hold": {"ad": ad_ids[-1], "file": str(hold)}}
-    jobs.enqueue(ledger.workspace, inverting.NAME, ad_ids, options)
+    queue.enqueue(ledger.workspace, inverting.Invert(**options), ad_ids)
     with victims.started(victims.worker(folder), folder) as worker:
         victims.next_line(worker), victims.next_line(worker)
         back_up(ledger.workspace, tmp_path / "backup.zip")

@@ -4,17 +4,17 @@ import pytest
 from click.testing import CliRunner
 
 from adsee_engine.cli.main import main
-from adsee_engine.prediction import autoint
-from adsee_engine.prediction.contenders import CONTENDERS
-from adsee_engine.workflows.background import jobs
-from adsee_engine.workflows.learning import comparisons
+from adsee_engine.jobs import queue
+from adsee_engine.papers.contenders import CONTENDERS
+from adsee_engine.prediction.creative import networks
+from adsee_engine.workflows import compare
 from tests.samples import rows
 from tests.workflows.comparable import add_faceless_ads
 
 
 @pytest.fixture
 def ads(workspace, monkeypatch):
-    monkeypatch.setattr(autoint, "_MAX_STEPS", 2)  # these tests are of the job, not of learning
+    monkeypatch.setattr(networks, "_MAX_STEPS", 2)  # these tests are of the job, not of learning
     add_faceless_ads(workspace)
     return workspace
 
@@ -22,7 +22,7 @@ def ads(workspace, monkeypatch):
 @pytest.fixture
 def few(monkeypatch):
     keys = ("category_mean", "pnn", "wdl", "face_latents")
-    monkeypatch.setattr(comparisons, "CONTENDERS", {key: CONTENDERS[key] for key in keys})
+    monkeypatch.setattr(compare, "CONTENDERS", {key: CONTENDERS[key] for key in keys})
 
 
 def adsee(workspace, *arguments):
@@ -31,15 +31,15 @@ def adsee(workspace, *arguments):
 
 def read(workspace, job_id):
     with workspace.read() as connection:
-        return comparisons.read_comparison(connection, job_id)
+        return compare.read_comparison(connection, job_id)
 
 
 def stopped_after_two(workspace):
-    job_id = comparisons.start_comparison(workspace, seeds=1)
-    jobs.run_job(
+    job_id = compare.start_comparison(workspace, seeds=1)
+    queue.run_job(
         workspace,
         job_id,
-        progress=lambda done, _total: done == 1 and jobs.cancel(workspace, job_id),
+        progress=lambda done, _total: done == 1 and queue.cancel(workspace, job_id),
     )
     return job_id
 
@@ -68,9 +68,9 @@ def test_the_printed_tables_say_what_is_simulated_and_what_is_left_out(ads, few)
 def test_a_stopped_comparison_resumes_to_the_same_result_as_an_unbroken_one(ads, few):
     job_id = stopped_after_two(ads)
     assert models(read(ads, job_id)) == {"category_mean", "pnn"}
-    unbroken = comparisons.compare_here(ads, seeds=1)
-    jobs.retry(ads, job_id)
-    jobs.run_job(ads, job_id)
+    unbroken = compare.compare_here(ads, seeds=1)
+    queue.retry(ads, job_id)
+    queue.run_job(ads, job_id)
     assert read(ads, job_id).questions == read(ads, unbroken).questions
 
 
@@ -78,8 +78,8 @@ def test_scores_on_different_counts_are_never_mixed(ads, few):
     job_id = stopped_after_two(ads)
     with ads.write() as connection:
         connection.exec_driver_sql("UPDATE delivery SET clicks = 1 WHERE ad_id = 'ad-1'")
-    jobs.retry(ads, job_id)
-    jobs.run_job(ads, job_id)
+    queue.retry(ads, job_id)
+    queue.run_job(ads, job_id)
     assert "wdl" not in models(read(ads, job_id))
     assert "changed during this comparison" in read(ads, job_id).left_out["wdl"]
 

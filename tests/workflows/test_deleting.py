@@ -4,35 +4,28 @@ import numpy as np
 import pytest
 
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.background import jobs
-from adsee_engine.workflows.background.job_kinds import KINDS, JobKind
-from adsee_engine.workflows.doctor.storage import check_files
-from adsee_engine.workflows.enhancing.drafts import drafts_folder
-from adsee_engine.workflows.learning.starting import title_hash
-from adsee_engine.workflows.library import deleting
-from adsee_engine.workflows.library.creatives import store_creative
-from adsee_engine.workflows.library.deleting import delete_ads
+from adsee_engine.jobs import queue
+from adsee_engine.workflows import delete
+from adsee_engine.workflows.creatives import store_creative
+from adsee_engine.workflows.delete import delete_ads
+from adsee_engine.workflows.doctor import check_files
+from adsee_engine.workflows.enhance import Enhance
+from adsee_engine.workflows.read_ads import title_hash
 from db.queries.features import add_vectors
-from db.queries.jobs import items_of, record_batch
 from db.workspace import Workspace
 from tests.db.stored_workspace import ADS, EDITED_AD, TITLE, restored
-from tests.samples import add_ad, add_edit, picture, rows, saved, write
+from tests.samples import add_ad, add_edit, picture, rows, saved
 
 VECTOR = np.random.default_rng(5).normal(size=200).astype(np.float32)
-PREVIEW = VECTOR.tobytes().hex()
 
 
 @pytest.fixture
 def full(tmp_path):
-    """Rows in every table, and a face vector, a preview and drafts of the edited ad."""
+    """Rows in every table, and a face vector of the edited ad."""
     workspace = restored(tmp_path / "full")
     [(source,)] = rows(workspace, f"SELECT creative_hash FROM ads WHERE ad_id = '{EDITED_AD}'")
     with workspace.write() as connection:
         add_vectors(connection, {(source, "face_latents@0"): VECTOR})
-        job_id = jobs.enqueue(workspace, "preview", options={"ad_id": EDITED_AD})
-        asked = items_of(connection, job_id, "waiting", 1)
-        record_batch(connection, job_id, asked, result={"jpeg": PREVIEW})
-    write(drafts_folder(workspace) / f"{source}-mesh" / "0.safetensors", VECTOR.tobytes())
     return workspace
 
 
@@ -59,7 +52,7 @@ def test_nothing_of_a_deleted_ad_stays_but_its_counts_in_experiments(full):
     deleted = delete_ads(full, [EDITED_AD])
 
     assert (deleted.pictures, deleted.exports, deleted.kept_for) == (2, 1, [])
-    assert tables_holding(full, [*hashes, TITLE, PREVIEW]) == set()
+    assert tables_holding(full, [*hashes, TITLE]) == set()
     assert tables_holding(full, [EDITED_AD]) == {"experiment_counts"}
     assert rows(full, "FROM exported_edits") == []
     gone = before - set(full.files.every_file())
@@ -107,7 +100,8 @@ def test_unused_pictures_and_old_strays_go_but_not_what_an_import_is_storing(wor
     assert {path.stem for path in workspace.files.every_file()} == {used, fresh}
 
 
-def delete_meanwhile(workspace, _items, _options):
+def delete_meanwhile(_work, batch):
+    workspace = batch.workspace
     with pytest.raises(InputError, match="job 1"):
         delete_ads(workspace, ["a"])
     delete_ads(workspace, ["b"])
@@ -117,10 +111,10 @@ def delete_meanwhile(workspace, _items, _options):
 def test_an_ad_in_a_jobs_hands_is_not_deleted_and_one_that_waits_leaves_the_job(
     workspace, monkeypatch
 ):
-    monkeypatch.setitem(KINDS, "enhance", JobKind(f"{__name__}:delete_meanwhile", "Enhancing"))
-    monkeypatch.setattr(deleting, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(Enhance, "run", delete_meanwhile)
+    monkeypatch.setattr(delete, "PATIENCE_SECONDS", 0)
     for ad_id in "ab":
         add_ad(workspace, ad_id)
-    job = jobs.run_here(workspace, "enhance", ["a", "b"])
+    job = queue.run_here(workspace, Enhance(), ["a", "b"])
     assert (job.done, job.failed, job.total) == (1, 0, 1)
     assert rows(workspace, "SELECT ad_id FROM ads") == [("a",)]

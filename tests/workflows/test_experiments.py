@@ -1,5 +1,3 @@
-import json
-
 import pytest
 import sqlalchemy as sa
 
@@ -8,10 +6,9 @@ from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError, WorkspaceError
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.tables import ChoiceNeededError
-from adsee_engine.workflows.demo.experiment import add_demo_experiment
-from adsee_engine.workflows.measuring import experiments
-from adsee_engine.workflows.measuring.experiment_report import report_html
-from adsee_engine.workflows.measuring.experiment_results import experiment_results, results_csv
+from adsee_engine.workflows import experiments
+from adsee_engine.workflows.demo import add_demo_experiment
+from adsee_engine.workflows.experiment_results import experiment_results, report_html, results_csv
 from db.queries import experiment_counts, ledger
 from tests.samples import AWKWARD_TEXTS, add_ad, add_edit, rows, write
 
@@ -46,7 +43,7 @@ def shown(workspace, experiment):
 
 def measured(workspace):
     with workspace.read() as connection:
-        return {found[1:] for found in experiment_counts.measured_edits(connection)}
+        return {(*arm[1:3], *arm[4:]) for arm in experiment_counts.measured_arms(connection)}
 
 
 def edited_hash(workspace, edit_id):
@@ -171,7 +168,7 @@ def test_exported_names_tie_results_to_the_very_pictures(workspace, experiment, 
     original = add_ad(workspace, "sale", category="Shoes")
     add_edit(workspace, "sale", lighter=10)
     tested = edited_hash(
-        workspace, add_edit(workspace, "sale", coefficients=json.dumps([[0.2, -0.9]]))
+        workspace, add_edit(workspace, "sale", changes={"smile": 0.2, "eyes": -0.9})
     )
     names = ad_name("sale", "original", original), ad_name("sale", "edited", tested)
     load("Ad name,Impressions,Clicks\n{},1000,20\n{},900,27\n".format(*names))
@@ -196,7 +193,7 @@ def test_a_ramp_under_a_fading_click_rate_teaches_no_false_lesson(workspace, loa
     )
     load(DAILY + "".join(lines))
     with workspace.read() as connection:
-        [pair] = experiment_counts.tested_edits(connection)
+        [pair] = experiment_counts.measured_variants(connection)
     assert (pair.impressions, pair.clicks) == ([16_400, 3600], [410, 90])
     assert {clicks / shown for *_, shown, clicks in measured(workspace)} == {0.025}
 

@@ -10,9 +10,9 @@ from PIL import Image
 from adsee_engine.creatives import decode
 from adsee_engine.creatives.png import colour_chunks
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.library.creatives import store_creative
-from adsee_engine.workflows.reviewing import review
-from adsee_engine.workflows.reviewing.export import export_approved
+from adsee_engine.workflows import review
+from adsee_engine.workflows.creatives import store_creative
+from adsee_engine.workflows.export import export_approved
 from tests.creatives.pictures import cicp, gamma, png, stored
 from tests.samples import PATCH, add_ad, add_edit, picture, saved
 from tests.workflows.test_review_and_export import approved_ad, arms, credentials_in

@@ -11,20 +11,15 @@ from adsee_engine.counts.count import Count
 from adsee_engine.counts.load import Load
 from adsee_engine.errors import InputError, ModelUnavailableError
 from adsee_engine.experiments.planning import Plan
-from adsee_engine.search.request import Request
-from adsee_engine.settings import PRESETS, Settings
-from adsee_engine.workflows.background import jobs
-from adsee_engine.workflows.demo.start import start_demo
-from adsee_engine.workflows.enhancing.effects import effects, trial_ads
-from adsee_engine.workflows.enhancing.enhance import enhance_ads
-from adsee_engine.workflows.learning.starting import train_here
-from adsee_engine.workflows.measuring.experiments import start_with_log
-from adsee_engine.workflows.reviewing.export import export_approved
-from adsee_engine.workflows.reviewing.review import approve
-from adsee_engine.workflows.settings import choose_settings
+from adsee_engine.workflows.demo import start_demo
+from adsee_engine.workflows.effects import effects, try_directions_here
+from adsee_engine.workflows.enhance import enhance_ads
+from adsee_engine.workflows.experiments import start_with_log
+from adsee_engine.workflows.export import export_approved
+from adsee_engine.workflows.review import approve
+from adsee_engine.workflows.settings import change_settings
+from adsee_engine.workflows.train import train_here
 from tests.samples import add_ad, add_edit, rows, saved
-
-MESH = Request(editor="mesh")
 
 
 def run_a_test(workspace, *, lift_per_unit, simulated=False):
@@ -33,8 +28,8 @@ def run_a_test(workspace, *, lift_per_unit, simulated=False):
     for number in range(16):
         ad_id, size = f"tested-{number}", (-1, 1)[number % 2]
         original = add_ad(workspace, ad_id, impressions=0, clicks=0, category="Shoes")
-        edit = add_edit(workspace, ad_id, directions='["pitch"]', coefficients=f"[[{size}]]")
-        ((edited,),) = rows(workspace, f"SELECT creative_hash FROM edits WHERE id = {edit}")
+        edit = add_edit(workspace, ad_id, changes={"pitch": size})
+        ((edited,),) = rows(workspace, f"SELECT key FROM edits WHERE id = {edit}")
         clicks = round(2000 * np.exp(lift_per_unit * size))
         for arm, picture, clicked in ((ORIGINAL, original, 2000), (EDITED, edited, clicks)):
             counts.append(
@@ -59,7 +54,7 @@ def one_ad(workspace, ad_picture):
 
 
 def test_a_first_test_of_varied_edits_steers_the_next_search(one_ad):
-    (first,) = enhance_ads(one_ad, ["new"], MESH).edits
+    (first,) = enhance_ads(one_ad, ["new"]).edits
     assert (first.verdict, first.predicted_lift, first.image.exists()) == (
         "worth_testing",
         None,
@@ -67,7 +62,7 @@ def test_a_first_test_of_varied_edits_steers_the_next_search(one_ad):
     )
 
     run_a_test(one_ad, lift_per_unit=-0.1)
-    (steered,) = enhance_ads(one_ad, ["new"], MESH).edits
+    (steered,) = enhance_ads(one_ad, ["new"]).edits
     ((sizes,),) = rows(one_ad, f"SELECT coefficients FROM edits WHERE id = {steered.edit_id}")
     assert json.loads(sizes) == [[0, 0, 0, -1, 0, 0, 0, 0]]
     assert steered.low < np.expm1(0.1) < steered.high < 0.25
@@ -84,18 +79,18 @@ def test_a_first_test_of_varied_edits_steers_the_next_search(one_ad):
 
 def test_a_simulated_test_never_steers_real_ads(one_ad):
     run_a_test(one_ad, lift_per_unit=-0.1, simulated=True)
-    assert enhance_ads(one_ad, ["new"], MESH).edits[0].predicted_lift is None
+    assert enhance_ads(one_ad, ["new"]).edits[0].predicted_lift is None
 
 
 def test_other_features_retire_the_model_and_another_editor_does_not(trained_workspace):
-    assert not choose_settings(trained_workspace, Settings(editor="mesh"))
-    assert choose_settings(trained_workspace, Settings(pooling="average"))
+    assert not change_settings(trained_workspace, changes={"editor": "generator"})[1]
+    assert change_settings(trained_workspace, changes={"pooling": "average"})[1]
     with pytest.raises(ModelUnavailableError, match="adsee train"):
         enhance_ads(trained_workspace, ["demo-001"])
 
 
 def test_the_papers_training_serves_a_model_that_scores_every_ad(trained_workspace):
-    choose_settings(trained_workspace, Settings(training="paper"))
+    change_settings(trained_workspace, changes={"training": "paper"})
     report = train_here(trained_workspace)
     assert (report["kind"], report["ad_count"], report["settings"]["training"]) == (
         "autoint",
@@ -110,9 +105,7 @@ def test_the_papers_training_serves_a_model_that_scores_every_ad(trained_workspa
 
 def test_each_direction_is_tried_alone(trained_workspace):
     run_a_test(trained_workspace, lift_per_unit=-0.3)
-    with trained_workspace.read() as connection:
-        ad_ids = trial_ads(connection, 1)
-    jobs.run_here(trained_workspace, "trials", ad_ids, {"editor": "mesh"})
+    try_directions_here(trained_workspace, 1, None)
     with trained_workspace.read() as connection:
         found = effects(connection)
     assert len(found.one_at_a_time) == 8
@@ -121,7 +114,7 @@ def test_each_direction_is_tried_alone(trained_workspace):
 
 
 def test_the_commercial_profile_refuses_the_demo_and_a_generators_earlier_edits(workspace):
-    choose_settings(workspace, PRESETS["commercial"])
+    change_settings(workspace, "commercial")
     with pytest.raises(InputError, match="non-commercial"):
         start_demo(workspace)
     for ad_id, editor in (("old", "mobilestylegan-transfer"), ("new", "mesh")):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
 from adsee_engine.tables import ChoiceNeededError
+from adsee_engine.workflows.delete import delete_ads
 from adsee_engine.workflows.importing import import_ads, run, undo_import
-from adsee_engine.workflows.library.deleting import delete_ads
 from tests.samples import add_edit, picture, rows, saved, write
 
 DAILY = "ad_id,date,impressions,clicks\n"
@@ -325,3 +325,12 @@ def test_a_new_column_with_one_value_may_be_a_filter_whatever_it_is_called(load,
     load("Ad ID,Day,Impressions,Clicks\n1,2026-05-01,1000,10\n")
     with pytest.raises(ChoiceNeededError, match="may be filtered"):
         load(f"Ad ID,Ikä,Month,Impressions,Clicks\n1,{age},2026-05,9000,90\n")
+
+
+def test_part_of_a_week_does_not_replace_the_money_of_the_whole_week(workspace, load):
+    load(DAILY + "1,2026-05-04,100,1\n1,2026-05-05,200,2\n1,2026-05-06,300,3\n")
+    header = "ad_id,period start,period end,impressions,clicks,Amount spent (EUR)\n"
+    load(header + "1,2026-05-04,2026-05-06,600,6,60\n")
+    with pytest.raises(ChoiceNeededError, match="only part of a period"):
+        load(header + "1,2026-05-05,2026-05-06,500,5,55\n")
+    assert rows(workspace, "SELECT sum(spend) FROM delivery") == [(60,)]

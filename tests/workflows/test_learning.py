@@ -2,14 +2,14 @@ import pytest
 
 from adsee_engine.errors import InputError
 from adsee_engine.features.record import VERSIONS
-from adsee_engine.workflows.background.worker import run_next
-from adsee_engine.workflows.demo.experiment import add_demo_experiment
-from adsee_engine.workflows.demo.start import start_demo
-from adsee_engine.workflows.enhancing.enhance import enhance_ads
+from adsee_engine.jobs.worker import run_next
+from adsee_engine.workflows import read_ads
+from adsee_engine.workflows.demo import add_demo_experiment, start_demo
+from adsee_engine.workflows.enhance import enhance_ads
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.learning import extraction
-from adsee_engine.workflows.learning.starting import start_reading, train_here, unread_ads
-from adsee_engine.workflows.library.sql import run_query
+from adsee_engine.workflows.read_ads import start_reading, unread_ads
+from adsee_engine.workflows.sql import run_query
+from adsee_engine.workflows.train import train_here
 
 
 def rows(workspace, query):
@@ -19,8 +19,8 @@ def rows(workspace, query):
 def test_features_are_computed_once_and_again_only_for_a_new_version(
     trained_workspace, monkeypatch
 ):
-    monkeypatch.setattr(extraction, "feature_batches", None)
-    monkeypatch.setattr(extraction, "embed_texts", None)
+    monkeypatch.setattr(read_ads, "_pictures", None)
+    monkeypatch.setattr(read_ads, "_titles", None)
     assert train_here(trained_workspace)["model_id"] == 2
     assert rows(trained_workspace, "SELECT id FROM models WHERE active") == [[2]]
     monkeypatch.setitem(VERSIONS, "image", -1)
@@ -38,7 +38,7 @@ def test_new_ads_with_no_picture_or_title_get_a_score_and_a_verdict(trained_work
     (table := tmp_path / "new.csv").write_text("ad_id,title,category\nwords,Hello,\nbare,,Travel\n")
     import_ads(trained_workspace, [table])
     start_reading(trained_workspace)
-    run_next(trained_workspace, "batch")
+    run_next(trained_workspace)
     assert rows(trained_workspace, "SELECT count(*) FROM predictions WHERE click_rate > 0") == [
         [34]
     ]

@@ -17,12 +17,13 @@ from adsee_engine.creatives.signing import (
     Credentials,
     make_local_credentials,
 )
+from adsee_engine.editing.variant import Variant
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.reviewing import review
-from adsee_engine.workflows.reviewing.export import bundle_bytes, export_approved
-from db.queries import edits as stored_edits
+from adsee_engine.workflows import review
+from adsee_engine.workflows.export import bundle_bytes, export_approved
+from db.queries import variants as stored_edits
 from db.queries.overview import standing
-from db.queries.reviews import review_queue
+from db.queries.variants import review_queue
 from db.schema.ads import ads
 from db.schema.edits import edits
 from tests.samples import AWKWARD_TEXTS, PATCH, add_ad, add_edit, picture, rows, saved, write
@@ -67,7 +68,7 @@ def test_the_queue_holds_each_ads_newest_edit_with_the_most_promising_first(work
     add_edit(workspace, "a", predicted_lift=0.5)
     newer = add_edit(workspace, "a", predicted_lift=0.1)
     recommended = add_edit(workspace, "b", predicted_lift=0.02, verdict="recommended")
-    add_edit(workspace, "c", creative_hash=None, verdict="keep_original")
+    add_edit(workspace, "c", changes={}, creative_hash=None, verdict="keep_original")
     assert queued(workspace) == [recommended, newer]
 
 
@@ -219,8 +220,8 @@ def test_a_newly_approved_second_edit_still_waits_to_be_exported(workspace):
 
 
 def test_a_repeated_edit_keeps_its_id_and_takes_the_newer_lift(workspace):
-    edit = stored_edits.NewEdit("a", None, "worth_testing", "why", predicted_lift=0.08)
+    edit = Variant(ad_id="a", reason="why", predicted_lift=0.08)
     with workspace.write() as connection:
-        first = stored_edits.add_edit(connection, edit)
-        assert stored_edits.add_edit(connection, replace(edit, predicted_lift=0.01)) == first
+        first = stored_edits.add_variant(connection, edit)
+        assert stored_edits.add_variant(connection, replace(edit, predicted_lift=0.01)) == first
     assert rows(workspace, "SELECT predicted_lift FROM edits") == [(0.01,)]

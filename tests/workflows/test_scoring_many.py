@@ -1,13 +1,13 @@
 import pytest
 
-from adsee_engine.features import streaming
-from adsee_engine.workflows.learning.score import score_files
+from adsee_engine.features import pictures
+from adsee_engine.workflows.score import score_files
 from tests.samples import picture, saved, write
 from tests.workflows.made_up_model import add_model_that_likes_smiles
 
 
 def test_files_scored_together_get_the_scores_that_they_get_alone(workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr(streaming, "batch_size", lambda: 2)
+    monkeypatch.setattr(pictures, "batch_size", lambda: 2)
     add_model_that_likes_smiles(workspace)
     paths = [write(tmp_path / f"{n}.png", saved(picture(n, (320, 50)))) for n in range(3)]
     together = score_files(workspace, paths, title="Sale").scores

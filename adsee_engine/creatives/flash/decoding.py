@@ -10,7 +10,7 @@ from adsee_engine.creatives.flash import movie as tags
 from adsee_engine.creatives.flash.bits import NO_TINT, TWIPS, DamagedError, OverBudgetError
 from adsee_engine.creatives.flash.movie import Movie, read_movie
 from adsee_engine.creatives.flash.painting import Painter
-from adsee_engine.creatives.flash.texts import BLACK, Field, Texts
+from adsee_engine.creatives.flash.texts import BLACK, TextField, Texts
 from adsee_engine.creatives.flash.timeline import Shown, Timeline
 from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_FLASH_STEPS
@@ -84,7 +84,9 @@ def _stand_in(movie: Movie, painter: Painter, texts: Texts, words: str) -> Image
         width, height = (TWIPS * side for side in movie.size)
         ink = BLACK if sum(movie.background[:3]) > 380 else (255, 255, 255, 255)
         letter = min(height // 4, int((width * height / (2 * len(words) + 1)) ** 0.5))
-        for path in texts.lettered(Field(words, (0, width, height // 8, height), letter, ink, 2)):
+        for path in texts.lettered(
+            TextField(words, (0, width, height // 8, height), letter, ink, 2)
+        ):
             painter.draw(path, Shown(0, (1 / TWIPS, 0, 0, 1 / TWIPS, 0, 0), NO_TINT, ()))
             return painter.picture()
     return None

@@ -33,7 +33,7 @@ class Glyph(NamedTuple):
     colour: Colour
 
 
-class Field(NamedTuple):
+class TextField(NamedTuple):
     """Text that a script may change. It is stored as characters, not as glyphs."""
 
     words: str
@@ -72,7 +72,7 @@ class Texts:
                     paths.append(Path([each @ turn + shift for each in placed], colour))
         return paths
 
-    def lettered(self, text: Field) -> list[Path]:
+    def lettered(self, text: TextField) -> list[Path]:
         """In a stand-in typeface, as a player does for a font that it lacks."""
         left, right, top, bottom = text.box
         width, height = (min(side // TWIPS, LARGEST_FIELD) for side in (right - left, bottom - top))
@@ -115,7 +115,7 @@ class Texts:
                 x += bits.signed(advance_bits)
         return matrix, glyphs
 
-    def _field(self, tag: Tag) -> Field:
+    def _field(self, tag: Tag) -> TextField:
         bits = self._movie.read(tag)
         box, (first, second) = bits.rectangle(), bits.take(2)
         bits.take(2 if first & 0x01 else 0)  # its font, by id or else by class
@@ -131,7 +131,7 @@ class Texts:
         if second & 0x02:
             words = re.sub(r"(?i)</p>|<br ?/?>", "\n", words)
             words = html.unescape(re.sub(r"<[^<>]*>|&#\d{8,};?", "", words))
-        return Field(words, box, height, colour, align)
+        return TextField(words, box, height, colour, align)
 
     def _read_font(self, character: int) -> Font:
         tag = self._movie.characters.get(character)

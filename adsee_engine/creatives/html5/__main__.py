@@ -10,7 +10,7 @@ from PIL import Image
 
 from adsee_engine.creatives import cover
 from adsee_engine.creatives.creative import PICTURE_SUFFIXES, RichMedia
-from adsee_engine.creatives.html5.bundle import Bundle, from_zip
+from adsee_engine.creatives.html5.bundle import BannerFiles, from_zip
 from adsee_engine.creatives.html5.drawing import draw
 from adsee_engine.creatives.html5.finding import BACKUP
 from adsee_engine.creatives.html5.page import Page
@@ -44,7 +44,7 @@ def read_banner(data: bytes, name: str) -> tuple[Image.Image, RichMedia]:
     return picture, made_of
 
 
-def _picture_sizes(bundle: Bundle, name: str) -> dict[str, tuple[int, int]]:
+def _picture_sizes(bundle: BannerFiles, name: str) -> dict[str, tuple[int, int]]:
     sizes = {}
     for file, data in bundle.files.items():
         if file.lower().endswith(PICTURE_SUFFIXES):
@@ -54,7 +54,7 @@ def _picture_sizes(bundle: Bundle, name: str) -> dict[str, tuple[int, int]]:
     return sizes
 
 
-def _picture(bundle: Bundle, file: str, name: str) -> Image.Image:
+def _picture(bundle: BannerFiles, file: str, name: str) -> Image.Image:
     with open_image(bundle.files[file], name=f"{name}: {file}") as image:
         return image.convert("RGBA")
 

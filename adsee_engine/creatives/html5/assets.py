@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import tinycss2
 from tinycss2.ast import Node
 
-from adsee_engine.creatives.html5.bundle import Bundle
+from adsee_engine.creatives.html5.bundle import BannerFiles
 from adsee_engine.creatives.images import UnreadableImageError, open_image
 
 FONT_SIGNATURES = (b"wOFF", b"wOF2", b"OTTO", b"true", b"\0\1\0\0")
@@ -20,7 +20,7 @@ DEEPEST = 3  # of pictures within SVGs, and of styles within styles
 
 
 class Assets:
-    def __init__(self, bundle: Bundle, *, name: str) -> None:
+    def __init__(self, bundle: BannerFiles, *, name: str) -> None:
         self._name = name
         self._files = {path.casefold(): data for path, data in bundle.files.items()}
         self._paths = {posixpath.basename(path): path for path in self._files}

@@ -12,7 +12,7 @@ from adsee_engine.limits import MAX_BANNER_BYTES, MAX_BANNER_FILES, MAX_ZIP_FILE
 
 
 @dataclass(frozen=True)
-class Bundle:
+class BannerFiles:
     page: str
     files: dict[str, bytes]  # by their paths from the page's folder
 
@@ -21,7 +21,7 @@ class Bundle:
         return archives.pack(self.files)
 
 
-def from_zip(data: bytes, *, name: str) -> Bundle:
+def from_zip(data: bytes, *, name: str) -> BannerFiles:
     with archives.open_zip(data, name=name) as archive:
         entries = {}
         for entry in archive.infolist():
@@ -41,7 +41,7 @@ def from_zip(data: bytes, *, name: str) -> Bundle:
         return _only_banner(sizes, read, None, name)
 
 
-def from_path(path: Path, *, name: str) -> Bundle:
+def from_path(path: Path, *, name: str) -> BannerFiles:
     """From a folder, or from a page and what lies beside it. Links that lead out are not read."""
     root = (path if path.is_dir() else path.parent).resolve()
     inside = (file for file, real in islice(archives.walk(root), MAX_ZIP_FILES) if real)
@@ -58,7 +58,9 @@ def read_start(path: Path) -> bytes:
         return file.read(min(path.stat().st_size, MAX_BANNER_BYTES))
 
 
-def _only_banner(sizes: Mapping[Name, int], read: Read, page: Name | None, name: str) -> Bundle:
+def _only_banner(
+    sizes: Mapping[Name, int], read: Read, page: Name | None, name: str
+) -> BannerFiles:
     banners = find_banners(sizes, read, named=page)
     if page is None and len(banners) > 1:
         raise InputError(
@@ -71,7 +73,9 @@ def _only_banner(sizes: Mapping[Name, int], read: Read, page: Name | None, name:
         )
     files = banners.get(page) or find_banners(sizes, read, named=page)[page]
     _check_size([sizes[file] for file in files], name)
-    return Bundle(page.name, {str(file.relative_to(page.parent)): read(file) for file in files})
+    return BannerFiles(
+        page.name, {str(file.relative_to(page.parent)): read(file) for file in files}
+    )
 
 
 def _check_size(sizes: list[int], name: str) -> None:

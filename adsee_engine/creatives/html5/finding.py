@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from adsee_engine.creatives.creative import KNOWN_SUFFIXES, PAGE_SUFFIXES
-from adsee_engine.creatives.signatures import signature_of
+from adsee_engine.creatives.creative import KNOWN_SUFFIXES, PAGE_SUFFIXES, signature_of
 
 Name = PurePosixPath
 Read = Callable[[Name], bytes]

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from adsee_engine.creatives.creative import PICTURE_SUFFIXES, RichMedia
 from adsee_engine.creatives.html5.assets import Assets
-from adsee_engine.creatives.html5.bundle import Bundle
+from adsee_engine.creatives.html5.bundle import BannerFiles
 from adsee_engine.creatives.html5.finding import MANIFEST, SIZE, stage_size
 
 NEVER_DRAWN = "script, noscript, template, link, base, meta, iframe, object, embed, audio, source"
@@ -27,7 +27,7 @@ HIDING = re.compile(
 
 
 class Page:
-    def __init__(self, bundle: Bundle, *, name: str) -> None:
+    def __init__(self, bundle: BannerFiles, *, name: str) -> None:
         self._bundle, self._assets = bundle, Assets(bundle, name=name)
         data = bundle.files[bundle.page]
         self._source = data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace")

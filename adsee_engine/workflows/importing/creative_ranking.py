@@ -15,9 +15,9 @@ from pathlib import Path
 from adsee_engine import tables
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
+from adsee_engine.jobs.queue import Progress
 from adsee_engine.tables import Row, Table
 from adsee_engine.tables.sources import open_sources
-from adsee_engine.workflows.background.jobs import Progress
 from adsee_engine.workflows.importing.file_kinds import kind_of
 from adsee_engine.workflows.importing.run import ImportReport, import_ads
 from db.workspace import Workspace

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from adsee_engine.creatives import archives
-from adsee_engine.creatives.creative import KNOWN_SUFFIXES, PAGE_SUFFIXES
+from adsee_engine.creatives.creative import KNOWN_SUFFIXES, PAGE_SUFFIXES, signature_of
 from adsee_engine.creatives.html5.bundle import read_start
-from adsee_engine.creatives.signatures import signature_of
 from adsee_engine.errors import InputError
 
 Kind = Literal["creative", "page", "zip", "table", "other"]

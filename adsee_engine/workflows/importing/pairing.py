@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from adsee_engine.errors import InputError
+from adsee_engine.workflows.creatives import write_creative
 from adsee_engine.workflows.importing.matching import NameIndex, loose_name
 from adsee_engine.workflows.importing.plan import Library
-from adsee_engine.workflows.library.creatives import write_creative
 from db.queries import importing
 from db.queries.creatives import add_creatives
 from db.queries.importing import AdDetails, FileName

@@ -87,7 +87,7 @@ class Files:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ImportPlan:
     ads: dict[str, AdDetails]  # all that the import speaks of, as they will be
     change: Change = field(default_factory=Change)
     load: Load | None = None
@@ -100,7 +100,7 @@ class Plan:
 
 def plan_tables(
     library: Library, tables: Sequence[AdTable], files: Files, options: ReadOptions
-) -> Plan:
+) -> ImportPlan:
     """Raises `ChoiceNeededError` where the counts need an answer."""
     finders = [
         _finder(library, t, files, exact) for t, exact in zip(tables, files.exact, strict=True)
@@ -129,10 +129,10 @@ def plan_tables(
         renamed |= found
     ads = {ad_id: roster.ads[ad_id] for ad_id in roster.named}
     notes += _settle_successors(library, ads, roster.successors, load, change)
-    return Plan(ads, change, load, list(dict.fromkeys(notes)))
+    return ImportPlan(ads, change, load, list(dict.fromkeys(notes)))
 
 
-def plan_files(library: Library, files: Files, *, as_ads: bool) -> Plan:
+def plan_files(library: Library, files: Files, *, as_ads: bool) -> ImportPlan:
     """With no table, files go to the ads that wait for them. If none waits, they become ads."""
     brought, hashes = NameIndex(files.hashes), {content_hash for _, content_hash in files.hashes}
     found = {ad_id: ad.creative_hash or brought.find(ad) for ad_id, ad in library.ads.items()}
@@ -149,7 +149,7 @@ def plan_files(library: Library, files: Files, *, as_ads: bool) -> Plan:
     if not as_ads and any(
         not (ads.get(ad_id) or ad).creative_hash for ad_id, ad in library.ads.items()
     ):
-        return Plan(ads)
+        return ImportPlan(ads)
     used = {ad.creative_hash for ad in ads.values()}
     stems = Counter(without_suffix(name) for name, _ in files.hashes)
     for name, content_hash in (file for file in files.hashes if file[1] not in used):
@@ -157,7 +157,7 @@ def plan_files(library: Library, files: Files, *, as_ads: bool) -> Plan:
         if ad_id in library.ads or ad_id in ads:  # another picture with the same name
             ad_id = f"{ad_id}-{content_hash[:8]}"
         ads[ad_id] = AdDetails(ad_id, creative_hash=content_hash, asset=name)
-    return Plan(ads)
+    return ImportPlan(ads)
 
 
 def remembered_answers(imports: Sequence[Import], columns: Sequence[str]) -> dict[str, str]:

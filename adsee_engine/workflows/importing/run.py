@@ -10,14 +10,14 @@ from pathlib import Path
 from adsee_engine.counts.effect import Effect, Totals
 from adsee_engine.counts.options import ReadOptions, read_remembering
 from adsee_engine.errors import InputError
+from adsee_engine.jobs.queue import Progress
 from adsee_engine.tables import ChoiceNeededError, read_table
 from adsee_engine.tables.table import list_names
-from adsee_engine.workflows.background.jobs import Progress
 from adsee_engine.workflows.importing.ad_table import NAMING_ROLES, AdTable, read_ads
 from adsee_engine.workflows.importing.plan import (
     Files,
+    ImportPlan,
     Library,
-    Plan,
     plan_files,
     plan_tables,
     remembered_answers,
@@ -79,7 +79,7 @@ def import_ads(
     """
     options = options or ReadOptions()
 
-    def planned(library: Library) -> Plan:
+    def planned(library: Library) -> ImportPlan:
         plan = (
             plan_tables(library, tables, files, options)
             if tables
@@ -196,7 +196,7 @@ def _files(
 
 def _report(
     library: Library,
-    plan: Plan,
+    plan: ImportPlan,
     tables: Sequence[AdTable],
     files: Files,
     left_out: Sequence[str],
@@ -236,7 +236,7 @@ def _report(
 def _store(
     workspace: Workspace,
     library: Library,
-    plan: Plan,
+    plan: ImportPlan,
     tables: Sequence[AdTable],
     files: Files,
     source: str,

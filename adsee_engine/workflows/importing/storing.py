@@ -6,9 +6,9 @@ from pathlib import Path
 
 from adsee_engine.creatives import read_file
 from adsee_engine.errors import InputError
-from adsee_engine.workflows.background.jobs import Progress
+from adsee_engine.jobs.queue import Progress
+from adsee_engine.workflows.creatives import write_creative
 from adsee_engine.workflows.importing.sources import Sources, open_sources
-from adsee_engine.workflows.library.creatives import write_creative
 from db.files import content_hash
 from db.queries.creatives import StoredCreative, add_creatives
 from db.workspace import Workspace

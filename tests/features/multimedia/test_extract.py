@@ -8,9 +8,12 @@ from PIL import Image
 from adsee_engine.creatives import decode
 from adsee_engine.creatives.creative import RichMedia
 from adsee_engine.creatives.lettering import read_lines
-from adsee_engine.features.multimedia.extract import multimedia_features
+from adsee_engine.features.multimedia.extract import (
+    count_keywords,
+    count_words,
+    multimedia_features,
+)
 from adsee_engine.features.multimedia.names import FEATURES, IMAGE_COLUMNS, NAMES
-from adsee_engine.features.multimedia.words import count_keywords, count_words
 from tests.samples import picture, saved
 
 

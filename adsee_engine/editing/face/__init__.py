@@ -1,0 +1,1 @@
+"""Face edits, which move the photo's own pixels by a mesh."""

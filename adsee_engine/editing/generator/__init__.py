@@ -1,0 +1,1 @@
+"""The non-commercial face generator, which can act out the expressions of a face edit."""

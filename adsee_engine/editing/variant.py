@@ -1,0 +1,114 @@
+"""A variant: one record from an editor's hands to its test's result, with its changes by name."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from adsee_engine.faces.names import SEFA_DIRECTIONS
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Changes = Mapping[str, float | str]  # by name: how far, or to what
+OWN = "own"  # the editor that is the user
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variant:
+    """With no changes, it is the verdict that an ad stays as it is."""
+
+    # From its editor.
+    kind: str = "face"
+    editor: str | None = None
+    changes: Changes = field(default_factory=dict)
+    pixels: "np.ndarray | None" = field(default=None, repr=False, compare=False)  # until stored
+    headline: str | None = None  # None keeps the ad's own
+    # From a face editor alone. Its changes are the means of these over the faces.
+    directions: Sequence[str] = ()
+    coefficients: Sequence[Sequence[float]] = ()  # (faces, directions)
+    identity_distance: float | None = None  # of the face that moved furthest
+    # From the search.
+    verdict: str = "worth_testing"  # or recommended, keep_original, not_editable
+    reason: str | None = None
+    predicted_lift: float | None = None  # a fraction, as are its 95% bounds
+    low: float | None = None
+    high: float | None = None
+    # From the workspace.
+    id: int = 0
+    ad_id: str = ""
+    source_hash: str | None = None  # the ad's picture, if it has one
+    creative_hash: str | None = None  # its own
+    key: str | None = None  # by which a platform's report names it
+    model_id: int | None = None
+    seed: int | None = None
+    origin: str = "search"  # or manual
+
+    @property
+    def sizes(self) -> dict[str, float]:
+        """A change that is no number, such as another headline, counts as one."""
+        return {name: 1.0 if isinstance(v, str) else v for name, v in self.changes.items()}
+
+    @property
+    def description(self) -> list[str]:
+        """A sentence for each part of the ad that changed."""
+        faces = [dict(zip(self.directions, row, strict=True)) for row in self.coefficients]
+        if len(faces) > 1:
+            told = enumerate(map(_in_words, faces), start=1)
+            return [f"Face {number}: {words}." for number, words in told if words]
+        words = _in_words(self.changes)
+        return [f"{words[0].upper()}{words[1:]}."] if words else []
+
+
+class KnownChange(NamedTuple):
+    """What can be said of a change without loading its editor."""
+
+    label: str
+    less: str
+    more: str
+    usual: bool = True  # searched unless others are asked for
+    limit: float = 3.0  # by hand, to either side
+    procedure: str = "fast"  # the setting whose editor makes it
+
+
+CHANGES = {
+    "smile": KnownChange("Smile", "smiles less", "smiles more"),
+    "eyes": KnownChange("Eyes", "eyes narrower", "eyes wider"),
+    "brow": KnownChange("Brows", "brows lower", "brows higher"),
+    "pitch": KnownChange("Head tilt", "chin lower", "chin higher"),
+    "yaw": KnownChange(
+        "Head turn", "head turned to the picture's left", "head turned to the picture's right"
+    ),
+    "gaze": KnownChange("Gaze, up and down", "looks down", "looks up"),
+    "gaze_side": KnownChange(
+        "Gaze, sideways", "looks to the picture's left", "looks to the picture's right"
+    ),
+    # It brightens skin a little, and no default may do that.
+    "light": KnownChange(
+        "Light", "deeper shade on the face", "more light on the face", usual=False
+    ),
+} | {
+    name: KnownChange(f"SeFa {name[4:]}", words, words, limit=5.0, procedure="paper")
+    for name in SEFA_DIRECTIONS
+    for words in [f"raw direction {name}"]
+}
+_OWN_CHANGES = {
+    name: KnownChange(name.title(), "", f"another {name}") for name in ("picture", "headline")
+}
+
+
+def change_named(name: str) -> KnownChange:
+    plain = KnownChange(name.capitalize(), f"less {name}", f"more {name}")
+    return CHANGES.get(name) or _OWN_CHANGES.get(name, plain)
+
+
+def phrase_for(name: str, size: float) -> str:
+    return change_named(name).more if size > 0 else change_named(name).less
+
+
+def _in_words(changes: Changes) -> str:
+    """The largest first."""
+    texts = [f"{phrase_for(n, 1)}, “{v}”" for n, v in changes.items() if isinstance(v, str)]
+    sizes = {name: size for name, size in changes.items() if size and not isinstance(size, str)}
+    for name in sorted(sizes, key=lambda name: -abs(sizes[name])):
+        texts.append(f"{phrase_for(name, sizes[name])} ({sizes[name]:+.2g})".replace("(-", "(−"))
+    return ", ".join(texts)

@@ -1,0 +1,1 @@
+"""Long work: its queue and workers, short questions, and one map for here or a cluster."""

@@ -1,0 +1,1 @@
+"""What is working among the ads that have run."""

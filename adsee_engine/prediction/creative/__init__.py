@@ -1,0 +1,1 @@
+"""Predict an ad's click rate from its picture, headline and category."""

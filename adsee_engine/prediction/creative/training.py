@@ -1,0 +1,174 @@
+"""Train each kind of model, compare them on held-out ads, and keep the winner."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+from sklearn.metrics import ndcg_score
+
+from adsee_engine.errors import InputError
+from adsee_engine.features.record import AdFeatures
+from adsee_engine.prediction.creative.design import Design
+from adsee_engine.prediction.creative.networks import AutoInt
+from adsee_engine.prediction.creative.outcomes import Outcomes
+from adsee_engine.prediction.creative.predictor import Ensemble, Predictor
+from adsee_engine.prediction.creative.ridge import Blocks, Ridge, fit_ridge, rows_of
+from adsee_engine.prediction.creative.splits import (
+    copy_groups,
+    held_out_folds,
+    joined,
+)
+from adsee_engine.prediction.effects.history import (
+    faces_matter,
+    fit_effects,
+    fit_uncertainty,
+    watched_network,
+)
+
+MIN_DISTINCT = 10  # creatives that are not near-copies of each other
+KINDS = ("category_mean", "ridge", "autoint", "blend")
+_CLEARLY_BETTER = 1.645  # standard errors
+
+
+@dataclass(frozen=True)
+class Quality:
+    mae: float
+    mape: float
+    ndcg_10: float
+    ndcg_50: float
+    spearman: float
+    kendall: float
+    pearson: float
+
+
+def quality(actual: np.ndarray, predicted: np.ndarray) -> Quality:
+    """Both are above zero. A prediction that never varies has a correlation of zero."""
+    error = np.abs(predicted - actual)
+    varies = min(np.ptp(actual), np.ptp(predicted)) > 1e-9 * actual.mean()
+    return Quality(
+        float(error.mean()),
+        float((error / actual).mean()),
+        *(float(ndcg_score([actual], [predicted], k=k)) for k in (10, 50)),
+        *(
+            float(test(actual, predicted).statistic) if varies else 0.0
+            for test in (stats.spearmanr, stats.kendalltau, stats.pearsonr)
+        ),
+    )
+
+
+@dataclass(frozen=True)
+class TrainingReport:
+    kind: str  # the one that is served
+    informative: bool
+    ad_count: int
+    split_by_campaign: bool
+    held_out: dict[str, Quality]  # by kind
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    report: TrainingReport
+    models: dict[str, Ensemble]  # by kind, for new ads
+    held_out: dict[str, np.ndarray]  # by kind: each ad's target, by models that never saw it
+
+
+@dataclass(frozen=True)
+class Trained:
+    predictor: Predictor
+    report: TrainingReport
+    held_out_click_rates: np.ndarray
+
+
+def train(
+    features: AdFeatures,
+    outcomes: Outcomes,
+    *,
+    related: np.ndarray | None = None,
+    tested: np.ndarray | None = None,
+    seed: int = 0,
+) -> Trained:
+    """Rows with the same `related` label, such as an ad and its edits, are never split.
+
+    `tested` marks the arms of experiments. The effect model has those as tests, so the history
+    leaves them out, and nothing counts twice.
+    """
+    copies = distinct_groups(features, related)
+    design = Design.fit(features)
+    blocks = design.blocks(features)
+    comparison = compare(blocks, outcomes, copies, seed=seed)
+    kind, informative = comparison.report.kind, comparison.report.informative
+    held_out = comparison.held_out[kind]
+    level = mean_level(outcomes, held_out)
+
+    ran = np.ones(len(outcomes), dtype=bool) if tested is None else ~tested
+    known, results = blocks if ran.all() else rows_of(blocks, ran), outcomes[ran]
+    with_networks = kind in ("autoint", "blend")
+    predictor = Predictor(
+        design,
+        comparison.models[kind],
+        level,
+        informative,
+        fit_effects(known, results, copies[ran], with_networks=with_networks, seed=seed),
+        fit_uncertainty(known, results),
+        shows_effects=informative or faces_matter(known, results),
+    )
+    return Trained(predictor, comparison.report, np.exp(np.minimum(held_out + level, 0)))
+
+
+def distinct_groups(features: AdFeatures, related: np.ndarray | None) -> np.ndarray:
+    copies = copy_groups(features) if related is None else joined(copy_groups(features), related)
+    if copies.max() + 1 < MIN_DISTINCT:
+        raise InputError(
+            f"These ads hold only {copies.max() + 1} different creatives, and training needs "
+            f"{MIN_DISTINCT}. Import more ads with pictures or titles of their own."
+        )
+    return copies
+
+
+def mean_level(outcomes: Outcomes, predicted: np.ndarray) -> float:
+    weights = outcomes.weights()
+    return float(np.log(weights @ np.exp(outcomes.target) / (weights @ np.exp(predicted))))
+
+
+def compare(
+    blocks: Blocks, outcomes: Outcomes, copies: np.ndarray, *, seed: int
+) -> CrossValidation:
+    """Five-fold cross-validation. The folds' networks together are the AutoInt ensemble."""
+    folds = held_out_folds(copies, outcomes.campaign, seed=seed)
+    held_out = {kind: np.zeros(len(outcomes)) for kind in KINDS}
+    networks = []
+    for number, (seen, held) in enumerate(folds.sides):
+        known, results = rows_of(blocks, seen), outcomes[seen]
+        networks.append(
+            watched_network(known, results.target, results, folds.groups[seen], seed + number)
+        )
+        for kind, model in _kinds(known, results, networks[-1:]).items():
+            held_out[kind][held] = model.predict(rows_of(blocks, held))
+
+    errors = {k: outcomes.weights() * (v - outcomes.target) ** 2 for k, v in held_out.items()}
+    kind = min(KINDS, key=lambda name: errors[name].mean())
+    informative = clearly_above_zero(np.bincount(copies, errors["category_mean"] - errors[kind]))
+    qualities = {k: quality(np.exp(outcomes.target), np.exp(v)) for k, v in held_out.items()}
+    served = kind if informative else "category_mean"
+    report = TrainingReport(served, informative, len(outcomes), folds.by_campaign, qualities)
+    return CrossValidation(report, _kinds(blocks, outcomes, networks), held_out)
+
+
+def clearly_above_zero(gains: np.ndarray) -> bool:
+    """The best of some rivals often wins by luck, so the win must stand clear of its own noise."""
+    return bool(gains.mean() > _CLEARLY_BETTER * gains.std(ddof=1) / np.sqrt(len(gains)))
+
+
+def _kinds(blocks: Blocks, outcomes: Outcomes, networks: list[AutoInt]) -> dict[str, Ensemble]:
+    ridge = fit_ridge(blocks, outcomes.target, outcomes.weights()).ridge
+    return {
+        "category_mean": Ensemble([category_mean(blocks["category"], outcomes)], []),
+        "ridge": Ensemble([ridge], []),
+        "autoint": Ensemble([], networks),
+        "blend": Ensemble([ridge], networks),
+    }
+
+
+def category_mean(category: np.ndarray, outcomes: Outcomes) -> Ridge:
+    """Each category's mean, drawn towards the overall one as far as its evidence is thin."""
+    return fit_ridge({"category": category}, outcomes.target, outcomes.weights()).ridge

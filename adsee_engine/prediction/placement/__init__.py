@@ -1,0 +1,1 @@
+"""The second paper's click model: who clicks which ad, and where."""

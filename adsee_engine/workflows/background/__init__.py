@@ -1,1 +1,0 @@
-"""Long work: its queue, its kinds, and the worker that does it."""

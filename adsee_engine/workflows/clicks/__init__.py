@@ -1,1 +1,0 @@
-"""The click model: its logs, its training and its scores."""

@@ -1,0 +1,45 @@
+"""Put creatives into a workspace, and get them out again."""
+
+from adsee_engine.creatives import Creative, decode, thumbnail
+from adsee_engine.creatives.creative import SUFFIXES
+from adsee_engine.creatives.encoding import THUMBNAIL_SIDE, difference_map, quick_png
+from db.files import write_atomically
+from db.queries.creatives import StoredCreative, add_creatives
+from db.workspace import Workspace
+
+SCREEN_SIDE = 1600
+
+
+def write_creative(workspace: Workspace, data: bytes, *, name: str) -> StoredCreative:
+    """Write the file and its thumbnail. `add_creatives` records it, in the caller's transaction."""
+    creative = decode(data, name=name)
+    digest = workspace.files.put(data, suffix=SUFFIXES[creative.format])
+    if not (path := workspace.files.thumbnail_path(digest)).exists():
+        # A picture is shown large from its own file. A banner has only this to show.
+        side = SCREEN_SIDE if creative.format in ("SWF", "HTML5") else THUMBNAIL_SIDE
+        write_atomically(path, thumbnail(creative.pixels, side=side))
+    return StoredCreative(
+        digest, creative.format, creative.width, creative.height, creative.frames, len(data)
+    )
+
+
+def store_creative(workspace: Workspace, data: bytes, *, name: str) -> StoredCreative:
+    """Write one creative and record it."""
+    stored = write_creative(workspace, data, name=name)
+    with workspace.write() as connection:
+        add_creatives(connection, [stored])
+    return stored
+
+
+def load_creative(workspace: Workspace, content_hash: str) -> Creative:
+    return decode(workspace.files.read(content_hash), name=f"The stored file {content_hash[:12]}")
+
+
+def picture_for_browser(workspace: Workspace, content_hash: str) -> bytes:
+    """In full and without loss, so that beside its edit it differs by the edit alone."""
+    return quick_png(load_creative(workspace, content_hash))
+
+
+def difference_picture(workspace: Workspace, before_hash: str, after_hash: str) -> bytes:
+    before, after = (load_creative(workspace, each).pixels for each in (before_hash, after_hash))
+    return thumbnail(difference_map(before, after), side=SCREEN_SIDE)

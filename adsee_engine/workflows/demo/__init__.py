@@ -1,1 +1,0 @@
-"""The demo: made-up ads, clicks and a test."""

@@ -1,1 +1,0 @@
-"""Edit faces, by search or by hand, and study what the edits do."""

@@ -1,0 +1,232 @@
+"""Create experiments, preview and load their logs, and undo a load."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, fields, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from adsee_engine.counts.columns import find_columns
+from adsee_engine.counts.count import Count
+from adsee_engine.counts.effect import Effect
+from adsee_engine.counts.load import EventSample, Load
+from adsee_engine.counts.logs import COUNTED_ROLES, id_kinds, read_log, with_arms_spelt_alike
+from adsee_engine.counts.options import FORMATS, ReadOptions, read_remembering
+from adsee_engine.counts.reconcile import change_to, reconcile
+from adsee_engine.counts.sides import Identities
+from adsee_engine.errors import InputError
+from adsee_engine.experiments.planning import Plan
+from adsee_engine.tables import Table, read_tables
+from adsee_engine.tables.roles import count_known_names
+from db.queries import experiment_counts, experiments
+from db.queries.experiments import Experiment, StoredLoad
+from db.workspace import Workspace
+
+LONGEST_NAME = 200
+HEAD_ROWS = 500
+
+
+@dataclass(frozen=True)
+class LoadResult:
+    changed: bool
+    summary: str
+    notes: list[str]
+    effect: Effect
+
+
+def create_experiment(
+    workspace: Workspace, name: str, plan: Plan, *, simulated: bool = False
+) -> Experiment:
+    name = name.strip()
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise InputError(f"Give the experiment a name of 1 to {LONGEST_NAME} characters.")
+    with workspace.write() as connection:
+        if any(found.name == name for found in experiments.list_experiments(connection)):
+            raise InputError(f'There is already an experiment "{name}". Choose another name.')
+        experiments.add_experiment(connection, name=name, simulated=simulated, **asdict(plan))
+        return find_experiment(workspace, name)
+
+
+def start_with_log(
+    workspace: Workspace, name: str, plan: Plan, log: Load, *, simulated: bool = False
+) -> Experiment:
+    """Create an experiment and load its first log, or do neither."""
+    with workspace.write():
+        experiment = create_experiment(workspace, name, plan, simulated=simulated)
+        load_log(workspace, experiment, log)
+    return experiment
+
+
+def find_experiment(workspace: Workspace, name: str) -> Experiment:
+    with workspace.read() as connection:
+        stored = experiments.list_experiments(connection)
+    for experiment in stored:
+        if experiment.name == name.strip():
+            return experiment
+    known = ", ".join(f'"{experiment.name}"' for experiment in stored)
+    advice = f"The experiments are {known}." if stored else "Create it first."
+    raise InputError(f'There is no experiment "{name}". {advice}')
+
+
+def plan_of(experiment: Experiment) -> Plan:
+    return Plan(**{field.name: getattr(experiment, field.name) for field in fields(Plan)})
+
+
+def change_plan(workspace: Workspace, experiment: Experiment, plan: Plan) -> None:
+    with workspace.write() as connection:
+        experiments.update_experiment(connection, experiment.id, **asdict(plan))
+
+
+def delete_experiment(workspace: Workspace, experiment: Experiment) -> None:
+    with workspace.write() as connection:
+        experiments.remove_experiment(connection, experiment.id)
+
+
+def last_answers(workspace: Workspace, experiment: Experiment) -> dict[str, str]:
+    """How the latest log was read, so that the next is read the same way without asking."""
+    with workspace.read() as connection:
+        loads = experiments.loads_of(connection, experiment.id)
+    formats = {
+        name: each.answers[name] for each in loads for name in FORMATS if name in each.answers
+    }
+    return formats | loads[-1].answers if loads else {}
+
+
+def read_for(
+    workspace: Workspace, experiment: Experiment | None, paths: Sequence[Path], options: ReadOptions
+) -> Load:
+    """Logs that are to be stored: in this experiment, or in a new one."""
+    remembered = last_answers(workspace, experiment) if experiment else {}
+    read = partial(read_log, paths, remembered=remembered, sampled=True)
+    return read_remembering(read, options, remembered)
+
+
+def load_log(
+    workspace: Workspace,
+    experiment: Experiment,
+    log: Load,
+    options: ReadOptions | None = None,
+    *,
+    dry_run: bool = False,
+) -> LoadResult:
+    """Store all of the log's counts or none. Raises `ChoiceNeededError` where they do not fit."""
+    with workspace.read() if dry_run else workspace.write() as connection:
+        stored = experiment_counts.standing_counts(connection, experiment.id)
+        loads = experiments.loads_of(connection, experiment.id)
+        samples = experiments.event_samples(connection, experiment.id)
+        earlier = [
+            Load(
+                (),
+                each.source,
+                samples=[EventSample(*sample) for sample in samples[each.id]],
+                answers=each.answers,
+                stored_fingerprint=each.fingerprint,
+            )
+            for each in loads
+        ]
+        [spelt] = with_arms_spelt_alike([Load(stored, experiment.name)])
+        log = _under_stored_arms(log, spelt.counts, loads)
+        identities = Identities(id_kinds=id_kinds([*earlier, log]))
+        change = reconcile(spelt.counts, log, options or ReadOptions(), identities, earlier=earlier)
+        if change and spelt.counts is not stored:  # the stored rows take their arm's one spelling
+            whole = change_to(stored, change.applied_to(spelt.counts), new=change.new)
+            change = replace(change, removed=whole.removed, added=whole.added)
+        effect = change.effect(stored, simulated=experiment.simulated)
+        notes = [*log.notes, *change.notes]
+        if not change:
+            return LoadResult(False, f"{log.source}: {effect.summary()}", notes, effect)
+        result = LoadResult(True, f"Loaded {log.source}. {effect.summary()}", notes, effect)
+        if not dry_run:
+            load_id = experiments.add_load(
+                connection,
+                experiment.id,
+                source=log.source,
+                fingerprint=log.fingerprint,
+                notes=[result.summary, *notes],
+                answers=log.answers,
+                renamed={**log.renamed, **change.renamed},
+                samples=log.samples,
+            )
+            experiment_counts.change_counts(
+                connection, experiment.id, load_id, removed=change.removed, added=change.added
+            )
+    return result
+
+
+def add_to_experiment(
+    workspace: Workspace,
+    name: str,
+    paths: Sequence[Path],
+    options: ReadOptions,
+    plan_changes: Mapping[str, Any],
+    *,
+    simulated: bool = False,
+) -> LoadResult | None:
+    """Change its plan and load any logs, or do neither. Its first logs make the experiment."""
+    with workspace.read() as connection:
+        is_new = all(each.name != name.strip() for each in experiments.list_experiments(connection))
+    found = None if is_new and paths else find_experiment(workspace, name)
+    log = read_for(workspace, found, paths, options) if paths else None
+    with workspace.write():
+        found = found or create_experiment(workspace, name, Plan(), simulated=simulated)
+        change_plan(workspace, found, replace(plan_of(found), **plan_changes))
+        return load_log(workspace, found, log, options) if log else None
+
+
+def undo_last_load(
+    workspace: Workspace, experiment: Experiment, load_id: int | None = None
+) -> StoredLoad:
+    """With `load_id`, only if that is still the latest."""
+    with workspace.write() as connection:
+        loads = experiments.loads_of(connection, experiment.id)
+        if load_id is not None and load_id not in [each.id for each in loads[-1:]]:
+            raise InputError(
+                "That load has been taken back already, or a newer one has followed it."
+            )
+        if not loads:
+            raise InputError(f'Nothing has been loaded into "{experiment.name}".')
+        experiments.remove_load(connection, loads[-1].id)
+    return loads[-1]
+
+
+def _under_stored_arms(log: Load, stored: Sequence[Count], loads: Sequence[StoredLoad]) -> Load:
+    arms = {count.arm for count in stored}
+    known = {new: old for each in loads for new, old in each.renamed.items() if new not in arms}
+    if known.keys() & {count.arm for count in log.counts}:
+        log = replace(log, counts=[c._replace(arm=known.get(c.arm, c.arm)) for c in log.counts])
+    [log] = with_arms_spelt_alike([log], arms)
+    return log
+
+
+@dataclass(frozen=True)
+class LogPreview:
+    """It holds as much as could be worked out before the `obstacle`, if there is one."""
+
+    head: Table | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # by role
+    log: Load | None = None
+    result: LoadResult | None = None
+    obstacle: InputError | None = None
+
+
+def preview_log(
+    workspace: Workspace, experiment: Experiment | None, paths: Sequence[Path], options: ReadOptions
+) -> LogPreview:
+    preview = LogPreview()
+    try:
+        tables = read_tables(paths[0], limit=HEAD_ROWS)
+        head = max(tables, key=lambda t: (t.sheet == options.sheet, count_known_names(t.columns)))
+        preview = LogPreview(head, options.chosen)
+        with suppress(InputError):
+            clear = find_columns(head, COUNTED_ROLES, options, events=True, ask=False)
+            preview = LogPreview(head, options.chosen | dict(clear.roles))
+        log = read_for(workspace, experiment, paths, options)
+        preview = LogPreview(head, log.answers, log)
+        if experiment:
+            return replace(
+                preview, result=load_log(workspace, experiment, log, options, dry_run=True)
+            )
+    except InputError as obstacle:
+        return replace(preview, obstacle=obstacle.with_traceback(None))
+    return preview

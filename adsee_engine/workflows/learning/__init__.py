@@ -1,1 +1,0 @@
-"""Read ads, train on them, and score them."""

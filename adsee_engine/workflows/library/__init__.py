@@ -1,1 +1,0 @@
-"""Look into the stored ads, and remove them."""

@@ -1,1 +1,0 @@
-"""Measure lift, from files or from stored experiments."""

@@ -1,0 +1,221 @@
+"""Extract each ad's features once, and read them back from the workspace."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+
+from adsee_engine.errors import AdseeError
+from adsee_engine.faces.names import MEASURES
+from adsee_engine.features.record import PICTURE_PARTS, AdFeatures, extractor, widths
+from adsee_engine.jobs import queue, spread
+from adsee_engine.jobs.queue import Batch, Progress, Save, Work
+from adsee_engine.jobs.spread import TaskFile
+from adsee_engine.settings import Settings
+from adsee_engine.workflows.models import predictor_in_use
+from db.files import content_hash
+from db.queries import features as stored
+from db.queries.features import AdContent, StoredFace, ad_contents, category_key, extractors_lacking
+from db.queries.models import active_model, add_predictions, unscored_ads
+from db.queries.settings import read_settings
+from db.workspace import Workspace
+
+AT_ONCE = 16
+
+
+class Unread(NamedTuple):
+    file: TaskFile  # a creative, or a title in UTF-8
+    name: str
+    parts: frozenset[str]
+    settings: Settings
+
+
+class Extracted(NamedTuple):
+    digest: str
+    vectors: dict[str, np.ndarray]  # by extractor
+    faces: list[StoredFace] | None = None  # None when they were not looked for
+
+
+@dataclass(frozen=True)
+class ReadAds(Work):
+    """It also scores the ads, if a model is in use."""
+
+    kind = "features"
+
+    def batch_size(self) -> int:
+        return spread.batch_size(AT_ONCE)
+
+    def run(self, batch: Batch) -> Save:
+        with batch.workspace.read() as connection:
+            ads = ad_contents(connection, batch.items)
+            unread = _unread(batch.workspace, ads)
+        found = spread.map_over(extract, unread, chunk=2 * AT_ONCE)  # a picture and a title each
+        by_digest = {each.file.digest: got for each, got in zip(unread, found, strict=True)}
+        for ad in ads:
+            for digest in filter(None, (ad.creative_hash, title_hash(ad.title))):
+                if isinstance(error := by_digest.get(digest), AdseeError):
+                    batch.failures[ad.ad_id] = error
+        ads = [ad for ad in ads if ad.ad_id not in batch.failures]
+        try:
+            model, predictor = predictor_in_use(batch.workspace)
+        except AdseeError:  # a model that no longer loads must not hold up training the next one
+            ads = []
+
+        def save(connection: sa.Connection) -> dict[str, str]:
+            _store(connection, [each for each in found if isinstance(each, Extracted)])
+            if ads:
+                rates = predictor.click_rates(read_features(connection, ads))
+                add_predictions(connection, model.id, [ad.ad_id for ad in ads], rates.tolist())
+            return {"device": device}
+
+        device = spread.where()
+        return save
+
+
+def start_reading(workspace: Workspace) -> int | None:
+    """Queue features, and scores if there is a model, for the ads that lack them."""
+    with workspace.write() as connection:
+        ad_ids = unread_ads(connection)
+        return queue.enqueue(workspace, ReadAds(), ad_ids) if ad_ids else None
+
+
+def read_here(workspace: Workspace, progress: Progress | None = None) -> None:
+    """As `start_reading`, in this process, ahead of work that needs the features."""
+    with workspace.read() as connection:
+        ad_ids = unread_ads(connection)
+    if ad_ids:
+        spread.workers()  # raises if there are none, or that work would quietly read every ad
+        with suppress(AdseeError):  # that work meets the same fault again, if it matters there
+            queue.run_here(workspace, ReadAds(), ad_ids, progress=progress)
+
+
+def features_of(
+    workspace: Workspace,
+    ads: Sequence[AdContent],
+    files: Mapping[str, tuple[str, bytes]] | None = None,
+) -> AdFeatures:
+    """These ads' features. Any that are missing are extracted and stored.
+
+    With `files`, each a name and content by its hash, the ads are made up for a question, and only
+    the features of the workspace's own pictures are stored.
+    """
+    fresh = extract(_unread(workspace, ads, files or {}))
+    kept = [each for each in fresh if files is None or workspace.files.find(each.digest)]
+    with workspace.write() if kept else workspace.read() as connection:
+        _store(connection, kept)
+        return read_features(connection, ads, fresh)
+
+
+def read_features(
+    connection: sa.Connection, ads: Sequence[AdContent], fresh: Sequence[Extracted] = ()
+) -> AdFeatures:
+    pictures, titles = [ad.creative_hash for ad in ads], [title_hash(ad.title) for ad in ads]
+    settings, known, parts = read_settings(connection), {e.digest: e.vectors for e in fresh}, {}
+    for part, width in widths(settings).items():
+        hashes, name = titles if part == "text" else pictures, extractor(part, settings)
+        parts[part] = stored.read_vectors(connection, hashes, name, width)
+        for row, digest in enumerate(hashes if fresh else ()):
+            parts[part][row] = known.get(digest or "", {}).get(name, parts[part][row])
+    return AdFeatures.of([category_key(ad.category) for ad in ads], settings, **parts)
+
+
+def title_hash(title: str | None) -> str | None:
+    return content_hash(title.encode()) if title else None
+
+
+def lacking_features(connection: sa.Connection, ads: Sequence[AdContent]) -> dict[str, set[str]]:
+    """The parts that have not been read yet, by the hash of these ads' pictures and titles."""
+    pictures = {ad.creative_hash for ad in ads if ad.creative_hash}
+    titles = {digest for ad in ads if (digest := title_hash(ad.title))}
+    settings = read_settings(connection)
+    lacking: dict[str, set[str]] = {}
+    for hashes, parts in ((pictures, PICTURE_PARTS), (titles, ("text",))):
+        by_extractor = {extractor(part, settings): part for part in parts}
+        found = extractors_lacking(connection, hashes, list(by_extractor)) if hashes else {}
+        lacking |= {digest: {by_extractor[n] for n in names} for digest, names in found.items()}
+    return lacking
+
+
+def unread_ads(connection: sa.Connection) -> list[str]:
+    """The ads that lack features, or a prediction from the model in use."""
+    ads = ad_contents(connection)
+    lacking = lacking_features(connection, ads)
+    model = active_model(connection)
+    unscored = unscored_ads(connection, model.id) if model else set()
+    return [
+        ad.ad_id
+        for ad in ads
+        if ad.ad_id in unscored or ad.creative_hash in lacking or title_hash(ad.title) in lacking
+    ]
+
+
+def extract(unread: Sequence[Unread]) -> list[Extracted]:
+    """It needs no workspace."""
+    alike = defaultdict(list)
+    for each in unread:
+        alike[each.parts, each.settings].append(each)
+    found: dict[Unread, Extracted] = {}
+    for (parts, settings), group in alike.items():
+        read = _titles(group, settings) if "text" in parts else _pictures(group, settings, parts)
+        found.update(zip(group, read, strict=True))
+    return [found[each] for each in unread]
+
+
+def _unread(
+    workspace: Workspace, ads: Sequence[AdContent], given: Mapping[str, tuple[str, bytes]] = {}
+) -> list[Unread]:
+    """These ads' pictures and titles that lack features, each once."""
+    with workspace.read() as connection:
+        lacking, settings = lacking_features(connection, ads), read_settings(connection)
+    files = {title_hash(ad.title): ("", ad.title.encode()) for ad in ads if ad.title and lacking}
+    unread = []
+    for digest in dict.fromkeys(d for ad in ads for d in (ad.creative_hash, title_hash(ad.title))):
+        if digest and digest in lacking:
+            in_store = f"The stored file {digest[:12]}", workspace.files
+            name, source = given.get(digest) or files.get(digest) or in_store
+            unread.append(
+                Unread(TaskFile(digest, source), name, frozenset(lacking[digest]), settings)
+            )
+    return unread
+
+
+def _store(connection: sa.Connection, extracted: Sequence[Extracted]) -> None:
+    vectors = {(e.digest, name): vector for e in extracted for name, vector in e.vectors.items()}
+    stored.add_vectors(connection, vectors)
+    stored.set_faces(connection, {e.digest: e.faces for e in extracted if e.faces is not None})
+
+
+def _titles(unread: Sequence[Unread], settings: Settings) -> Iterator[Extracted]:
+    vectors = settings.part("text_model")([each.file.read().decode() for each in unread])
+    for each, vector in zip(unread, vectors, strict=True):
+        yield Extracted(each.file.digest, {extractor("text", settings): vector})
+
+
+def _pictures(
+    unread: Sequence[Unread], settings: Settings, parts: frozenset[str]
+) -> Iterator[Extracted]:
+    from adsee_engine.creatives import decode
+    from adsee_engine.editing.face.guard import face_refusals
+    from adsee_engine.faces.measures import standard_measures
+    from adsee_engine.features.pictures import feature_batches
+
+    digests = (each.file.digest for each in unread)
+    creatives = (decode(each.file.read(), name=each.name) for each in unread)
+    for batch, found in feature_batches(creatives, settings, parts):
+        for row, (creative, digest) in enumerate(zip(batch, digests, strict=False)):
+            vectors = {extractor(part, settings): rows[row] for part, rows in found.parts.items()}
+            faces, described = found.faces[row] if found.faces else [], []
+            for place, (face, why) in enumerate(
+                zip(faces, face_refusals(creative, faces), strict=True)
+            ):
+                measures = dict(
+                    zip(MEASURES, standard_measures(creative.pixels, face).tolist(), strict=True)
+                )
+                described.append(
+                    StoredFace(digest, place, *face.box, editable=not why, reason=why, **measures)
+                )
+            yield Extracted(digest, vectors, described if found.faces else None)

@@ -1,1 +1,0 @@
-"""Approve edits, and export those that are approved."""

@@ -1,1 +1,0 @@
-"""Start the dashboard, and say who may use it."""

@@ -1,0 +1,163 @@
+"""Learn from every ad with counts and every tested variant, or go back to an earlier model."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from adsee_engine.errors import InputError
+from adsee_engine.features.record import extractors
+from adsee_engine.jobs import queue
+from adsee_engine.jobs.queue import Batch, Progress, Save, Work
+from adsee_engine.limits import MIN_TRAINING_ADS
+from adsee_engine.workflows.read_ads import features_of, lacking_features, read_here, start_reading
+from db.queries.experiment_counts import measured_arms
+from db.queries.features import AdContent, ad_contents
+from db.queries.jobs import last_failed
+from db.queries.models import (
+    add_model,
+    add_predictions,
+    count_delivered_ads,
+    delivery_totals,
+    set_in_use,
+)
+from db.queries.settings import read_settings, settings_by_model
+from db.workspace import Workspace
+
+if TYPE_CHECKING:
+    from adsee_engine.prediction.creative.outcomes import Outcomes
+
+_SCORED_AT_ONCE = 25_000
+
+
+@dataclass(frozen=True)
+class Train(Work):
+    """It scores every ad too."""
+
+    kind = "train"
+    seed: int = 0
+
+    def run(self, batch: Batch) -> Save:
+        return _train(batch.workspace, self.seed)
+
+
+def start_training(workspace: Workspace) -> int:
+    with workspace.write() as connection:
+        require_enough_ads(connection)
+        start_reading(workspace)
+        return queue.enqueue(workspace, Train())
+
+
+def train_here(
+    workspace: Workspace, *, seed: int = 0, progress: Progress | None = None
+) -> dict[str, Any]:
+    """Extract what is missing and train, in this process. Returns the model's report."""
+    with workspace.read() as connection:
+        require_enough_ads(connection)
+    read_here(workspace, progress)
+    return queue.run_here(workspace, Train(seed)).result
+
+
+def require_enough_ads(connection: sa.Connection) -> None:
+    if (count := count_delivered_ads(connection)) < MIN_TRAINING_ADS:
+        raise InputError(
+            f"Training needs at least {MIN_TRAINING_ADS} ads with impressions and clicks, and "
+            f"this workspace has {count}. Import more with `adsee import`."
+        )
+
+
+def _train(workspace: Workspace, seed: int) -> Save:
+    from adsee_engine.prediction.creative.predictor import to_bytes
+    from adsee_engine.weights.device import device_name
+
+    with workspace.read() as connection:
+        require_enough_ads(connection)
+        ads, settings = ad_contents(connection), read_settings(connection)
+        rows, outcomes, delivered = evidence(connection, ads)
+        lacking = lacking_features(connection, [*ads, *rows])
+        failed = last_failed(connection, "features")
+    # A picture that is lost, or that could not be read, counts as none. Its job names it.
+    unread = {ad.creative_hash for ad in (*ads, *rows)} & lacking.keys()
+    broken = {ad.creative_hash for ad in ads if ad.ad_id in failed}
+    gone = {d for d in unread if d and (d in broken or workspace.files.find(d) is None)}
+    ads, rows = (
+        [replace(ad, creative_hash=None) if ad.creative_hash in gone else ad for ad in each]
+        for each in (ads, rows)
+    )
+    features = features_of(workspace, rows)
+    related = np.array([row.ad_id for row in rows], dtype=object)
+    tested = np.arange(len(rows)) >= delivered
+    trained = settings.part("training")(
+        features, outcomes, related=related, tested=tested, seed=seed
+    )
+    del features
+    file_hash = workspace.files.put(to_bytes(trained.predictor, settings), suffix=".safetensors")
+    rates: list[float] = []
+    for start in range(0, len(ads), _SCORED_AT_ONCE):
+        some = features_of(workspace, ads[start : start + _SCORED_AT_ONCE])
+        rates += trained.predictor.click_rates(some).tolist()
+    known = zip(related[:delivered], trained.held_out_click_rates.tolist(), strict=False)
+    held_out = {ad_id: rate for ad_id, rate in known if not np.isnan(rate)}
+    report = asdict(replace(trained.report, ad_count=min(delivered, trained.report.ad_count)))
+    report |= {"tested_pictures": len(rows) - delivered, "settings": asdict(settings)}
+    simulated = any(row.simulated for row in rows)
+
+    def save(connection: sa.Connection) -> dict[str, Any]:
+        if extractors(read_settings(connection)) != extractors(settings):
+            raise InputError("The settings changed while this model was trained. Train again.")
+        model_id = add_model(connection, file_hash, report, simulated=simulated)
+        add_predictions(connection, model_id, [ad.ad_id for ad in ads], rates, held_out)
+        return {"model_id": model_id, "simulated": simulated, "device": device_name(), **report}
+
+    return save
+
+
+def evidence(
+    connection: sa.Connection, ads: Sequence[AdContent]
+) -> tuple[list[AdContent], "Outcomes", int]:
+    """The rows to learn from, their outcomes, and how many are ads; the rest are tests' arms.
+
+    The arms of one ad in one experiment form a stratum, so they are compared with each other alone.
+    """
+    from adsee_engine.prediction.creative.outcomes import Outcomes
+
+    by_id = {ad.ad_id: ad for ad in ads}
+    delivery = delivery_totals(connection)
+    numbers = {ad_id: n for n, ad_id in enumerate(dict.fromkeys(row.ad_id for row in delivery))}
+    rows = [by_id[ad_id] for ad_id in numbers]
+    cells = [
+        (numbers[r.ad_id], repr((by_id[r.ad_id].campaign, r.audience, r.placement)), *r[-2:])
+        for r in delivery
+    ]
+    for arm in measured_arms(connection):
+        stratum = repr((arm.experiment_id, arm.ad_id))
+        cells.append((len(rows), stratum, arm.impressions, arm.clicks))
+        title = arm.headline or by_id[arm.ad_id].title
+        rows.append(replace(by_id[arm.ad_id], creative_hash=arm.creative_hash, title=title))
+    ad, strata, impressions, clicks = map(np.array, zip(*cells, strict=True))
+    outcomes = Outcomes.from_counts(
+        ad=ad,
+        stratum=strata,
+        impressions=impressions,
+        clicks=clicks,
+        campaign=np.array([row.campaign or "" for row in rows], dtype=object),
+    )
+    return rows, outcomes, len(numbers)
+
+
+def usable_models(connection: sa.Connection) -> set[int]:
+    """Those that were trained on the features that today's settings give."""
+    features = extractors(read_settings(connection))
+    trained_with = settings_by_model(connection)
+    return {number for number, used in trained_with.items() if extractors(used) == features}
+
+
+def use_model(workspace: Workspace, model_id: int) -> None:
+    """Ads that were imported since it was trained are queued for it to score."""
+    with workspace.write() as connection:
+        if model_id not in usable_models(connection):
+            raise InputError(f"Model {model_id} does not fit these settings. Train a new one.")
+        set_in_use(connection, model_id)
+        start_reading(workspace)

@@ -1,1 +1,0 @@
-"""The parts of the `faults` benchmark, which the tests share."""
