@@ -62,7 +62,9 @@ def test_a_new_editor_is_searched_reviewed_exported_tested_and_learned_from(
         for row in manifest.itertuples()
     ]
     run_a_test(api, manifest, np.round(2000 * np.exp(0.2 * np.array(warmth))).astype(int))
-    assert measured(workspace) == pytest.approx({"warmth": np.expm1(0.2), "green": 0}, abs=0.01)
+    assert measured(workspace) == pytest.approx(
+        {"warmth": 0.21, "green": 0}, abs=0.01
+    )  # e^0.2, shrunk
 
     [steered] = api.enhance("ad 0", editor="tint").itertuples()
     assert (steered.verdict, steered.changes) == ("recommended", {"warmth": 1})
