@@ -32,6 +32,9 @@ _PICTURES = sa.union(
     sa.select(edits.c.ad_id, edits.c.source_hash),
     sa.select(edits.c.ad_id, edits.c.creative_hash),
 ).subquery()
+_TITLES = sa.union(
+    sa.select(ads.c.ad_id, ads.c.title), sa.select(edits.c.ad_id, edits.c.headline)
+).subquery()
 
 
 @dataclass(frozen=True)
@@ -57,12 +60,14 @@ def remove_ads(connection: sa.Connection, ad_ids: Collection[str], *, unused: bo
             _PICTURES.c.ad_id.not_in(doomed), _PICTURES.c.hash.in_(theirs.correlate(None))
         )
         sharing = sorted(set(connection.scalars(others)))
-        titles = set(connection.scalars(sa.select(ads.c.title).where(ads.c.ad_id.in_(doomed))))
+        titles = set(
+            connection.scalars(sa.select(_TITLES.c.title).where(_TITLES.c.ad_id.in_(doomed)))
+        )
         bundles = _remove_exports(connection, doomed)
         for column in OF_AN_AD:
             connection.execute(column.table.delete().where(column.in_(doomed)))
     pictures -= {None, *connection.scalars(sa.select(_PICTURES.c.hash))}
-    titles -= {None, *connection.scalars(sa.select(ads.c.title))}
+    titles -= {None, *connection.scalars(sa.select(_TITLES.c.title))}
     with staged_texts(connection, pictures | {content_hash(t.encode()) for t in titles}) as hashes:
         for column in OF_A_PICTURE:
             connection.execute(column.table.delete().where(column.in_(hashes)))

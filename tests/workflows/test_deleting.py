@@ -11,6 +11,7 @@ from adsee_engine.workflows.delete import delete_ads
 from adsee_engine.workflows.doctor import check_files
 from adsee_engine.workflows.enhance import Enhance
 from adsee_engine.workflows.read_ads import title_hash
+from adsee_engine.workflows.variants import add_own_variant
 from db.queries.features import add_vectors
 from db.workspace import Workspace
 from tests.db.stored_workspace import ADS, EDITED_AD, TITLE, restored
@@ -118,3 +119,12 @@ def test_an_ad_in_a_jobs_hands_is_not_deleted_and_one_that_waits_leaves_the_job(
     job = queue.run_here(workspace, Enhance(), ["a", "b"])
     assert (job.done, job.failed, job.total) == (1, 0, 1)
     assert rows(workspace, "SELECT ad_id FROM ads") == [("a",)]
+
+
+def test_a_variants_headline_goes_with_its_ad(workspace):
+    add_ad(workspace, "a")
+    add_own_variant(workspace, "a", headline="New")
+    with workspace.write() as connection:
+        add_vectors(connection, {(title_hash("New"), "any"): VECTOR})
+    delete_ads(workspace, ["a"])
+    assert rows(workspace, "FROM features") == rows(workspace, "FROM edits") == []
