@@ -1,12 +1,13 @@
 """What tells a log's arms apart (a column, or sheet or file names), and what pairs them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import takewhile
 
 from adsee_engine.counts.ad_names import parse_ad_name
+from adsee_engine.counts.count import Count, summed
 from adsee_engine.counts.labels import any_case
 from adsee_engine.errors import InputError
 from adsee_engine.platforms.column_names import meaning_of, plain_name
@@ -33,12 +34,16 @@ def arm_key(name: str) -> str:
     return key
 
 
-def arm_spellings(shown: Mapping[str, float], known: Collection[str] = ()) -> dict[str, str]:
+def arm_spellings(counts: Iterable[Count], known: Collection[str] = ()) -> dict[str, str]:
     """One name for each arm: the `known` one, or else the one with the most impressions.
 
-    >>> arm_spellings({"CONTROL": 5, "control": 9, "control (1)": 20, "1.0": 4, "1": 4})
+    >>> shown = {"CONTROL": 5, "control": 9, "control (1)": 20, "1.0": 4, "1": 4}
+    >>> arm_spellings(Count(arm, impressions=number) for arm, number in shown.items())
     {'CONTROL': 'control', 'control': 'control', 'control (1)': 'control', '1.0': '1', '1': '1'}
     """
+    shown = Counter[str]()
+    for count in counts:
+        shown[count.arm] += count.impressions
     names = {arm_key(name): name for name in sorted(shown, key=lambda n: (shown[n], -len(n), n))}
     names |= {arm_key(name): name for name in known}
     # "Variant (1)" and "Variant (2)" are two arms, unless there is a "Variant".
@@ -46,6 +51,13 @@ def arm_spellings(shown: Mapping[str, float], known: Collection[str] = ()) -> di
         name: names.get(arm_key(COPY_NUMBER.sub("", name))) or names[arm_key(name)]
         for name in shown
     }
+
+
+def respelt(counts: Sequence[Count], spellings: Mapping[str, str]) -> Sequence[Count]:
+    """`counts` itself, if no name changes."""
+    if all(name == spelling for name, spelling in spellings.items()):
+        return counts
+    return summed(count._replace(arm=spellings[count.arm]) for count in counts)
 
 
 def holds_ad_names(table: Table, column: str) -> bool:

@@ -96,14 +96,9 @@ class Effect:
             "Restated, to": self.restated_to,
             "Left out": self.left_out,
         }
-        shown = (
-            {"Before": self.before} | {k: v for k, v in steps.items() if v} | {"After": self.after}
-        )
-        cells = {name: totals.cells() for name, totals in shown.items()}
-        header = [name for name in cells["After"] if any(row[name] for row in cells.values())]
-        return ["With simulated counts" * self.simulated, *header], [
-            [name, *(row[h] for h in header)] for name, row in cells.items()
-        ]
+        steps = {name: totals for name, totals in steps.items() if totals}
+        corner = "With simulated counts" * self.simulated
+        return totals_table(corner, {"Before": self.before, **steps, "After": self.after})
 
 
 @dataclass(frozen=True)
@@ -136,6 +131,13 @@ class Change:
             after=Totals.of([*stored, *self.added], less=self.removed),
             simulated=simulated,
         )
+
+
+def totals_table(corner: str, rows: Mapping[str, Totals]) -> tuple[list[str], list[list[str]]]:
+    """A header and rows, without the figures that no row has."""
+    cells = {name: totals.cells() for name, totals in rows.items()}
+    header = [name for name in Totals().cells() if any(row[name] for row in cells.values())]
+    return [corner, *header], [[name, *(row[h] for h in header)] for name, row in cells.items()]
 
 
 def _rounded(amounts: Mapping[str, float]) -> dict[str, float]:

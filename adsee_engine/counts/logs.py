@@ -1,7 +1,6 @@
 """Read an A/B test's logs, in however many files or sheets, as counts for each arm."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import prod
 from pathlib import Path
@@ -12,7 +11,7 @@ from adsee_engine.counts import arms, breakdowns
 from adsee_engine.counts.ad_names import BLANK_ARM, parse_ad_name
 from adsee_engine.counts.arms import FILE_NAME, MOST_ARMS, SHEET_NAME
 from adsee_engine.counts.columns import Columns, find_columns
-from adsee_engine.counts.count import FIGURES, MONEY, summed
+from adsee_engine.counts.count import FIGURES, MONEY
 from adsee_engine.counts.days import NO_DAY
 from adsee_engine.counts.labels import Labels
 from adsee_engine.counts.load import Load, sample_events
@@ -70,7 +69,8 @@ def read_log(
         loads.append(replace(load, answers={"arm": arm} | dict(columns.roles) | dict(load.answers)))
     if sources[0] in (FILE_NAME, SHEET_NAME) and not chosen and len(set(names)) > 1:
         _refuse_arms_in_turn(loads, tables[0], sources[0])
-    loads = with_arms_spelt_alike(loads)
+    spellings = arms.arm_spellings(count for load in loads for count in load.counts)
+    loads = [replace(load, counts=arms.respelt(load.counts, spellings)) for load in loads]
     _check_arms(loads, tables[0], sources[0])
     # Among files that are given together, two arms are two arms even with the same counts.
     apart = {count.arm: Identity(id=count.arm) for load in loads for count in load.counts}
@@ -88,19 +88,6 @@ def read_log(
             if stem != name and sources[0] == FILE_NAME and len(stems) > 1
         },
     )
-
-
-def with_arms_spelt_alike(loads: Sequence[Load], known: Collection[str] = ()) -> list[Load]:
-    shown = Counter[str]()
-    for count in (count for load in loads for count in load.counts):
-        shown[count.arm] += count.impressions
-    spellings = arms.arm_spellings(shown, known)
-    if all(name == spelling for name, spelling in spellings.items()):
-        return list(loads)
-    return [
-        replace(load, counts=summed(c._replace(arm=spellings[c.arm]) for c in load.counts))
-        for load in loads
-    ]
 
 
 def id_kinds(loads: Sequence[Load]) -> tuple[str, ...]:

@@ -10,9 +10,7 @@ import jinja2
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from adsee_engine.counts.arms import arm_key
-from adsee_engine.counts.load import Load
-from adsee_engine.counts.logs import with_arms_spelt_alike
+from adsee_engine.counts.arms import arm_key, arm_spellings, respelt
 from adsee_engine.editing.variant import phrase_for
 from adsee_engine.errors import InputError
 from adsee_engine.experiments import exhibits, figures, wording
@@ -67,10 +65,8 @@ def experiment_results(workspace: Workspace, experiment: Experiment) -> Experime
     if not rows:
         raise InputError(f'Nothing has been loaded into "{experiment.name}" yet. Load a log first.')
     kinds = _edit_kinds(pictures)
-    [log] = with_arms_spelt_alike([Load(rows, experiment.name)])
-    rows = [
-        c if c.category else c._replace(category=categories.get(c.ad_id, "")) for c in log.counts
-    ]
+    spelt = respelt(rows, arm_spellings(rows))
+    rows = [c if c.category else c._replace(category=categories.get(c.ad_id, "")) for c in spelt]
     counts = Counts.of(rows, edit_kinds=[kinds.get(r.ad_id, "") for r in rows])
     plan = plan_of(experiment)
     awaited = []

@@ -1,30 +1,26 @@
-"""Create experiments, preview and load their logs, and undo a load."""
+"""Create experiments, load their logs, and undo a load."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from adsee_engine.counts.columns import find_columns
+from adsee_engine.counts.arms import arm_spellings, respelt
 from adsee_engine.counts.count import Count
 from adsee_engine.counts.effect import Effect
 from adsee_engine.counts.load import EventSample, Load
-from adsee_engine.counts.logs import COUNTED_ROLES, id_kinds, read_log, with_arms_spelt_alike
+from adsee_engine.counts.logs import id_kinds, read_log
 from adsee_engine.counts.options import FORMATS, ReadOptions, read_remembering
 from adsee_engine.counts.reconcile import change_to, reconcile
 from adsee_engine.counts.sides import Identities
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.planning import Plan
-from adsee_engine.tables import Table, read_tables
-from adsee_engine.tables.roles import count_known_names
 from db.queries import experiment_counts, experiments
 from db.queries.experiments import Experiment, StoredLoad
 from db.workspace import Workspace
 
 LONGEST_NAME = 200
-HEAD_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -83,21 +79,14 @@ def delete_experiment(workspace: Workspace, experiment: Experiment) -> None:
         experiments.remove_experiment(connection, experiment.id)
 
 
-def last_answers(workspace: Workspace, experiment: Experiment) -> dict[str, str]:
-    """How the latest log was read, so that the next is read the same way without asking."""
-    with workspace.read() as connection:
-        loads = experiments.loads_of(connection, experiment.id)
-    formats = {
-        name: each.answers[name] for each in loads for name in FORMATS if name in each.answers
-    }
-    return formats | loads[-1].answers if loads else {}
-
-
 def read_for(
     workspace: Workspace, experiment: Experiment | None, paths: Sequence[Path], options: ReadOptions
 ) -> Load:
-    """Logs that are to be stored: in this experiment, or in a new one."""
-    remembered = last_answers(workspace, experiment) if experiment else {}
+    """Logs that are to be stored: in a new experiment, or in this one and read as its last was."""
+    with workspace.read() as connection:
+        loads = experiments.loads_of(connection, experiment.id) if experiment else []
+    formats = {key: each.answers[key] for each in loads for key in FORMATS if key in each.answers}
+    remembered = formats | loads[-1].answers if loads else {}
     read = partial(read_log, paths, remembered=remembered, sampled=True)
     return read_remembering(read, options, remembered)
 
@@ -125,12 +114,12 @@ def load_log(
             )
             for each in loads
         ]
-        [spelt] = with_arms_spelt_alike([Load(stored, experiment.name)])
-        log = _under_stored_arms(log, spelt.counts, loads)
+        spelt = respelt(stored, arm_spellings(stored))
+        log = _under_stored_arms(log, spelt, loads)
         identities = Identities(id_kinds=id_kinds([*earlier, log]))
-        change = reconcile(spelt.counts, log, options or ReadOptions(), identities, earlier=earlier)
-        if change and spelt.counts is not stored:  # the stored rows take their arm's one spelling
-            whole = change_to(stored, change.applied_to(spelt.counts), new=change.new)
+        change = reconcile(spelt, log, options or ReadOptions(), identities, earlier=earlier)
+        if change and spelt is not stored:  # the stored rows take their arm's one spelling
+            whole = change_to(stored, change.applied_to(spelt), new=change.new)
             change = replace(change, removed=whole.removed, added=whole.added)
         effect = change.effect(stored, simulated=experiment.simulated)
         notes = [*log.notes, *change.notes]
@@ -195,38 +184,4 @@ def _under_stored_arms(log: Load, stored: Sequence[Count], loads: Sequence[Store
     known = {new: old for each in loads for new, old in each.renamed.items() if new not in arms}
     if known.keys() & {count.arm for count in log.counts}:
         log = replace(log, counts=[c._replace(arm=known.get(c.arm, c.arm)) for c in log.counts])
-    [log] = with_arms_spelt_alike([log], arms)
-    return log
-
-
-@dataclass(frozen=True)
-class LogPreview:
-    """It holds as much as could be worked out before the `obstacle`, if there is one."""
-
-    head: Table | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)  # by role
-    log: Load | None = None
-    result: LoadResult | None = None
-    obstacle: InputError | None = None
-
-
-def preview_log(
-    workspace: Workspace, experiment: Experiment | None, paths: Sequence[Path], options: ReadOptions
-) -> LogPreview:
-    preview = LogPreview()
-    try:
-        tables = read_tables(paths[0], limit=HEAD_ROWS)
-        head = max(tables, key=lambda t: (t.sheet == options.sheet, count_known_names(t.columns)))
-        preview = LogPreview(head, options.chosen)
-        with suppress(InputError):
-            clear = find_columns(head, COUNTED_ROLES, options, events=True, ask=False)
-            preview = LogPreview(head, options.chosen | dict(clear.roles))
-        log = read_for(workspace, experiment, paths, options)
-        preview = LogPreview(head, log.answers, log)
-        if experiment:
-            return replace(
-                preview, result=load_log(workspace, experiment, log, options, dry_run=True)
-            )
-    except InputError as obstacle:
-        return replace(preview, obstacle=obstacle.with_traceback(None))
-    return preview
+    return replace(log, counts=respelt(log.counts, arm_spellings(log.counts, arms)))

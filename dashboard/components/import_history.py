@@ -28,19 +28,24 @@ def import_history() -> None:
 
 
 def undo_import_button(latest: Import) -> None:
-    def undo() -> None:
+    def undo() -> str:
         st.session_state.pop("import_report", None)
-        try:
-            text.flash(undo_import(session.workspace(), latest.id).summary())
-        except InputError as error:
-            text.flash(str(error), kind="info")
+        undone = undo_import(session.workspace(), latest.id)
         start_reading(session.workspace())
+        return undone.summary()
 
     undo_button(latest.source, latest.created_at, undo, key=f"import-{latest.id}")
 
 
-def undo_button(what: str, when: datetime, undo: Callable[[], None], *, key: str) -> None:
+def undo_button(what: str, when: datetime, undo: Callable[[], str], *, key: str) -> None:
     """It names what it takes back and asks, so a double click cannot take the one before too."""
+
+    def take_back() -> None:
+        try:
+            text.flash(undo())
+        except InputError as error:
+            text.flash(str(error), kind="info")
+
     with st.popover("Undo the latest…", icon=":material/undo:", key=f"undo-menu-{key}"):
         text.line(f"This takes back {what} ({numbers.moment(when)}).")
-        st.button("Take it back", key=f"undo-{key}", on_click=undo)
+        st.button("Take it back", key=f"undo-{key}", on_click=take_back)

@@ -3,16 +3,20 @@
 Each answer goes into the `ReadOptions` that the session keeps under `key`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from adsee_engine.counts.effect import Effect
 from adsee_engine.counts.options import CHOICES, ROLES, ReadOptions
 from adsee_engine.errors import InputError
 from adsee_engine.tables import ChoiceNeededError, Table
+from adsee_engine.workflows.previews import Preview, T
 from dashboard.components import text
+from dashboard.components.uploads import as_paths
 
 SHOWN_ROWS = 4
 # For each option that is not a column: its label, and its choices in words.
@@ -32,7 +36,37 @@ WORDS = {
 }
 
 
-def ask_option(label: str, option: str, choices: Sequence[str], now: str | None, key: str) -> None:
+def drop_zone(zone: str, label: str) -> list[UploadedFile]:
+    key = f"{zone}-uploads-{st.session_state.get(f'{zone}_round', 0)}"
+    return st.file_uploader(label, accept_multiple_files=True, key=key)
+
+
+def empty_drop_zone(zone: str) -> None:
+    st.session_state[f"{zone}_round"] = st.session_state.get(f"{zone}_round", 0) + 1
+    st.session_state.pop(f"{zone}_preview", None)
+
+
+def preview_and_ask(
+    zone: str,
+    uploads: Sequence[UploadedFile],
+    read: Callable[[list[Path], ReadOptions], Preview[T]],
+    key: str,
+    *,
+    rests_on: object,
+) -> Preview[T]:
+    """The files are read again only when they, the answers or what it `rests_on` change."""
+    options = st.session_state.setdefault(key, ReadOptions())
+    asked, kept = ([each.file_id for each in uploads], options, rests_on), f"{zone}_preview"
+    slot = st.empty()  # held either way, so that the controls below keep their places
+    if st.session_state.get(kept, (None,))[0] != asked:
+        with slot, st.spinner("Reading"), as_paths(uploads) as paths:
+            st.session_state[kept] = (asked, read(paths, options))
+    preview: Preview[T] = st.session_state[kept][1]
+    obstacle_and_answers(preview.obstacle, key)
+    return preview
+
+
+def _ask(label: str, option: str, choices: Sequence[str], now: str | None, key: str) -> None:
     widget = f"{key}-{label}-{option}-{now}"
     words = {"": "(none)"} | WORDS.get(option, ("", {}))[1]
 
@@ -56,7 +90,7 @@ def obstacle_and_answers(obstacle: InputError | None, key: str) -> None:
     with st.container():
         if isinstance(obstacle, ChoiceNeededError):
             text.notice(obstacle.question, kind="warning")
-            ask_option("Which is meant?", obstacle.option, obstacle.choices, None, key)
+            _ask("Which is meant?", obstacle.option, obstacle.choices, None, key)
         elif obstacle:
             text.notice(str(obstacle), kind="error")
         if options == ReadOptions():
@@ -64,7 +98,7 @@ def obstacle_and_answers(obstacle: InputError | None, key: str) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             for option, (label, _) in WORDS.items():
                 if answer := getattr(options, option):
-                    ask_option(label, option, CHOICES[option], answer, key)
+                    _ask(label, option, CHOICES[option], answer, key)
             st.button("Undo my choices", on_click=lambda: st.session_state.pop(key, None))
 
 
@@ -93,7 +127,7 @@ def column_choices(
     with st.expander("Change which column is which", key="mapping"), st.grid(4):
         for role in roles:
             choices = [*(arms if role == "arm" else [""]), *head.columns]
-            ask_option(ROLES[role], role, choices, found.get(role, ""), key)
+            _ask(ROLES[role], role, choices, found.get(role, ""), key)
 
 
 def days_covered(key: str) -> None:

@@ -5,15 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from adsee_engine.errors import InputError
 from adsee_engine.experiments.analysis import Comparison
 from adsee_engine.workflows import experiments
 from adsee_engine.workflows.experiment_results import ExperimentResults, report_html, results_csv
 from dashboard import navigation, session
 from dashboard.components import experiment_views as views
-from dashboard.components import numbers, text
+from dashboard.components import numbers, questions, text
 from dashboard.components.experiment_plan import plan_fields
-from dashboard.components.experiment_upload import empty_the_drop_zone, upload_log
+from dashboard.components.experiment_upload import upload_log
 from dashboard.components.import_history import undo_button
 from db.queries.experiments import Experiment, StoredLoad, list_experiments, loads_of
 
@@ -99,7 +98,7 @@ def _logs(experiment: Experiment, loads: list[StoredLoad]) -> None:
         with text.faults_shown():
             result = experiments.load_log(session.workspace(), experiment, *uploaded)
             text.flash(result.summary, kind="success" if result.changed else "info")
-            empty_the_drop_zone()
+            questions.empty_drop_zone("log")
             st.rerun()
     if not loads:
         return
@@ -110,12 +109,9 @@ def _logs(experiment: Experiment, loads: list[StoredLoad]) -> None:
     )
     latest = loads[-1]
 
-    def undo() -> None:
-        try:
-            undone = experiments.undo_last_load(session.workspace(), experiment, latest.id)
-            text.flash(f"Took back the load of {undone.source}.")
-        except InputError as error:
-            text.flash(str(error), kind="info")
+    def undo() -> str:
+        experiments.undo_last_load(session.workspace(), experiment, latest.id)
+        return f"Took back the load of {latest.source}."
 
     undo_button(f"the load of {latest.source}", latest.created_at, undo, key=f"load-{latest.id}")
 

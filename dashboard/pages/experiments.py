@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from adsee_engine.errors import InputError
 from adsee_engine.experiments import wording
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.workflows.experiments import start_with_log
 from dashboard import navigation, session
-from dashboard.components import numbers, text
+from dashboard.components import numbers, questions, text
 from dashboard.components.experiment_plan import plan_fields, planner
-from dashboard.components.experiment_upload import empty_the_drop_zone, upload_log
+from dashboard.components.experiment_upload import upload_log
 from dashboard.components.experiment_views import TONES, results_of
 from db.queries.experiments import Experiment, list_experiments, loads_of
 
@@ -84,12 +83,8 @@ def _new() -> None:
     name = st.text_input("Name", log.source.split(", ")[0].rsplit(".", 1)[0], width=560)
     plan = plan_fields(Plan(), sorted({count.arm for count in log.counts}))
     simulated = st.checkbox("These counts are made up", help="They are labelled as simulated.")
-    if not st.button("Load and see the result", type="primary"):
-        return
-    try:
-        experiment = start_with_log(session.workspace(), name, plan, log, simulated=simulated)
-    except InputError as error:
-        text.notice(str(error), kind="error")
-        return
-    empty_the_drop_zone()
-    navigation.go("experiment", id=str(experiment.id))
+    if st.button("Load and see the result", type="primary"):
+        with text.faults_shown():
+            experiment = start_with_log(session.workspace(), name, plan, log, simulated=simulated)
+            questions.empty_drop_zone("log")
+            navigation.go("experiment", id=str(experiment.id))

@@ -1,14 +1,14 @@
 """Import: drop files, see how they are read and what they change, and take an import back."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from adsee_engine.counts.options import PERIOD_ROLES, ReadOptions
-from adsee_engine.errors import InputError
 from adsee_engine.workflows.importing import ROLES, ImportReport, import_ads
-from adsee_engine.workflows.importing.preview import Preview, preview_import
+from adsee_engine.workflows.previews import preview_import
 from adsee_engine.workflows.read_ads import start_reading
 from dashboard import navigation, session
 from dashboard.components import numbers, questions, text
@@ -22,10 +22,8 @@ SHOWN_REASONS = 500
 
 def show() -> None:
     text.title("Import", "Drop your platform's export together with the pictures, or either alone.")
-    uploads = st.file_uploader(
-        "Images, videos, banners, a zip, or a CSV, Excel or Parquet table",
-        accept_multiple_files=True,
-        key=f"uploads-{st.session_state.get('import_round', 0)}",
+    uploads = questions.drop_zone(
+        "import", "Images, videos, banners, a zip, or a CSV, Excel or Parquet table"
     )
     if uploads:
         st.session_state.pop("import_report", None)
@@ -64,35 +62,21 @@ def _prepare(uploads: Sequence[UploadedFile]) -> None:
     is_picture = ("image/", "video/")
     tables = "".join(each.file_id for each in uploads if not each.type.startswith(is_picture))
     key = f"import-options-{tables}"
-    options: ReadOptions = st.session_state.setdefault(key, ReadOptions())
-    preview = _preview(uploads, options)
-    questions.obstacle_and_answers(preview.obstacle, key)
-    with st.container():
-        if preview.report:
-            _confirm(uploads, options, preview.report, has_table=preview.head is not None)
-    if preview.head is None:
-        return
-    columns = preview.columns or {}
-    questions.first_rows(preview.head, columns)
-    text.caption("\n".join(preview.report.notes if preview.report else []))
-    questions.column_choices(preview.head, ROLES, columns, key)
-    if (
-        "impressions" in columns
-        and not preview.head.title
-        and columns.keys().isdisjoint(PERIOD_ROLES)
-    ):
-        questions.days_covered(key)
-
-
-def _preview(uploads: Sequence[UploadedFile], options: ReadOptions) -> Preview:
     as_ads = st.session_state.get("as_ads", False)
-    asked = ([each.file_id for each in uploads], options, as_ads, session.query(library_state))
-    slot = st.empty()  # held either way, so that the controls below keep their places
-    if st.session_state.get("import_preview", (None,))[0] != asked:
-        with slot, st.spinner("Reading"), as_paths(uploads) as paths:
-            preview = preview_import(session.workspace(), paths, options, as_ads=as_ads)
-        st.session_state["import_preview"] = (asked, preview)
-    return st.session_state["import_preview"][1]
+    read = partial(preview_import, session.workspace(), as_ads=as_ads)
+    rests_on = (as_ads, session.query(library_state))
+    preview = questions.preview_and_ask("import", uploads, read, key, rests_on=rests_on)
+    head, columns, report = preview.head, preview.columns, preview.result
+    with st.container():
+        if report:
+            _confirm(uploads, st.session_state[key], report, has_table=head is not None)
+    if head is None:
+        return
+    questions.first_rows(head, columns)
+    text.caption("\n".join(report.notes if report else []))
+    questions.column_choices(head, ROLES, columns, key)
+    if "impressions" in columns and not head.title and columns.keys().isdisjoint(PERIOD_ROLES):
+        questions.days_covered(key)
 
 
 def _confirm(
@@ -135,24 +119,14 @@ def _import(
     def update(done: int, total: int) -> None:
         bar.progress(done / total, f"Storing {done:,} of {total:,}")
 
-    try:
-        with as_paths(uploads) as paths:
-            report = import_ads(
-                session.workspace(),
-                paths,
-                options,
-                simulated=simulated,
-                as_ads=as_ads,
-                progress=update,
-            )
-    except InputError as error:
-        with bar:
-            text.notice(str(error), kind="error")
-        return
-    start_reading(session.workspace())
-    next_round = st.session_state.get("import_round", 0) + 1  # empties the drop zone
-    st.session_state.update(import_report=report, import_round=next_round)
-    st.rerun()
+    workspace = session.workspace()
+    with bar, text.faults_shown(), as_paths(uploads) as paths:
+        st.session_state["import_report"] = import_ads(
+            workspace, paths, options, simulated=simulated, as_ads=as_ads, progress=update
+        )
+        start_reading(workspace)
+        questions.empty_drop_zone("import")
+        st.rerun()
 
 
 def _report(report: ImportReport) -> None:

@@ -1,7 +1,6 @@
 """Experiments and the history of their loads."""
 
 import json
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -43,9 +42,8 @@ def list_experiments(connection: sa.Connection) -> list[Experiment]:
     return [Experiment(**row._mapping) for row in rows]
 
 
-def add_experiment(connection: sa.Connection, **columns: Any) -> int:
-    statement = experiments.insert().values(columns).returning(experiments.c.id)
-    return connection.execute(statement).scalar_one()
+def add_experiment(connection: sa.Connection, **columns: Any) -> None:
+    connection.execute(experiments.insert().values(columns))
 
 
 def update_experiment(connection: sa.Connection, experiment_id: int, **columns: Any) -> None:
@@ -86,24 +84,11 @@ def event_samples(connection: sa.Connection, experiment_id: int) -> dict[int, li
 
 
 def add_load(
-    connection: sa.Connection,
-    experiment_id: int,
-    *,
-    source: str,
-    fingerprint: str,
-    notes: list[str],
-    answers: Mapping[str, str],
-    renamed: Mapping[str, str],
-    samples: Sequence[Any],
+    connection: sa.Connection, experiment_id: int, source: str, fingerprint: str, **as_json: object
 ) -> int:
+    columns = {name: json.dumps(value) for name, value in as_json.items()}
     statement = experiment_loads.insert().values(
-        experiment_id=experiment_id,
-        source=source,
-        fingerprint=fingerprint,
-        notes=json.dumps(notes),
-        answers=json.dumps(answers),
-        renamed=json.dumps(renamed),
-        samples=json.dumps(samples),
+        experiment_id=experiment_id, source=source, fingerprint=fingerprint, **columns
     )
     return connection.execute(statement.returning(experiment_loads.c.id)).scalar_one()
 

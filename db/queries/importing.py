@@ -103,27 +103,6 @@ def add_import(connection: sa.Connection, **columns: str | None) -> int:
     return connection.execute(imports.insert().values(columns).returning(imports.c.id)).scalar_one()
 
 
-def change_ads(
-    connection: sa.Connection,
-    import_id: int,
-    changed: Mapping[str, AdDetails | None],
-    before: Mapping[str, AdDetails],
-) -> None:
-    """None removes an ad."""
-    _remember(connection, import_id, "ad_id", {ad_id: before.get(ad_id) for ad_id in changed})
-    _write_ads(connection, changed, before)
-
-
-def change_names(
-    connection: sa.Connection,
-    import_id: int,
-    changed: Mapping[str, FileName | None],
-    before: Mapping[str, FileName],
-) -> None:
-    _remember(connection, import_id, "name", {name: before.get(name) for name in changed})
-    _write_names(connection, changed)
-
-
 def picture_before_pairing(connection: sa.Connection, name: str) -> dict[str, str | None]:
     """Of each ad that the latest pairing of this name changed."""
     changes = import_changes.c
@@ -142,19 +121,20 @@ def take_back_ads(connection: sa.Connection, import_id: int) -> tuple[set[str], 
     names = {r.name: r.before and FileName(**json.loads(r.before)) for r in rows if r.name}
     counted = connection.scalars(sa.select(ad_counts.c.version).distinct())
     kept = sorted({a for a, ad in earlier.items() if not ad} & {*worked_on(connection), *counted})
-    _write_ads(connection, {a: earlier[a] for a in earlier.keys() - kept}, stored_ads(connection))
-    _write_names(connection, names)
+    write_ads(connection, {a: earlier[a] for a in earlier.keys() - kept}, stored_ads(connection))
+    write_names(connection, names)
     connection.execute(import_changes.delete().where(of_it))
     connection.execute(imports.delete().where(imports.c.id == import_id))
     return set(earlier), kept
 
 
-def _remember(
+def remember(
     connection: sa.Connection,
     import_id: int,
     key: str,
     earlier: Mapping[str, AdDetails | FileName | None],
 ) -> None:
+    """By "ad_id" or "name", what was there before an import; None where nothing was."""
     columns = {
         "import_id": [import_id] * len(earlier),
         key: list(earlier),
@@ -168,11 +148,12 @@ def _remember(
     insert_rows(connection, import_changes, pa.table(columns))
 
 
-def _write_ads(
+def write_ads(
     connection: sa.Connection,
     changed: Mapping[str, AdDetails | None],
     before: Mapping[str, AdDetails],
 ) -> None:
+    """None removes an ad."""
     stale = [
         ad_id
         for ad_id, ad in changed.items()
@@ -183,7 +164,7 @@ def _write_ads(
     insert_rows(connection, ads, [vars(ad) for ad in changed.values() if ad], existing="replace")
 
 
-def _write_names(connection: sa.Connection, changed: Mapping[str, FileName | None]) -> None:
+def write_names(connection: sa.Connection, changed: Mapping[str, FileName | None]) -> None:
     _delete(connection, asset_names.c.name, [name for name, to in changed.items() if to is None])
     rows = [{"name": name, **vars(to)} for name, to in changed.items() if to]
     insert_rows(connection, asset_names, rows, existing="replace")

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +54,7 @@ class AdTable:
     ads: list[TableAd]
     load: Load  # each count's `version` is its ad's place in `ads`
     left_out: list[str]
+    images: dict[str, Path] = field(default_factory=dict)  # the file that each image cell names
 
     def counts_under(self, ads: Sequence[AdDetails]) -> list[Count]:
         """`ads` has the library's ad for each of the table's."""
@@ -173,7 +175,7 @@ def _ads(
 
     roles = {"name": "ad_name", "asset": ad_keys.picture_role(report)}
     roles |= {role: role for role in ("title", "category", "advertiser", "campaign", "ad_group")}
-    fields = {field: latest(report.label(role)) for field, role in roles.items()}
+    fields = {name: latest(report.label(role)) for name, role in roles.items()}
     own = {name: latest(labels) for name, labels in described.items()}
     first_lines = np.full(len(families), report.lines.max(initial=0))
     np.minimum.at(first_lines, numbers, report.lines)
@@ -185,7 +187,7 @@ def _ads(
             ad_id,
             platform_id=ad_id if has_ids and not CUT_ID.fullmatch(ad_id) else None,
             details=json.dumps(details, ensure_ascii=False) if details else None,
-            **{field: values[at] for field, values in fields.items()},  # type: ignore[arg-type]
+            **{name: values[at] for name, values in fields.items()},  # type: ignore[arg-type]
         )
         ads.append(TableAd(ad, owner, suffix, Row(int(first_lines[at]), ())))
     return ads

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
+import sqlalchemy as sa
+
 from adsee_engine.errors import InputError
 from adsee_engine.workflows.creatives import write_creative
 from adsee_engine.workflows.importing.matching import NameIndex, loose_name
@@ -30,9 +32,7 @@ def pair(
         names = library.new_names({file_name: creative_hash} if file_name else {})
         names[name] = FileName(creative_hash, chosen=True)
         changed = {**dict.fromkeys(library.bare_ads_of(ads)), **ads}
-        return Paired(
-            len(ads), _store(workspace, library, changed, names, f'the pairing of "{name}"')
-        )
+        return _store(connection, library, changed, names, f'the pairing of "{name}"')
 
 
 def pair_with_file(workspace: Workspace, name: str, data: bytes, *, file_name: str) -> Paired:
@@ -52,14 +52,10 @@ def unpair(workspace: Workspace, name: str) -> Paired:
             raise InputError(f'Nobody has paired a picture with "{name}".')
         before = importing.picture_before_pairing(connection, name)
         # A file that is named like the ad would be matched to it again by the next import.
-        files = [
+        alike = [
             file
             for file, to in library.names.items()
             if to.creative_hash == paired.creative_hash and not to.chosen
-        ]
-        alike = [
-            file
-            for file in files
             if any(map(NameIndex([(file, file)]).find, _named(library, name)))
         ]
         ads = {
@@ -67,12 +63,8 @@ def unpair(workspace: Workspace, name: str) -> Paired:
             for ad in _named(library, name)
             if ad.creative_hash == paired.creative_hash
         }
-        return Paired(
-            len(ads),
-            _store(
-                workspace, library, ads, dict.fromkeys([name, *alike]), f'the unpairing of "{name}"'
-            ),
-        )
+        names = dict.fromkeys([name, *alike])
+        return _store(connection, library, ads, names, f'the unpairing of "{name}"')
 
 
 def likeliest_first(name: str, file_names: Iterable[str]) -> list[str]:
@@ -92,18 +84,15 @@ def _named(library: Library, name: str) -> list[AdDetails]:
 
 
 def _store(
-    workspace: Workspace,
+    connection: sa.Connection,
     library: Library,
     ads: Mapping[str, AdDetails | None],
     names: Mapping[str, FileName | None],
     source: str,
-) -> int | None:
+) -> Paired:
+    named = sum(map(bool, ads.values()))
     ads = {ad_id: ad for ad_id, ad in ads.items() if ad != library.ads.get(ad_id)}
     if not ads and all(library.names.get(name) == to for name, to in names.items()):
-        return None
-    with workspace.write() as connection:
-        summary = f"Ads: {sum(map(bool, ads.values())):,} updated."
-        import_id = importing.add_import(connection, source=source, summary=summary)
-        importing.change_ads(connection, import_id, ads, library.ads)
-        importing.change_names(connection, import_id, names, library.names)
-    return import_id
+        return Paired(named, None)
+    summary = f"Ads: {sum(map(bool, ads.values())):,} updated."
+    return Paired(named, library.change(connection, ads, names, source=source, summary=summary))

@@ -9,7 +9,7 @@ from datetime import date
 import sqlalchemy as sa
 
 from adsee_engine.counts.count import Count
-from adsee_engine.counts.effect import Change, Effect
+from adsee_engine.counts.effect import Change
 from adsee_engine.counts.load import Load
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.counts.reconcile import merge_files, reconcile
@@ -19,6 +19,7 @@ from adsee_engine.tables.table import list_names
 from adsee_engine.workflows.importing.ad_table import AdTable
 from adsee_engine.workflows.importing.matching import NameIndex, PictureFinder, without_suffix
 from adsee_engine.workflows.importing.roster import Roster
+from adsee_engine.workflows.importing.sources import Sources
 from db.queries import ad_counts, importing
 from db.queries.importing import AdDetails, FileName, Import
 
@@ -78,12 +79,20 @@ class Library:
         bare = (ad for ad in self.ads.values() if ad.creative_hash in pictures and self.is_bare(ad))
         return [ad.ad_id for ad in bare if ad.ad_id not in ads]
 
-
-@dataclass(frozen=True)
-class Files:
-    hashes: Sequence[tuple[str, str]]  # each readable file's name and content hash
-    # For each table, the hash of the file that each image cell names; None if it is unreadable.
-    exact: Sequence[Mapping[str, str | None]] = ()
+    def change(
+        self,
+        connection: sa.Connection,
+        ads: Mapping[str, AdDetails | None],
+        names: Mapping[str, FileName | None],
+        **about: str | None,
+    ) -> int:
+        """Store these as one import, which can be undone, and return its id."""
+        import_id = importing.add_import(connection, **about)
+        importing.remember(connection, import_id, "ad_id", {ad: self.ads.get(ad) for ad in ads})
+        importing.remember(connection, import_id, "name", {n: self.names.get(n) for n in names})
+        importing.write_ads(connection, ads, self.ads)
+        importing.write_names(connection, names)
+        return import_id
 
 
 @dataclass(frozen=True)
@@ -93,18 +102,12 @@ class ImportPlan:
     load: Load | None = None
     notes: Sequence[str] = ()
 
-    def effect(self, library: Library) -> Effect:
-        simulated = any(ad.simulated for ad in (library.ads | self.ads).values())
-        return self.change.effect(library.totals, simulated=simulated)
-
 
 def plan_tables(
-    library: Library, tables: Sequence[AdTable], files: Files, options: ReadOptions
+    library: Library, tables: Sequence[AdTable], sources: Sources, options: ReadOptions
 ) -> ImportPlan:
     """Raises `ChoiceNeededError` where the counts need an answer."""
-    finders = [
-        _finder(library, t, files, exact) for t, exact in zip(tables, files.exact, strict=True)
-    ]
+    finders = [_finder(library, table, sources) for table in tables]
     earlier = [
         Load((), each.source, stored_fingerprint=each.fingerprint or "") for each in library.imports
     ]
@@ -132,9 +135,9 @@ def plan_tables(
     return ImportPlan(ads, change, load, list(dict.fromkeys(notes)))
 
 
-def plan_files(library: Library, files: Files, *, as_ads: bool) -> ImportPlan:
+def plan_files(library: Library, files: Sequence[tuple[str, str]], *, as_ads: bool) -> ImportPlan:
     """With no table, files go to the ads that wait for them. If none waits, they become ads."""
-    brought, hashes = NameIndex(files.hashes), {content_hash for _, content_hash in files.hashes}
+    brought, hashes = NameIndex(files), {content_hash for _, content_hash in files}
     found = {ad_id: ad.creative_hash or brought.find(ad) for ad_id, ad in library.ads.items()}
     # One "1.png" is not the picture of both "acme/1.png" and "globex/1.png".
     folders = defaultdict(set)
@@ -151,8 +154,8 @@ def plan_files(library: Library, files: Files, *, as_ads: bool) -> ImportPlan:
     ):
         return ImportPlan(ads)
     used = {ad.creative_hash for ad in ads.values()}
-    stems = Counter(without_suffix(name) for name, _ in files.hashes)
-    for name, content_hash in (file for file in files.hashes if file[1] not in used):
+    stems = Counter(without_suffix(name) for name, _ in files)
+    for name, content_hash in (file for file in files if file[1] not in used):
         ad_id = name if stems[without_suffix(name)] > 1 else without_suffix(name)
         if ad_id in library.ads or ad_id in ads:  # another picture with the same name
             ad_id = f"{ad_id}-{content_hash[:8]}"
@@ -168,27 +171,23 @@ def remembered_answers(imports: Sequence[Import], columns: Sequence[str]) -> dic
     }
 
 
-def _finder(
-    library: Library, table: AdTable, files: Files, exact: Mapping[str, str | None]
-) -> PictureFinder:
+def _finder(library: Library, table: AdTable, sources: Sources) -> PictureFinder:
     chosen = {name: each.creative_hash for name, each in library.names.items() if each.chosen}
     owners = defaultdict(set)
-    for ad in (ad for ad in library.ads.values() if ad.creative_hash and ad.advertiser):
-        owners[ad.creative_hash or ""].add(ad.advertiser or "")
+    for ad in library.ads.values():
+        if ad.creative_hash and ad.advertiser:
+            owners[ad.creative_hash].add(ad.advertiser)
+    exact = {cell: sources.hashes.get(path) for cell, path in table.images.items()}
+    # A cell names a file of its own import. It may be loose there, or have come ahead of its
+    # table, but it is never a file that another cell named.
+    named = set(exact.values())
+    loose = [file for file in sources.readable if file[1] not in named]
     if "image" in table.columns.roles:
-        # A cell names a file of its own import. It may be loose there, or have come ahead of its
-        # table, but it is never a file that another cell named.
-        named = set(exact.values())
-        loose = [file for file in files.hashes if file[1] not in named]
-        bare = [ad for ad in library.ads.values() if library.is_bare(ad)]
+        bare = filter(library.is_bare, library.ads.values())
         earlier = [(ad.asset or "", ad.creative_hash or "") for ad in bare]
-        return PictureFinder(chosen, exact, NameIndex(loose), NameIndex([*earlier, *loose]), owners)
-    earlier = [
-        (name, each.creative_hash) for name, each in library.names.items() if not each.chosen
-    ]
-    return PictureFinder(
-        chosen, exact, NameIndex(files.hashes), NameIndex([*earlier, *files.hashes]), owners
-    )
+    else:
+        earlier = [(name, to.creative_hash) for name, to in library.names.items() if not to.chosen]
+    return PictureFinder(chosen, exact, NameIndex(loose), NameIndex([*earlier, *loose]), owners)
 
 
 def _settle_successors(

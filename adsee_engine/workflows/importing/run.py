@@ -15,7 +15,6 @@ from adsee_engine.tables import ChoiceNeededError, read_table
 from adsee_engine.tables.table import list_names
 from adsee_engine.workflows.importing.ad_table import NAMING_ROLES, AdTable, read_ads
 from adsee_engine.workflows.importing.plan import (
-    Files,
     ImportPlan,
     Library,
     plan_files,
@@ -23,10 +22,10 @@ from adsee_engine.workflows.importing.plan import (
     remembered_answers,
 )
 from adsee_engine.workflows.importing.sources import Sources, open_sources
-from adsee_engine.workflows.importing.storing import hash_files, write_files
+from adsee_engine.workflows.importing.storing import write_files
 from db.queries import ad_counts, importing
 from db.queries.creatives import add_creatives
-from db.queries.importing import AdDetails, Import
+from db.queries.importing import AdDetails
 from db.workspace import Workspace
 
 
@@ -80,47 +79,55 @@ def import_ads(
     options = options or ReadOptions()
 
     def planned(library: Library) -> ImportPlan:
-        plan = (
-            plan_tables(library, tables, files, options)
-            if tables
-            else plan_files(library, files, as_ads=as_ads)
-        )
-        ads = {
-            ad_id: replace(ad, simulated=ad.simulated or simulated)
-            for ad_id, ad in plan.ads.items()
-        }
-        return replace(plan, ads=ads)
+        if tables:
+            plan = plan_tables(library, tables, sources, options)
+        else:
+            plan = plan_files(library, sources.readable, as_ads=as_ads)
+        if simulated:
+            plan.ads.update({ad_id: replace(ad, simulated=True) for ad_id, ad in plan.ads.items()})
+        return plan
 
     with open_sources(paths) as sources:
-        with workspace.read() as connection:
-            imports = importing.list_imports(connection)
-        tables = _read_tables(sources, options, imports)
-        located, missing = _locate_images(sources, tables)
-        hashes = hash_files(sources)
-        files = _files(sources, hashes, located)
+        tables = _read_tables(workspace, sources, options)
+        sources.hash_files()
         with workspace.read() as connection:
             library = Library.read(connection, tables)
         plan = planned(library)  # any question comes before a file is stored
-        written = {} if dry_run else write_files(workspace, sources, list(hashes), progress)
-    if not dry_run and len(written) < len(hashes):
-        files = _files(sources, {path: hashes[path] for path in written}, located)
+        hashed = list(sources.hashes)
+        written = {} if dry_run else write_files(workspace, sources, hashed, progress)
+    if len(sources.hashes) < len(hashed):
         plan = planned(library)
-    left_out = [*sources.left_out, *(reason for table in tables for reason in table.left_out)]
-    if not files.hashes and not plan.ads:
-        reasons = " ".join(left_out[:3]) or "There are no images, videos, banners or tables there."
-        raise InputError(f"Nothing could be imported. {reasons}")
+    sources.left_out += [reason for table in tables for reason in table.left_out]
+    if not sources.hashes and not plan.ads:
+        reasons = sources.left_out[:3] or ["There are no images, videos, banners or tables there."]
+        raise InputError(f"Nothing could be imported. {' '.join(reasons)}")
     if dry_run:
-        return _report(library, plan, tables, files, left_out, missing)
+        return _report(library, plan, tables, sources)
     with workspace.write() as connection:
         if importing.library_state(connection) != library.state:  # another import came between
             library = Library.read(connection, tables)
             plan = planned(library)
-        report = _report(library, plan, tables, files, left_out, missing)
+        report = _report(library, plan, tables, sources)
         add_creatives(connection, written.values())
-        source = f"the import of {list_names([path.resolve().name for path in paths])}"
-        return replace(
-            report, import_id=_store(workspace, library, plan, tables, files, source, report)
+        ads: dict[str, AdDetails | None] = dict.fromkeys(library.bare_ads_of(plan.ads))
+        ads |= {ad_id: ad for ad_id, ad in plan.ads.items() if ad != library.ads.get(ad_id)}
+        names = library.new_names(dict(sources.readable))
+        if not (ads or names or plan.change):
+            return report
+        import_id = library.change(
+            connection,
+            ads,
+            names,
+            source=f"the import of {list_names([path.resolve().name for path in paths])}",
+            summary=report.summary(),
+            fingerprint=plan.load.fingerprint if plan.load else None,
+            header=json.dumps(tables[0].table.columns) if tables else None,
+            answers=json.dumps(tables[0].load.answers) if tables else None,
         )
+        removed, added = plan.change.removed, plan.change.added
+        ad_counts.change_counts(connection, import_id, removed=removed, added=added)
+        ad_counts.sum_delivery(connection, {*ads, *(count.version for count in (*removed, *added))})
+    return replace(report, import_id=import_id)
 
 
 def undo_import(workspace: Workspace, import_id: int | None = None) -> Undone:
@@ -139,10 +146,7 @@ def undo_import(workspace: Workspace, import_id: int | None = None) -> Undone:
     return Undone(latest.source, kept, totals, simulated)
 
 
-def _read_tables(
-    sources: Sources, options: ReadOptions, imports: Sequence[Import]
-) -> list[AdTable]:
-
+def _read_tables(workspace: Workspace, sources: Sources, options: ReadOptions) -> list[AdTable]:
     @contextmanager
     def strays_left_out() -> Iterator[None]:
         """A stray table among the pictures is no reason to stop; an ambiguous export is."""
@@ -154,6 +158,8 @@ def _read_tables(
                 raise
             sources.left_out.append(str(error))
 
+    with workspace.read() as connection:
+        imports = importing.list_imports(connection)
     tables, read = [], []
     for path in sources.tables:
         with strays_left_out():
@@ -163,55 +169,32 @@ def _read_tables(
         recalled = options.among(table, tables).recalling(answers, [table])
         with strays_left_out():
             read.append(read_remembering(partial(read_ads, table), recalled, answers))
+    for ad_table in read:
+        _locate_images(sources, ad_table)
     return read
 
 
-def _locate_images(
-    sources: Sources, tables: Sequence[AdTable]
-) -> tuple[list[dict[str, Path]], dict[str, str]]:
-    """By image cell: each table's files, and why the others were not found."""
-    located: list[dict[str, Path]] = [{} for _ in tables]
-    missing = {}
-    for table, found in zip(tables, located, strict=True):
-        rows = {ad.details.asset: ad.row for ad in table.ads if "image" in table.columns.roles}
-        for cell, row in ((cell, row) for cell, row in rows.items() if cell):
-            fault = "is a link, and links are not fetched" if "://" in cell else "is missing"
-            reason = f'the image "{cell}" {fault}. Import its folder with the table.'
-            try:
-                if path := sources.locate(table.table.path, cell):
-                    found[cell] = path
-                    continue
-            except InputError as error:
-                reason = str(error)
-            missing[cell] = f"{table.table.where(row)}: {reason}"
-    return located, missing
-
-
-def _files(
-    sources: Sources, hashes: Mapping[Path, str], located: Sequence[Mapping[str, Path]]
-) -> Files:
-    exact = [{cell: hashes.get(path) for cell, path in cells.items()} for cells in located]
-    return Files([(sources.files[path], digest) for path, digest in hashes.items()], exact)
+def _locate_images(sources: Sources, table: AdTable) -> None:
+    rows = {ad.details.asset: ad.row for ad in table.ads if "image" in table.columns.roles}
+    for cell, row in ((cell, row) for cell, row in rows.items() if cell):
+        try:
+            table.images[cell] = sources.locate(table.table.path, cell)
+        except InputError as error:
+            sources.missing[cell] = f"{table.table.where(row)}: {error}"
 
 
 def _report(
-    library: Library,
-    plan: ImportPlan,
-    tables: Sequence[AdTable],
-    files: Files,
-    left_out: Sequence[str],
-    missing: Mapping[str, str],
+    library: Library, plan: ImportPlan, tables: Sequence[AdTable], sources: Sources
 ) -> ImportReport:
     recounted = {count.version for count in (*plan.change.removed, *plan.change.added)}
     known = plan.ads.keys() & library.ads.keys()
     updated = {a for a in known if a in recounted or plan.ads[a] != library.ads[a]}
     used = {ad.creative_hash for ad in plan.ads.values()}
-    spare = [name for name, content_hash in files.hashes if content_hash not in used]
-    waiting = [
-        ad
-        for ad in (plan.ads if tables else library.ads | plan.ads).values()
-        if not ad.creative_hash
-    ]
+    spare = [name for name, content_hash in sources.readable if content_hash not in used]
+    all_ads = library.ads | plan.ads
+    waiting = [ad for ad in (plan.ads if tables else all_ads).values() if not ad.creative_hash]
+    missing = [sources.missing[ad.asset] for ad in waiting if ad.asset in sources.missing]
+    simulated = any(ad.simulated for ad in all_ads.values())
     read = Totals.of(plan.load.counts if plan.load else (), less=plan.change.left_out)
     unused = f"Kept for pairing, as no ad's name leads to them: {list_names(spare)}."
     return ImportReport(
@@ -220,45 +203,11 @@ def _report(
         unchanged=len(known - updated),
         impressions=read.impressions,
         clicks=read.clicks,
-        effect=plan.effect(library),
-        files=len(files.hashes),
+        effect=plan.change.effect(library.totals, simulated=simulated),
+        files=len(sources.hashes),
         columns=tables[0].columns.roles if tables else {},
         unpaired=sorted({ad.asset or ad.ad_id for ad in waiting if ad.asset or spare}),
-        left_out=[
-            *left_out,
-            *dict.fromkeys(missing[cell] for ad in waiting if (cell := ad.asset or "") in missing),
-        ],
+        left_out=[*sources.left_out, *dict.fromkeys(missing)],
         notes=[*plan.notes, *[unused] * bool(spare)],
         import_id=None,
     )
-
-
-def _store(
-    workspace: Workspace,
-    library: Library,
-    plan: ImportPlan,
-    tables: Sequence[AdTable],
-    files: Files,
-    source: str,
-    report: ImportReport,
-) -> int | None:
-    ads: dict[str, AdDetails | None] = dict.fromkeys(library.bare_ads_of(plan.ads))
-    ads |= {ad_id: ad for ad_id, ad in plan.ads.items() if ad != library.ads.get(ad_id)}
-    names = library.new_names(dict(files.hashes))
-    if not (ads or names or plan.change):
-        return None
-    with workspace.write() as connection:
-        import_id = importing.add_import(
-            connection,
-            source=source,
-            summary=report.summary(),
-            fingerprint=plan.load.fingerprint if plan.load else None,
-            header=json.dumps(tables[0].table.columns) if tables else None,
-            answers=json.dumps(tables[0].load.answers) if tables else None,
-        )
-        importing.change_ads(connection, import_id, ads, library.ads)
-        importing.change_names(connection, import_id, names, library.names)
-        removed, added = plan.change.removed, plan.change.added
-        ad_counts.change_counts(connection, import_id, removed=removed, added=added)
-        ad_counts.sum_delivery(connection, {*ads, *(count.version for count in (*removed, *added))})
-    return import_id

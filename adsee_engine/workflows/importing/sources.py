@@ -1,20 +1,23 @@
-"""Find the tables and creatives among the paths that a user gave."""
+"""Find the tables and creatives among the paths that a user gave, and unpack the zips."""
 
+import shutil
 import tempfile
 import unicodedata
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from adsee_engine.creatives import archives
+from adsee_engine.creatives import archives, read_file
 from adsee_engine.creatives.creative import SUPPORTED
 from adsee_engine.creatives.decoding import is_page
 from adsee_engine.creatives.html5.bundle import read_start
 from adsee_engine.creatives.html5.finding import find_banners
 from adsee_engine.errors import InputError
+from adsee_engine.limits import check_unpacked
 from adsee_engine.workflows.importing.file_kinds import kind_of
-from adsee_engine.workflows.importing.unpacking import check_inner_zips, unpack
+from db.files import DiskFullError, content_hash, is_disk_full
 
 
 @dataclass
@@ -24,14 +27,31 @@ class Sources:
     files: dict[Path, str] = field(default_factory=dict)  # each creative's name in its folder
     folders: list[Path] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+    hashes: dict[Path, str] = field(default_factory=dict)  # of the files that can be read
+    missing: dict[str, str] = field(default_factory=dict)  # by image cell, why it has no file
 
-    def locate(self, table: Path, cell: str) -> Path | None:
+    @property
+    def readable(self) -> list[tuple[str, str]]:
+        """Each such file's name and content hash."""
+        return [(self.files[path], digest) for path, digest in self.hashes.items()]
+
+    def hash_files(self) -> None:
+        """Whether they are whole shows only when they are written."""
+        for path, name in self.files.items():
+            try:
+                self.hashes[path] = content_hash(read_file(path, name=name))
+            except InputError as error:
+                self.left_out.append(str(error))
+
+    def locate(self, table: Path, cell: str) -> Path:
         """The file or banner's folder that a cell names. It may not lie outside the import."""
         folder, name = table.resolve().parent, cell.replace("\\", "/")
         outside = InputError(
             f'"{cell}" is outside the folders being imported. '
             "Import its folder together with the table."
         )
+        fault = "is a link, and links are not fetched" if "://" in cell else "is missing"
+        missing = InputError(f'the image "{cell}" {fault}. Import its folder with the table.')
         if name.startswith("//"):  # Windows would contact that host just to resolve the path
             raise outside
         try:
@@ -40,9 +60,9 @@ class Sources:
             if path not in self.files and not any(map(path.is_relative_to, roots)):
                 raise outside
             if not path.is_file() and not path.is_dir():
-                return None
+                raise missing
         except (OSError, ValueError, RuntimeError):  # no file could have such a name
-            return None
+            raise missing from None
         self.files.setdefault(path, _as_text(name))
         return path
 
@@ -62,7 +82,7 @@ def open_sources(paths: Sequence[Path]) -> Iterator[Sources]:
                 raise InputError(f"{path} does not exist.")
             elif (kind := kind_of(path, named=True)) == "zip":
                 folder = Path(scratch, str(position)).resolve()
-                sources.left_out += unpack(path, folder)
+                sources.left_out += _unpack(path, folder)
                 _add_folder(sources, folder, path.name)
             elif kind in ("creative", "page"):
                 is_index = kind == "page" and path.stem.lower() == "index"
@@ -95,7 +115,7 @@ def _add_folder(sources: Sources, root: Path, own_name: str) -> None:
             sources.files[root / page] = _as_text(str(page))
     others = [name for name in found if name not in assets]
     kinds = {name: kind_of(root / name, named=False) for name in others if found[name]}
-    check_inner_zips([root / name for name in kinds if kinds[name] == "zip"], name=own_name)
+    _check_inner_zips([root / name for name in kinds if kinds[name] == "zip"], name=own_name)
     for file in others:
         path, name = root / file, _as_text(file)
         if not found[file]:
@@ -148,3 +168,39 @@ def _as_text(name: str) -> str:
 
 def _unsupported(name: str) -> str:
     return f"{name} is not a table, nor {SUPPORTED}."
+
+
+def _unpack(path: Path, folder: Path) -> list[str]:
+    """Unpack a zip, and return what was left out. No entry yields more than its stated size."""
+    with archives.open_zip(path, name=path.name) as archive:
+        faults = {
+            entry.filename: archives.entry_fault(entry) or _unpack_entry(archive, entry, folder)
+            for entry in archive.infolist()
+            if not entry.is_dir()
+        }
+    return [f"{path.name}: {name} {fault}" for name, fault in faults.items() if fault]
+
+
+def _check_inner_zips(paths: Sequence[Path], *, name: str) -> None:
+    """Each is opened only as a banner, and a zip in it not at all. Together they count as one."""
+    size = packed = 0
+    for path in paths:
+        with suppress(InputError), archives.open_zip(path, name=name) as archive:  # refused later
+            size, packed = size + archives.unpacked_size(archive), packed + path.stat().st_size
+    check_unpacked(size, packed, name=f"{name}, with the zips in it,")
+
+
+def _unpack_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, folder: Path) -> str | None:
+    target = folder / archives.entry_path(entry)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with archive.open(entry) as packed, target.open("xb") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
+    except archives.DAMAGE as error:
+        target.unlink(missing_ok=True)
+        return f"is damaged ({error})."
+    except (NotImplementedError, OSError) as error:
+        if is_disk_full(error):  # going on would import the part of a table that was written
+            raise DiskFullError(target) from error
+        return f"could not be unpacked ({error})."
+    return None

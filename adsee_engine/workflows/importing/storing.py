@@ -9,7 +9,6 @@ from adsee_engine.errors import InputError
 from adsee_engine.jobs.queue import Progress
 from adsee_engine.workflows.creatives import write_creative
 from adsee_engine.workflows.importing.sources import Sources, open_sources
-from db.files import content_hash
 from db.queries.creatives import StoredCreative, add_creatives
 from db.workspace import Workspace
 
@@ -25,17 +24,6 @@ def store_files(workspace: Workspace, paths: Sequence[Path]) -> tuple[dict[str, 
     tables = [f"{table.name} is a table. Import it instead." for table in sources.tables]
     names = {creative.content_hash: sources.files[path] for path, creative in written.items()}
     return names, [*sources.left_out, *tables]
-
-
-def hash_files(sources: Sources) -> dict[Path, str]:
-    """Of those that can be read. Whether they are whole shows only when they are written."""
-    hashes = {}
-    for path, name in sources.files.items():
-        try:
-            hashes[path] = content_hash(read_file(path, name=name))
-        except InputError as error:
-            sources.left_out.append(str(error))
-    return hashes
 
 
 def write_files(
@@ -54,6 +42,7 @@ def write_files(
                 written[path] = future.result()
             except InputError as error:
                 sources.left_out.append(str(error))
+                sources.hashes.pop(path, None)
             if progress:
                 progress(done, len(futures))
     finally:
