@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from adsee_engine.counts.columns import Columns
 from adsee_engine.counts.count import Count
-from adsee_engine.counts.options import CHOICES
+from adsee_engine.counts.options import question_about
 from adsee_engine.counts.overlaps import Overlap, span_of
-from adsee_engine.tables import ChoiceNeededError, Period, Table
+from adsee_engine.tables import Period, Table
 from adsee_engine.tables.dates import without_time
 from adsee_engine.tables.roles import names_an_id
 from adsee_engine.tables.tally import smallest_hashes
@@ -97,8 +97,9 @@ def sample_events(head: Table, columns: Columns) -> list[EventSample]:
         return []
     places = [head.columns.index(name) for name in (*labels, *filter(None, [time]))]
     distinct = len({tuple(row.cells[at] for at in places) for row in head.rows})
-    form = f"{found.method} {labels} {re.sub(r'[0-9]+', '0', moment)}"
-    return [EventSample(form, 2 * distinct > len(head.rows), found.by_day)]
+    method, hashes = found
+    form = f"{method} {labels} {re.sub(r'[0-9]+', '0', moment)}"
+    return [EventSample(form, 2 * distinct > len(head.rows), hashes)]
 
 
 def is_more_events(
@@ -116,9 +117,8 @@ def is_more_events(
     moves = [new - old for each in shared for old, new in zip(each.before, each.after, strict=True)]
     if share is None and (together or min(moves) < 0 < max(moves)):
         return True
-    raise ChoiceNeededError(
+    raise question_about(
+        "overlap",
         f"{load.source} has events for ads and days that were already read. It may be a newer "
         'export of the same events ("replace"), or the next part of the log ("add").',
-        option="overlap",
-        choices=CHOICES["overlap"],
     )

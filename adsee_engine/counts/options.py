@@ -122,6 +122,10 @@ class ReadOptions:
         return self.chosen | {name: getattr(self, name) for name in FORMATS if getattr(self, name)}
 
 
+def question_about(option: str, question: str) -> ChoiceNeededError:
+    return ChoiceNeededError(question, option=option, choices=CHOICES[option])
+
+
 def read_remembering(
     read: Callable[[ReadOptions], T], options: ReadOptions, answers: Mapping[str, str]
 ) -> T:

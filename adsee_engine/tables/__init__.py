@@ -4,7 +4,7 @@
     clicks = count_reader(table, "Clicks")
     for row in table.rows:
         print(table.where(row), clicks(row))   # "ads.csv, line 7" 1234
-    print(table.summary(), *table.notes)       # what was read, and what was left out
+    print(*table.notes)                        # what was left out
 
 Cells are text, so ids keep every digit; an empty or " --" cell is "". A reader (`text_reader`,
 `id_reader`, `count_reader`, `amount_reader`, `period_reader`) settles its column's format when it

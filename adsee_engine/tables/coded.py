@@ -15,11 +15,10 @@ import numpy as np
 from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_CLICK_LOG_ROWS, MAX_CLICK_LOG_VALUES
 from adsee_engine.tables.dates import without_time
-from adsee_engine.tables.layout import Layout
+from adsee_engine.tables.reading import Layout
 from adsee_engine.tables.sources import cell_text, open_sources
 from adsee_engine.tables.table import Row, Table
-from adsee_engine.tables.tally import scratch_duckdb, suits_duckdb
-from adsee_engine.tables.tally_sql import rows_sql
+from adsee_engine.tables.tally import rows_sql, scratch_duckdb, suits_duckdb
 
 FOLDED_EVERY = 12_000_000  # rows, after which equal ones are counted together
 BATCH_ROWS = 250_000

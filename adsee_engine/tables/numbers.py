@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from adsee_engine.tables.roles import candidate_columns
 from adsee_engine.tables.table import ChoiceNeededError, Row, StoredNumber, Table
@@ -34,7 +34,7 @@ def count_reader(
     table: Table, column: str, *, decimal_mark: str | None = None
 ) -> Callable[[Row], int | None]:
     """Whole numbers from zero up; None for an empty cell."""
-    read_number = _number_reader(table, column, decimal_mark, whole=True)
+    read_number = amount_reader(table, column, decimal_mark=decimal_mark, whole=True)
 
     def read(row: Row) -> int | None:
         number = read_number(row)
@@ -48,26 +48,11 @@ def count_reader(
 
 
 def amount_reader(
-    table: Table, column: str, *, decimal_mark: str | None = None
+    table: Table, column: str, *, decimal_mark: str | None = None, whole: bool = False
 ) -> Callable[[Row], float | None]:
-    """Money, or anything else that may have a fraction; None for an empty cell."""
-    return _number_reader(table, column, decimal_mark, whole=False)
-
-
-def currency_mark(cell: str) -> str:
-    """The sign or code that an amount carries, such as "€" or "USD"."""
-    found = CURRENCY.search(unicodedata.normalize("NFKC", cell))
-    return found[0].replace(" ", "") if found and any(map(str.isdigit, cell)) else ""
-
-
-def _number_reader(
-    table: Table, column: str, decimal_mark: str | None, *, whole: bool
-) -> Callable[[Row], float | None]:
+    """Money, or anything else that may have a fraction unless `whole`; None for an empty cell."""
     index = table.columns.index(column)
-
-    @cache
-    def settled_mark() -> str:
-        return decimal_mark or _decimal_mark(table, column, whole=whole)
+    mark = decimal_mark or _decimal_mark(table, column, whole=whole)  # asks before any row is read
 
     def read(row: Row) -> float | None:
         cell = row.cells[index]
@@ -78,20 +63,23 @@ def _number_reader(
         readings = _readings(cell, money=not whole)
         values = set(readings.values())
         if len(values) > 1:
-            return max(values) if decimal_mark == EITHER_MARK else readings[settled_mark()]
+            return max(values) if mark == EITHER_MARK else readings[mark]
         if not values or not math.isfinite(min(values)):
             raise table.cell_error(row, column, "is not a number. Mend that cell.")
         return values.pop()
 
-    if any(
-        len(set(_readings(cell, money=not whole).values())) > 1 for cell in _texts(table, index)
-    ):
-        settled_mark()  # ask now, not in the middle of the rows
     return read
 
 
-def _texts(table: Table, index: int) -> set[str]:
+def currency_mark(cell: str) -> str:
+    """The sign or code that an amount carries, such as "€" or "USD"."""
+    found = CURRENCY.search(unicodedata.normalize("NFKC", cell))
+    return found[0].replace(" ", "") if found and any(map(str.isdigit, cell)) else ""
+
+
+def _texts(table: Table, column: str) -> set[str]:
     """The column's cells that hold more than digits."""
+    index = table.columns.index(column)
     cells = (row.cells[index] for row in table.rows)
     return {cell for cell in cells if not cell.isdecimal() and not isinstance(cell, StoredNumber)}
 
@@ -117,11 +105,12 @@ def _marks_shown(cells: Iterable[str]) -> set[str]:
 
 def _decimal_mark(table: Table, column: str, *, whole: bool) -> str:
     """Settle cells such as 1.234, by their column, then the whole table, and else by asking."""
-    index = table.columns.index(column)
-    cells = _texts(table, index)
-    readings = {cell: _readings(cell, money=not whole) for cell in sorted(cells)}
+    cells = _texts(table, column)
+    readings = {cell: _readings(cell, money=not whole) for cell in cells}
     unsure = {cell: values for cell, values in readings.items() if len(set(values.values())) > 1}
-    example = next(iter(unsure))
+    if not unsure:
+        return EITHER_MARK
+    example = min(unsure)
     as_thousands = "point" if "," in example else "comma"
     shown = _marks_shown(cells)
     if len(shown) == 1:
@@ -129,7 +118,7 @@ def _decimal_mark(table: Table, column: str, *, whole: bool) -> str:
     if whole and not shown:
         # Counts have no fractions, and are not written as 980 beside 1.000 meaning one.
         has_fraction = any(not min(values.values()).is_integer() for values in unsure.values())
-        if has_fraction or "," in example or any(r.cells[index].isdecimal() for r in table.rows):
+        if has_fraction or "," in example or any(map(str.isdecimal, table.distinct(column))):
             return as_thousands
     shown |= _marks_shown(
         {
@@ -141,7 +130,7 @@ def _decimal_mark(table: Table, column: str, *, whole: bool) -> str:
     )
     if not shown and not whole:  # impressions are whole, so 1.234 there shows the thousands mark
         for counts in candidate_columns(table, "impressions"):
-            for cell in _texts(table, table.columns.index(counts)):
+            for cell in _texts(table, counts):
                 fits = {mark for mark, n in _readings(cell, money=False).items() if n.is_integer()}
                 shown |= fits if len(fits) == 1 else set()
     if len(shown) == 1:

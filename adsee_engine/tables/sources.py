@@ -16,7 +16,7 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, Any, cast
 
 import chardet
 from python_calamine import (
@@ -30,7 +30,6 @@ from python_calamine import (
 
 from adsee_engine import limits
 from adsee_engine.errors import InputError
-from adsee_engine.limits import check_packing_ratio
 from adsee_engine.tables.roles import count_known_names
 from adsee_engine.tables.table import Row, StoredNumber
 
@@ -41,12 +40,6 @@ PLACEHOLDERS = frozenset({"--", "-", "–", "—"})
 LARGEST_EXACT_NUMBER = 1e15  # spreadsheets keep 15 digits
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip, and the older .xls
 _TRIAL = Path(__file__).with_name("workbook_trial.py")
-
-
-class Sheet(NamedTuple):
-    name: str
-    hidden: bool
-    rows: Iterator[tuple[int, list[Any]]]  # each with its line, from the first cell in use
 
 
 @dataclass(frozen=True)
@@ -76,7 +69,7 @@ def open_sources(path: Path) -> Iterator[list[Source]]:
             if head.startswith(b"PAR1"):
                 yield [_parquet_source(path, stream)]
             elif head.startswith(SIGNATURES):
-                yield [*map(_sheet_source, read_sheets(stream.read(), name=path.name))]
+                yield _sheet_sources(stream.read(), path.name)
             else:
                 yield [_text_source(path, stream, head)]
     except (OSError, EOFError, zlib.error, UnicodeError, CalamineError) as error:
@@ -97,7 +90,7 @@ def _check_gzip(path: Path, size: int, _modified: int) -> None:
     """Only by its ratio: a long log is streamed, and may unpack to more than a zip may."""
     with gzip.open(path) as stream:
         while stream.read(HEAD_BYTES):
-            check_packing_ratio(stream.tell(), size, name=path.name)
+            limits.check_packing_ratio(stream.tell(), size, name=path.name)
 
 
 def clean(text: str) -> str:
@@ -161,11 +154,6 @@ def _text_lines(path: Path, text: Iterable[str], separator: str) -> Iterator[Row
         ) from error
 
 
-def _sheet_source(sheet: Sheet) -> Source:
-    lines = (Row(line, tuple(map(cell_text, cells))) for line, cells in sheet.rows)
-    return Source(lines, sheet=sheet.name, hidden=sheet.hidden)
-
-
 def _parquet_source(path: Path, stream: IO[bytes]) -> Source:
     import pyarrow  # slow to import, and needed for Parquet alone
     import pyarrow.parquet
@@ -192,12 +180,12 @@ def _parquet_source(path: Path, stream: IO[bytes]) -> Source:
     return Source(lines(), time_zone=next(filter(None, zones), "UTC"))
 
 
-def read_sheets(data: bytes, *, name: str) -> list[Sheet]:
+def _sheet_sources(data: bytes, name: str) -> list[Source]:
     _check_size(data, name)
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     return [
-        Sheet(each.name, each.visible != SheetVisibleEnum.Visible, _rows(workbook, each.name))
-        for each in workbook.sheets_metadata
+        Source(_rows(book, each.name), each.name, hidden=each.visible != SheetVisibleEnum.Visible)
+        for each in book.sheets_metadata
     ]
 
 
@@ -216,7 +204,8 @@ def _check_size(data: bytes, name: str) -> None:
         )
 
 
-def _rows(workbook: CalamineWorkbook, name: str) -> Iterator[tuple[int, list[Any]]]:
+def _rows(workbook: CalamineWorkbook, name: str) -> Iterator[Row]:
+    """From the first cell in use."""
     try:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
         grid = _with_merged_labels(sheet)
@@ -224,7 +213,7 @@ def _rows(workbook: CalamineWorkbook, name: str) -> Iterator[tuple[int, list[Any
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         grid = sheet.to_python(preserve_errors=True)
     for line, cells in enumerate(grid, start=1 + (sheet.start or (0, 0))[0]):
-        yield line, [] if cells.count("") == len(cells) else cells
+        yield Row(line, () if cells.count("") == len(cells) else tuple(map(cell_text, cells)))
 
 
 def _with_merged_labels(sheet: CalamineSheet) -> list[Any]:

@@ -70,10 +70,6 @@ class Table:
         cell = row.cells[self.columns.index(column)]
         return InputError(f'{self.where(row)}, column "{column}": "{shorten(cell)}" {fault}')
 
-    def summary(self) -> str:
-        count = sum(row.repeats for row in self.rows)
-        return f"{self.name}: read {count:,} row{'s' * (count != 1)}."
-
 
 def source_name(path: Path, sheet: str | None) -> str:
     return f'{path.name}, sheet "{sheet}"' if sheet else path.name

@@ -29,6 +29,7 @@ SMALLEST_TOTAL = 10  # below this, a row matches its neighbours' sum by chance t
 FEWEST_PARTS = 3  # a row with a name matches the sum of fewer by chance too often
 NAMING_ROLES = ("ad_id", "ad_name", "arm", "ad_group", "campaign")
 ROUNDING = 0.02  # platforms compute a grand total apart from its rows
+Readers = list[Callable[[Row], int | None]]  # one for each column of counts
 
 
 def has_total_label(cell: str) -> bool:
@@ -37,12 +38,12 @@ def has_total_label(cell: str) -> bool:
 
 def without_totals(table: Table) -> Table:
     labels = _label_columns(table)
+    readers = _count_readers(table, labels)
     labelled = _labelled_totals(table.rows, labels)
     rest = [row for position, row in enumerate(table.rows) if position not in labelled]
-    unlabelled = _unlabelled_totals(replace(table, rows=rest), labels)
-    unlabelled |= _grand_totals(
-        table, {at: row for at, row in enumerate(rest) if at not in unlabelled}
-    )
+    unlabelled = _unlabelled_totals(replace(table, rows=rest), labels, readers)
+    remaining = {at: row for at, row in enumerate(rest) if at not in unlabelled}
+    unlabelled |= _grand_totals(table, remaining, readers)
     totals = sorted([table.rows[at] for at in labelled] + [rest[at] for at in unlabelled])
     if not totals:
         return table
@@ -103,9 +104,8 @@ def _labelled_totals(rows: Sequence[Row], labels: list[int]) -> set[int]:
     return totals
 
 
-def _unlabelled_totals(table: Table, labels: list[int]) -> set[int]:
+def _unlabelled_totals(table: Table, labels: list[int], readers: Readers) -> set[int]:
     """Rows that lack labels, and whose counts are the sum of the rows that have them."""
-    readers = _count_readers(table, labels)
     usual = _telling_labels(table, _usual_labels(table.rows, labels))
     if not readers or not usual:
         return set()
@@ -137,9 +137,8 @@ def _unlabelled_totals(table: Table, labels: list[int]) -> set[int]:
     return totals
 
 
-def _grand_totals(table: Table, rows: dict[int, Row]) -> set[int]:
+def _grand_totals(table: Table, rows: dict[int, Row], readers: Readers) -> set[int]:
     """A row that names no ad and is the sum of all the others, whatever its other cells say."""
-    readers = _count_readers(table, _label_columns(table))
     naming = [
         table.columns.index(column)
         for role in NAMING_ROLES
@@ -186,15 +185,13 @@ def _is_gap(cell: str) -> bool:
     return not cell or cell.casefold() in ALL or has_total_label(cell)
 
 
-def _count_readers(table: Table, labels: list[int]) -> list[Callable[[Row], int | None]]:
+def _count_readers(table: Table, labels: list[int]) -> Readers:
     known = [*candidate_columns(table, "impressions")[:1], *candidate_columns(table, "clicks")[:1]]
     figures = [column for index, column in enumerate(table.columns) if index not in labels]
     return [count_reader(table, column, decimal_mark=EITHER_MARK) for column in known or figures]
 
 
-def _adds_up(
-    total: Row, parts: list[Row], readers: list[Callable[[Row], int | None]], *, grand: bool
-) -> bool:
+def _adds_up(total: Row, parts: list[Row], readers: Readers, *, grand: bool) -> bool:
     pairs = []
     for read in readers:
         with suppress(InputError):  # not counts, or a fault for the table's user to report
