@@ -1,15 +1,15 @@
 """Where new counts cannot simply restate the stored ones, and the question that follows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
-from typing import NamedTuple
 
 from adsee_engine.counts.effect import Totals
 from adsee_engine.counts.load import Load
-from adsee_engine.counts.options import CHOICES
+from adsee_engine.counts.options import question_about
 from adsee_engine.counts.overlaps import (
     FEW,
+    SMALL_FALL,
     Delivered,
     Overlap,
     has_fallen,
@@ -33,11 +33,6 @@ OTHER_FILE = "Files that are loaded together do not say which is newer."
 LEAP = 1.25
 
 
-class Conflict(NamedTuple):
-    overlap: Overlap
-    cause: str
-
-
 def find_conflicts(
     shared: Sequence[Overlap],
     doubts: Sequence[Overlap],
@@ -45,56 +40,54 @@ def find_conflicts(
     *,
     together: Load | None,
     regrouped: Collection[str],
-) -> list[Conflict]:
-    """`doubts` hold counts under other names, which the user has said are the same traffic."""
-    distrusted = set(map(id, _maybe_filtered(shared)))
+) -> dict[Overlap, str]:
+    """Each with its cause.
+
+    `doubts` hold counts under other names, which the user has said are the same traffic.
+    """
+    distrusted = set(_maybe_filtered(shared))
     moved = [each for each in shared if subject_of(each.new[0]) in regrouped]
-    elsewhere = set() if _mostly_equal(moved) else set(map(id, filter(_has_leapt, moved)))
-    grown = set(map(id, _grown_when_over(shared)))
+    elsewhere = set() if _mostly_equal(moved) else set(filter(_has_leapt, moved))
+    grown = set(_grown_when_over(shared))
     is_newer = together is None or bool(
         together.span and load.span and together.span[1] < load.span[1] and _mostly_equal(shared)
     )
-    conflicts, restating = [], []
+    conflicts = {}
     for overlap in (*shared, *doubts):
         cause = _cause(overlap, load)
         if not cause and not overlap.is_equal:
             signs = {
-                SPLIT_ANEW: id(overlap) in distrusted,
-                OTHER_GROUP: id(overlap) in elsewhere,
+                SPLIT_ANEW: overlap in distrusted,
+                OTHER_GROUP: overlap in elsewhere,
                 OTHER_CURRENCY: _changes_currency(overlap),
-                OTHER_TRAFFIC: id(overlap) in grown,
+                OTHER_TRAFFIC: overlap in grown,
                 BY_PICTURE: _merges_versions(overlap),
                 OTHER_FILE: not is_newer,
             }
             cause = next((sign for sign, shows in signs.items() if shows), "")
         if cause:
-            conflicts.append(Conflict(overlap, cause))
-        else:
-            restating.append(overlap)
+            conflicts[overlap] = cause
+    restating = [overlap for overlap in (*shared, *doubts) if overlap not in conflicts]
     if figure := _fallen_in_all(restating):
         cause = SMALLER if figure in Delivered._fields else f"Its {figure} would fall too far."
-        fallen = (each for each in restating if _falls(each, figure))
-        conflicts += [Conflict(overlap, cause) for overlap in fallen]
+        pairs = {overlap: _figures(overlap, figure) for overlap in restating}
+        conflicts |= {each: cause for each, pair in pairs.items() if pair and pair[1] < pair[0]}
     return conflicts
 
 
-def conflict_question(conflicts: Sequence[Conflict], load: Load) -> ChoiceNeededError:
-    cause = conflicts[0].cause
-    overlaps = [conflict.overlap for conflict in conflicts if conflict.cause == cause]
-    old, new = (
-        [c for each in overlaps for c in each.old],
-        [c for each in overlaps for c in each.new],
-    )
+def conflict_question(conflicts: Mapping[Overlap, str], load: Load) -> ChoiceNeededError:
+    cause = next(iter(conflicts.values()))
+    whole = Overlap.joining([overlap for overlap in conflicts if conflicts[overlap] == cause])
+    old, new = whole.old, whole.new
     subjects = list_names(list(dict.fromkeys(map(subject_of, new))))
     there, here = (
         f" for {span}" if (span := span_of(side)) else ", with no dates" for side in (old, new)
     )
-    return ChoiceNeededError(
+    return question_about(
+        "overlap",
         f"{load.source} has {Totals.of(new)} of {subjects}{here}, where there are already "
         f"{Totals.of(old)}{there}. {cause} Should the new counts replace those, or be left out to "
         "keep them? Or is the whole file more traffic, to add?",
-        option="overlap",
-        choices=CHOICES["overlap"],
     )
 
 
@@ -135,8 +128,7 @@ def _grown_when_over(shared: Sequence[Overlap]) -> list[Overlap]:
         if all((count.last_day or last) < last for count in each.old)
         and {count.breakdown for count in each.old} == {count.breakdown for count in each.new}
     ]
-    in_all = Overlap([c for each in over for c in each.old], [c for each in over for c in each.new])
-    return over if _has_leapt(in_all) and not _mostly_equal(over) else []
+    return over if _has_leapt(Overlap.joining(over)) and not _mostly_equal(over) else []
 
 
 def _changes_currency(overlap: Overlap) -> bool:
@@ -162,8 +154,7 @@ def _mostly_equal(overlaps: Sequence[Overlap]) -> bool:
 
 def _fallen_in_all(overlaps: Sequence[Overlap]) -> str | None:
     """Many small falls are a large one. Money and conversions are judged only in all."""
-    figures = ("impressions", "clicks", "spend", "conversions")
-    for figure in figures:
+    for figure in SMALL_FALL:
         pairs = [pair for overlap in overlaps if (pair := _figures(overlap, figure))]
         before = sum(old for old, _ in pairs)
         # A rise on a day that was not yet over must not hide a fall on the others.
@@ -171,10 +162,6 @@ def _fallen_in_all(overlaps: Sequence[Overlap]) -> str | None:
         if has_fallen(figure, before, after):
             return figure
     return None
-
-
-def _falls(overlap: Overlap, figure: str) -> bool:
-    return bool((pair := _figures(overlap, figure)) and pair[1] < pair[0])
 
 
 def _figures(overlap: Overlap, figure: str) -> tuple[float, float] | None:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
@@ -30,13 +29,8 @@ SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "원": "KRW", "�
 SIGNS |= {"R$": "BRL", "US$": "USD", "₺": "TRY", "₽": "RUB", "₪": "ILS", "RM": "MYR", "Rp": "IDR"}
 
 
-class Figures(NamedTuple):
-    values: dict[str, np.ndarray]  # by role; an optional figure is NaN where its cell is bad
-    currency: Labels
-
-
-def read_figures(cells: Cells, columns: Columns, options: ReadOptions) -> Figures:
-    """Of a row that stands for several alike, they are the sum."""
+def read_figures(cells: Cells, columns: Columns, options: ReadOptions) -> dict[str, np.ndarray]:
+    """By role, with NaN for a bad optional cell. A row that stands for several has their sum."""
     roles, repeats = columns.roles, cells.coded.repeats
     values = {
         role: _amounts(cells, columns, role, options) for role in OPTIONAL_FIGURES if role in roles
@@ -52,9 +46,7 @@ def read_figures(cells: Cells, columns: Columns, options: ReadOptions) -> Figure
         if (meaning_of(roles[role]) or "").endswith("_rate") or _in_percent(cells, roles[role]):
             values[role] = np.rint(values[role] * impressions)
     values = {"impressions": impressions, "clicks": clicks} | values
-    return Figures(
-        {role: each * repeats for role, each in values.items()}, _currency(cells, columns)
-    )
+    return {role: each * repeats for role, each in values.items()}
 
 
 def _delivery(
@@ -138,7 +130,7 @@ def _in_percent(cells: Cells, column: str) -> bool:
     return any(cell.endswith("%") for cell in cells.labels([column]).names)
 
 
-def _currency(cells: Cells, columns: Columns) -> Labels:
+def read_currency(cells: Cells, columns: Columns) -> Labels:
     """From a column of codes; else from the amount's own mark, its column's name or the title."""
     titled = CURRENCY_IN_TITLE.search(cells.table.title)
     names, codes = [titled[1] if titled else ""], np.zeros(len(cells.kept), np.int32)

@@ -31,7 +31,7 @@ class Delivered(NamedTuple):
     clicks: int
 
     @classmethod
-    def of(cls, counts: Iterable[Count]) -> "Delivered":
+    def of(cls, counts: Iterable["Count | Delivered"]) -> "Delivered":
         impressions = clicks = 0
         for count in counts:
             impressions += count.impressions
@@ -39,12 +39,16 @@ class Delivered(NamedTuple):
         return cls(impressions, clicks)
 
 
-@dataclass
+@dataclass(eq=False)
 class Overlap:
     """Counts of one subject whose periods are chained together. Either side may be empty."""
 
     old: list[Count]
     new: list[Count]
+
+    @classmethod
+    def joining(cls, parts: Sequence["Overlap"]) -> "Overlap":
+        return cls([c for each in parts for c in each.old], [c for each in parts for c in each.new])
 
     @cached_property
     def before(self) -> Delivered:
@@ -264,6 +268,4 @@ def _only(counts: Sequence[Count], figures: Sequence[str]) -> list[Count]:
 
 
 def _without(count: Count, figures: Sequence[str]) -> Count:
-    return Count._make(
-        None if name in figures else value for name, value in count._asdict().items()
-    )
+    return count._replace(**dict.fromkeys(figures))  # type: ignore[arg-type]

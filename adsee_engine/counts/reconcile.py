@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from adsee_engine.counts.conflicts import Conflict, conflict_question, find_conflicts
+from adsee_engine.counts.conflicts import conflict_question, find_conflicts
 from adsee_engine.counts.count import OPTIONAL_FIGURES, Count, summed
 from adsee_engine.counts.effect import Change, Totals
 from adsee_engine.counts.load import Load, is_more_events
 from adsee_engine.counts.options import ReadOptions
-from adsee_engine.counts.overlaps import Overlap, by_version, grouped, restated, subject_of
+from adsee_engine.counts.overlaps import Overlap, by_version, restated, subject_of
 from adsee_engine.counts.sides import Identities, Sides, line_up, rename_question
 from adsee_engine.tables import Period
 
@@ -46,11 +46,12 @@ def reconcile(
     )
     if conflicts and answer is None:
         raise conflict_question(conflicts, load)
-    if (
-        seen and answer == "keep"
-    ):  # an export that was loaded before is no newer than what is stored
-        conflicts = [Conflict(each, "") for each in (*sides.shared, *doubts) if not each.is_equal]
-    return _settled(stored, sides, doubts, conflicts, answer, load, identities.keeps_versions)
+    held = set() if answer == "replace" else set(conflicts)
+    # An export that was loaded before is no newer than what is stored.
+    if seen and answer == "keep":
+        held = {each for each in (*sides.shared, *doubts) if not each.is_equal}
+    change = _settled(stored, sides, doubts, held, adds=answer == "add")
+    return replace(change, renamed=sides.renamed, notes=sides.notes(load))
 
 
 def merge_files(loads: Sequence[Load], options: ReadOptions, identities: Identities) -> Load:
@@ -113,54 +114,35 @@ def _as_answered(
     ):
         return []
     if renamed is None and answer != "keep":
-        raise rename_question(sides.doubtful, load)
-    old = dict.fromkeys(count for doubt in sides.doubtful for count in doubt.overlap.old)
-    new = dict.fromkeys(count for doubt in sides.doubtful for count in doubt.overlap.new)
-    return [Overlap(list(old), list(new))]
+        raise rename_question(sides, load)
+    return [sides.in_doubt]
 
 
 def _settled(
-    stored: Sequence[Count],
-    sides: Sides,
-    doubts: Sequence[Overlap],
-    conflicts: Sequence[Conflict],
-    answer: str | None,
-    load: Load,
-    keeps_versions: bool,
+    stored: Sequence[Count], sides: Sides, doubts: list[Overlap], held: set[Overlap], *, adds: bool
 ) -> Change:
-    """Apply the answer to the conflicts, and let the new counts restate the stored elsewhere."""
-    answered = {id(conflict.overlap) for conflict in conflicts if answer != "replace"}
-    has_one_version = {
-        subject
-        for subject, rows in grouped(sides.all_new, subject_of).items()
-        if keeps_versions and len({count.version for count in rows}) == 1
-    }
-    given_up, refused, residue = set[Count](), set[Count](), list[Count]()
+    """New counts restate stored ones. Where those are `held`, the new are added or left out."""
+    given_up, takes_over, refused, residue = set[Count](), set[Count](), set[Count](), list[Count]()
     for doubt in doubts:
-        if id(doubt) not in answered:
+        if doubt not in held:
             given_up.update(doubt.old)
-            residue += [
-                count
-                for count in restated(doubt)
-                if not count.impressions and count not in doubt.new
-            ]
-        elif answer == "keep":
+            takes_over.update(doubt.new)
+            residue += [c for c in restated(doubt) if not c.impressions and c not in takes_over]
+        elif not adds:
             refused.update(doubt.new)
     new = [count for count in sides.new if count not in refused]
     left_out = [count for count in sides.new if count in refused]
     standing = [*(count for count in sides.old if count not in given_up), *new, *residue]
     for overlap in sides.shared:
-        if id(overlap) in answered or refused.intersection(overlap.new):
-            standing += overlap.old
-            (new if answer == "add" else left_out).extend(overlap.new)
-            standing += overlap.new * (answer == "add")
-        elif subject_of(overlap.new[0]) in has_one_version:
+        if overlap in held or refused.intersection(overlap.new):
+            standing += overlap.old + overlap.new * adds
+            (new if adds else left_out).extend(overlap.new)
+        elif subject_of(overlap.new[0]) in sides.with_one_version:
             standing += restated(by_version(overlap))
         else:
             standing += restated(overlap)
-    takes_over = {count for doubt in doubts if id(doubt) not in answered for count in doubt.new}
     change = change_to(stored, standing, new=[count for count in new if count not in takes_over])
-    return replace(change, left_out=left_out, renamed=sides.renamed, notes=sides.notes(load))
+    return replace(change, left_out=left_out)
 
 
 def change_to(

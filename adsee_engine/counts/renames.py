@@ -2,11 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from itertools import chain
 from operator import or_
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from adsee_engine.counts.count import Count
 from adsee_engine.counts.overlaps import Delivered, grouped, has_fallen, period_of
@@ -15,13 +14,9 @@ K = TypeVar("K", bound=Hashable)
 EVERY_DAY = -1
 FEWEST_MATCHED = (100, 20)  # impressions: with no name in common, and with one
 MOST_TIED = 50  # so many names with the same counts on a day say nothing about each other
-
-
-@dataclass(frozen=True)
-class Renames(Generic[K]):
-    matched: dict[K, K]  # stored → new
-    # The rest, by what they have in common: the rows of stored and of new names on the same days.
-    doubtful: list[tuple[dict[K, list[Count]], dict[K, list[Count]]]]
+# Stored and new names that have something in common, with their rows on the same days.
+Doubt = tuple[dict[K, list[Count]], dict[K, list[Count]]]
+Hints = Callable[[K, bool], Iterable[Hashable]]  # of a key, and whether it is a stored one
 
 
 def find_renames(
@@ -29,22 +24,21 @@ def find_renames(
     new: Mapping[K, Sequence[Count]],
     *,
     names: Callable[[K], tuple[str, ...]],
-    scopes: Callable[[K, bool], Iterable[Hashable]],
-    clues: Callable[[K, bool], Iterable[Hashable]] | None = None,
-    hunches: Callable[[K, bool], Iterable[Hashable]] | None = None,
+    scopes: Hints[K],
+    clues: Hints[K] | None = None,
+    hunches: Hints[K] | None = None,
     are_renamed: bool = False,
-) -> Renames[K]:
-    """Match by equal counts, and say what remains in doubt.
+) -> tuple[dict[K, K], list[Doubt[K]]]:
+    """Match stored keys to new ones by equal counts, and say what remains in doubt.
 
     A stored and a new key can be matched if they share one of their `scopes`. They are in doubt if
-    they share one of their `clues`, or one of their `hunches` and nearly the same counts. Each is
-    told whether the key is a stored one. If the user has said that those in doubt `are_renamed`,
-    they are matched by their names where that can be done.
+    they share one of their `clues`, or one of their `hunches` and nearly the same counts. If the
+    user has said that those `are_renamed`, they are matched by their names where that can be done.
     """
     gone = {key: _days(rows) for key, rows in old.items() if key not in new}
-    came = (
-        {key: _days(rows) & ~_days(old.get(key, ())) for key, rows in new.items()} if gone else {}
-    )
+    if not gone:
+        return {}, []
+    came = {key: _days(rows) & ~_days(old.get(key, ())) for key, rows in new.items()}
     suspects = _sharing_days(gone, came, scopes)
     went = {key: old[key] for keys, _ in suspects for key in keys}
     arrived = {key: new[key] for _, keys in suspects for key in keys}
@@ -55,7 +49,7 @@ def find_renames(
     for was, now in matched.items():
         came[now] &= ~gone.pop(was)
 
-    def in_doubt() -> list[tuple[dict[K, list[Count]], dict[K, list[Count]]]]:
+    def in_doubt() -> list[Doubt[K]]:
         sure, unsure = (
             [(_on_days(old, was), _on_days(new, now)) for was, now in _sharing_days(gone, came, by)]
             for by in (clues or scopes, hunches or (lambda *_: ()))
@@ -67,12 +61,12 @@ def find_renames(
         for was, now in _by_names(*free, names).items():
             matched[was], came[now] = now, 0
             del gone[was]
-    return Renames(matched, in_doubt())
+    return matched, in_doubt()
 
 
 def reused_names(
     old: Mapping[K, Sequence[Count]], new: Mapping[K, Sequence[Count]]
-) -> list[tuple[dict[K, list[Count]], dict[K, list[Count]]]]:
+) -> list[Doubt[K]]:
     """Days that a name has lost to a new name, as when "Red" becomes "Red old" for a new "Red"."""
     came = {
         (period, Delivered.of(rows)): (key, rows)
@@ -115,7 +109,7 @@ def _days(counts: Iterable[Count]) -> int:
 
 
 def _sharing_days(
-    gone: Mapping[K, int], came: Mapping[K, int], clues: Callable[[K, bool], Iterable[Hashable]]
+    gone: Mapping[K, int], came: Mapping[K, int], clues: Hints[K]
 ) -> list[tuple[dict[K, int], dict[K, int]]]:
     """For each clue, the keys on either side with the days that they share with the other."""
     sides: dict[Hashable, tuple[dict[K, int], dict[K, int]]] = defaultdict(lambda: ({}, {}))
@@ -126,12 +120,11 @@ def _sharing_days(
     found = []
     for stored, fresh in sides.values():
         if shared := reduce(or_, stored.values(), 0) & reduce(or_, fresh.values(), 0):
-            found.append(
-                (
-                    {key: days & shared for key, days in stored.items() if days & shared},
-                    {key: days & shared for key, days in fresh.items() if days & shared},
-                )
+            was, now = (
+                {key: days & shared for key, days in side.items() if days & shared}
+                for side in (stored, fresh)
             )
+            found.append((was, now))
     return found
 
 
@@ -143,7 +136,7 @@ def _by_equal_counts(
     gone: Mapping[K, Sequence[Count]],
     came: Mapping[K, Sequence[Count]],
     names: Callable[[K], tuple[str, ...]],
-    scopes: Callable[[K, bool], Iterable[Hashable]],
+    scopes: Hints[K],
 ) -> dict[K, K]:
     """Pairs whose counts are equal for most of the stored one's impressions on the shared days."""
     holders: dict[Hashable, list[K]] = defaultdict(list)
@@ -179,10 +172,8 @@ def _marks(counts: Sequence[Count], days: int) -> set[tuple[int, Delivered]]:
     """On these days: each period with its counts, and the counts of all together."""
     periods = grouped(counts, period_of).values()
     marks = {(own, Delivered.of(rows)) for rows in periods if (own := _days(rows)) & days}
-    together = (
-        Delivered(*map(sum, zip(*(counts for _, counts in marks), strict=True))) if marks else None
-    )
-    return marks | {(0, together)} if together else marks
+    together = Delivered.of(counts for _, counts in marks)
+    return marks | {(0, together)} if marks else marks
 
 
 def _by_the_same_change(
@@ -190,7 +181,7 @@ def _by_the_same_change(
     gone: Iterable[K],
     new: Iterable[K],
     names: Callable[[K], tuple[str, ...]],
-    scopes: Callable[[K, bool], Iterable[Hashable]],
+    scopes: Hints[K],
 ) -> dict[K, K]:
     """If a campaign's other ads show its new name, an ad with too few counts to show it follows."""
     changes = {

@@ -9,7 +9,7 @@ from adsee_engine.counts.breakdowns import PROVENANCE, row_keys
 from adsee_engine.counts.columns import CLICK_WORD
 from adsee_engine.counts.days import NO_DAY
 from adsee_engine.counts.labels import Labels
-from adsee_engine.counts.options import CHOICES, ReadOptions
+from adsee_engine.counts.options import ReadOptions, question_about
 from adsee_engine.counts.report import Report
 from adsee_engine.errors import InputError
 from adsee_engine.platforms.column_names import meaning_of
@@ -35,15 +35,11 @@ def without_repeats(report: Report, options: ReadOptions) -> Report:
         report = _without_older_syncs(report, options)
         if not report.table.cut_short:
             report = _without_older_exports(_without_copies(report, options), options)
-    return with_impressions_once(report, options)
+    return _with_impressions_once(report, options)
 
 
 def _question(fault: str, latest: str) -> ChoiceNeededError:
-    return ChoiceNeededError(
-        f'{fault} "latest" {latest}, and "add" counts them all.',
-        option="repeats",
-        choices=CHOICES["repeats"],
-    )
+    return question_about("repeats", f'{fault} "latest" {latest}, and "add" counts them all.')
 
 
 def _without_copies(report: Report, options: ReadOptions) -> Report:
@@ -115,22 +111,16 @@ def _without_older_exports(report: Report, options: ReadOptions) -> Report:
     keys = [labels for name, labels in report.labels.items() if not PROVENANCE.search(name)]
     series, _ = report.numbered(keys, by_period=False)
     shown = report.figures["impressions"]
-    counted = np.flatnonzero((shown > 0) & (report.first_day != NO_DAY))
+    first, last = report.first_day, report.last_day
+    counted = np.flatnonzero((shown > 0) & (first != NO_DAY))
     # The later end comes last; of equal ends the longer period; of equal periods the lower line.
-    order = counted[
-        np.lexsort((-report.first_day[counted], report.last_day[counted], series[counted]))
-    ]
+    order = counted[np.lexsort((-first[counted], last[counted], series[counted]))]
     this, following = order[:-1], order[1:]
-    meets = (series[this] == series[following]) & (
-        report.first_day[following] <= report.last_day[this]
-    )
+    meets = (series[this] == series[following]) & (first[following] <= last[this])
     this, following = this[meets], following[meets]
-    is_same = (report.first_day[this] == report.first_day[following]) & (
-        report.last_day[this] == report.last_day[following]
-    )
-    is_near = (abs(shown[following] - shown[this]) <= RESTATED_SHARE * shown[this]) & (
-        shown[this] > 100
-    )
+    is_same = (first[this] == first[following]) & (last[this] == last[following])
+    change = abs(shown[following] - shown[this])
+    is_near = (change <= RESTATED_SHARE * shown[this]) & (shown[this] > 100)
     # A breakdown whose column was deleted splits nearly every day, and into unlike parts.
     has_ids = any(meaning_of(name) == "ad_id" for name in report.labels)
     are_few = has_ids and 3 * len(this) <= len(counted)
@@ -147,7 +137,7 @@ def _without_older_exports(report: Report, options: ReadOptions) -> Report:
     )
 
 
-def with_impressions_once(report: Report, options: ReadOptions) -> Report:
+def _with_impressions_once(report: Report, options: ReadOptions) -> Report:
     """Such a segment is known by its name, by the report's total, or by its rows being alike."""
     free = [name for name in report.labels if name not in report.columns.used]
     for column in (name for name in free if _is_click_type(name)):
@@ -161,12 +151,8 @@ def with_impressions_once(report: Report, options: ReadOptions) -> Report:
     unsure = (name for name in free if meaning_of(name) in (None, "conversion_action"))
     for column in (name for name in unsure if _repeats(report, name)):
         if options.repeats is None:
-            raise ChoiceNeededError(
-                f'{report.table.name} has the same impressions under each value of "{column}". '
-                '"latest" counts them once, and "add" counts them all.',
-                option="repeats",
-                choices=CHOICES["repeats"],
-            )
+            fault = f'{report.table.name} has the same impressions under each value of "{column}".'
+            raise _question(fault, "counts them once")
         report = _once_across(report, column)
     return report
 

@@ -10,7 +10,7 @@ from adsee_engine.counts.cells import Cells
 from adsee_engine.counts.columns import Columns
 from adsee_engine.counts.count import FIGURES, Count, written_breakdown
 from adsee_engine.counts.days import NO_DAY, read_days, read_hours
-from adsee_engine.counts.figures import read_figures
+from adsee_engine.counts.figures import read_currency, read_figures
 from adsee_engine.counts.labels import Labels
 from adsee_engine.counts.options import PERIOD_ROLES, ROLES, ReadOptions
 from adsee_engine.tables import Period, Table
@@ -185,15 +185,14 @@ def read_report(
     if "date" in roles and not columns.of_events and (hours := read_hours(cells, roles["date"])):
         labels[roles["date"]] = hours
     days = read_days(cells, roles, options, numbered=not of_ads)
-    figures = read_figures(cells, columns, options)
     report = Report(
         table,
         columns,
         labels,
         days.first,
         days.last,
-        figures.values,
-        figures.currency,
+        read_figures(cells, columns, options),
+        read_currency(cells, columns),
         coded.lines,
         days.window,
         int(coded.repeats.sum()),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from adsee_engine.counts.count import BREAKDOWNS, Count
 from adsee_engine.counts.effect import Totals
 from adsee_engine.counts.load import Load
-from adsee_engine.counts.options import CHOICES
+from adsee_engine.counts.options import question_about
 from adsee_engine.counts.overlaps import (
     Overlap,
     grouped,
@@ -19,7 +19,7 @@ from adsee_engine.counts.overlaps import (
     with_parts,
     with_subject,
 )
-from adsee_engine.counts.renames import find_renames, reused_names
+from adsee_engine.counts.renames import Doubt, find_renames, reused_names
 from adsee_engine.tables import ChoiceNeededError, Period
 from adsee_engine.tables.table import list_names
 
@@ -56,22 +56,23 @@ class Series(NamedTuple):
         return " / ".join(filter(None, self.values))
 
 
-class Doubt(NamedTuple):
-    absent: list[str]
-    arrived: list[str]
-    overlap: Overlap
-
-
 @dataclass
 class Sides:
     old: list[Count]  # stored rows that nothing new meets, under their present names
     are_renamed: bool  # the user's answer about names in doubt
     new: list[Count] = field(default_factory=list)  # new rows that meet nothing stored
     shared: list[Overlap] = field(default_factory=list)
-    doubtful: list[Doubt] = field(default_factory=list)
-    all_new: Sequence[Count] = ()
+    doubtful: list[Doubt[Any]] = field(default_factory=list)
+    with_one_version: Collection[str] = ()  # subjects whose new rows are all of one picture
     renamed: dict[str, str] = field(default_factory=dict)  # new subject → the stored one
     matches: dict[str, str] = field(default_factory=dict)  # new name → stored name, for the note
+
+    @property
+    def in_doubt(self) -> Overlap:
+        """The rows under absent names and under new names, each once."""
+        old = (count for absent, _ in self.doubtful for rows in absent.values() for count in rows)
+        new = (count for _, arrived in self.doubtful for rows in arrived.values() for count in rows)
+        return Overlap(list(dict.fromkeys(old)), list(dict.fromkeys(new)))
 
     def notes(self, load: Load) -> list[str]:
         if not self.matches:
@@ -92,7 +93,9 @@ def line_up(
     """`idle` holds stored rows that the new cannot repeat. They follow any change of name."""
     sides = Sides(list(idle), are_renamed)
     old_by, new_by = _subjects_lined_up(sides, playing, new, identities)
-    sides.all_new = [count for rows in new_by.values() for count in rows]
+    if identities.keeps_versions:
+        versions = {subject: {count.version for count in rows} for subject, rows in new_by.items()}
+        sides.with_one_version = {subject for subject in versions if len(versions[subject]) == 1}
     old_series: dict[Series, list[Count]] = {}
     new_series: dict[Series, list[Count]] = {}
     for subject in old_by | new_by:
@@ -113,16 +116,16 @@ def line_up(
     return sides
 
 
-def rename_question(doubts: Sequence[Doubt], load: Load) -> ChoiceNeededError:
-    absent = list_names(list(dict.fromkeys(name for doubt in doubts for name in doubt.absent)))
-    arrived = list_names(list(dict.fromkeys(name for doubt in doubts for name in doubt.arrived)))
-    old = Totals.of({count for doubt in doubts for count in doubt.overlap.old})
-    new = Totals.of({count for doubt in doubts for count in doubt.overlap.new})
-    return ChoiceNeededError(
+def rename_question(sides: Sides, load: Load) -> ChoiceNeededError:
+    absent, arrived = (
+        list_names(list(dict.fromkeys(str(name) for names in side for name in names)))
+        for side in zip(*sides.doubtful, strict=True)
+    )
+    old, new = Totals.of(sides.in_doubt.old), Totals.of(sides.in_doubt.new)
+    return question_about(
+        "renamed",
         f"{load.source} has {new} under {arrived}, on days that already have {old} under {absent}, "
         "which it lacks. Is that the same traffic under new names? If not, it is added.",
-        option="renamed",
-        choices=CHOICES["renamed"],
     )
 
 
@@ -188,7 +191,7 @@ def _subjects_lined_up(
         known = [span for span in spans if span]
         return len(known) == len(spans) and max(s[0] for s in known) <= min(s[1] for s in known)
 
-    found = find_renames(
+    matched, doubtful = find_renames(
         old_by,
         new_by,
         names=lambda s: ads[s][:3],
@@ -197,12 +200,12 @@ def _subjects_lined_up(
         hunches=hunches,
         are_renamed=sides.are_renamed,
     )
-    taken = set(found.matched.values())
+    taken = set(matched.values())
     unmatched = {subject: rows for subject, rows in new_by.items() if subject not in taken}
-    doubtful = [*found.doubtful, *([] if are_arms else reused_names(old_by, unmatched))]
-    sides.doubtful += [_doubt(*each) for each in doubtful if not have_run_together(*each)]
+    doubtful += [] if are_arms else reused_names(old_by, unmatched)
+    sides.doubtful += [each for each in doubtful if not have_run_together(*each)]
     exist = {*identities.stored, *old_by, *map(subject_of, sides.old)}
-    for was, now in found.matched.items():
+    for was, now in matched.items():
         sides.matches[now] = was
         if now in exist:
             moved = [with_subject(count, now) for count in old_by.pop(was)]
@@ -225,15 +228,15 @@ def _parts_lined_up(
         ids = (v for kind, v in zip(series.kinds, series.values, strict=True) if kind in id_kinds)
         return [(series.subject, series.kinds, *ids)]
 
-    found = find_renames(
+    matched, doubtful = find_renames(
         old, new, names=lambda series: series.values, scopes=scopes, are_renamed=sides.are_renamed
     )
-    sides.doubtful += [_doubt(*each) for each in found.doubtful]
-    for was, now in found.matched.items():
+    sides.doubtful += doubtful
+    for was, now in matched.items():
         sides.matches[str(now)] = str(was)
         parts = dict(zip(now.kinds, now.values, strict=True))
         old.setdefault(now, []).extend(with_parts(count, parts) for count in old.pop(was))
-    return found.matched
+    return matched
 
 
 def _rename_the_rest(sides: Sides, matched: Mapping[Series, Series]) -> None:
@@ -244,14 +247,9 @@ def _rename_the_rest(sides: Sides, matched: Mapping[Series, Series]) -> None:
         pairs = [(kind, a, b) for kind, a, b in pairs if a != b or kind not in BREAKDOWNS]
         kinds, before, after = zip(*pairs, strict=True)
         renamed[Series(was.subject, kinds, before)] = dict(zip(kinds, after, strict=True))
-    in_doubt = {count for doubt in sides.doubtful for count in doubt.overlap.old}
+    in_doubt = set(sides.in_doubt.old)
     for kinds in sorted({was.kinds for was in renamed}):
         for at, count in enumerate(sides.old):
             parts = renamed.get(Series(subject_of(count), kinds, values_of(count, kinds)))
             if parts and count not in in_doubt:
                 sides.old[at] = with_parts(count, parts)
-
-
-def _doubt(old: Mapping[Any, list[Count]], new: Mapping[Any, list[Count]]) -> Doubt:
-    rows = ([count for counts in side.values() for count in counts] for side in (old, new))
-    return Doubt(list(map(str, old)), list(map(str, new)), Overlap(*rows))
