@@ -1,26 +1,49 @@
 """Everything that is said about one experiment's counts."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
-from adsee_engine.experiments import cautions, pooled
+import numpy as np
+
+from adsee_engine.counts.labels import Labels
+from adsee_engine.experiments import pooled
 from adsee_engine.experiments.arms import roles_of
-from adsee_engine.experiments.cautions import conversions_of
 from adsee_engine.experiments.counts import ArmPair, Counts
-from adsee_engine.experiments.estimate import ALPHA, two_sided_p
-from adsee_engine.experiments.estimators import plain_mantel_haenszel
-from adsee_engine.experiments.headline import headline, side_by_side
-from adsee_engine.experiments.planned_days import (
-    LaterLift,
-    PlannedDays,
-    describe_later,
-    later_lift,
-    timeline_of,
-)
+from adsee_engine.experiments.estimate import ALPHA, Estimate, two_sided_p
+from adsee_engine.experiments.estimators import Terms, effective_units
+from adsee_engine.experiments.headline import Headline, headline, side_by_side
+from adsee_engine.experiments.planned_days import LaterLift, PlannedDays, later_lift, timeline_of
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.experiments.pooled import ArmTotals, Balance, DailyTests
-from adsee_engine.experiments.segments import MOST_SEGMENTS, Segment, segments
-from adsee_engine.experiments.verdict import Verdict, despite_fewer_conversions, verdict
+from adsee_engine.experiments.verdict import (
+    NOT_RANDOM,
+    Verdict,
+    about_balance,
+    about_days,
+    about_money,
+    about_pairing,
+    despite_fewer_conversions,
+    verdict,
+)
+
+UNNAMED = "(unknown)"
+MOST_SEGMENTS = 200
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One category or kind of edit. The figures are None where there is no comparison."""
+
+    name: str
+    control: ArmTotals
+    treatment: ArmTotals
+    lift: float | None
+    low: float | None  # with high, 95% for all the segments at once
+    high: float | None
+    p_value: float | None
+    adjusted_p_value: float | None
 
 
 @dataclass(frozen=True)
@@ -94,23 +117,20 @@ def analyse(counts: Counts, plan: Plan) -> Analysis:
     timeline = timeline_of(counts, roles, plan.planned_days)
     counted, names = timeline.counted, [*roles.compared, *roles.not_arms]
     arms = _totals(counted, names)
-    warnings = [*roles.warnings, *cautions.about_days(timeline, plan.planned_days)]
+    warnings = [*roles.warnings, *about_days(timeline, plan.planned_days)]
     comparisons, balance = [], None
     if (control := roles.control) is not None and roles.treatments:
         alpha = ALPHA / max(sum(arms[name].impressions > 0 for name in roles.treatments), 1)
         found = [_compare(timeline, arms, control, name, plan, alpha) for name in roles.treatments]
         adjusted = pooled.holm([comparison.p_value for comparison in found])
-        comparisons = [
-            _with_later_lift(replace(comparison, adjusted_p_value=p), timeline.later)
-            for comparison, p in zip(found, adjusted, strict=True)
-        ]
+        comparisons = [replace(c, adjusted_p_value=p) for c, p in zip(found, adjusted, strict=True)]
         compared = {name: arms[name] for name in roles.compared}
         if not plan.random_split:
-            warnings.append(cautions.NOT_RANDOM)
+            warnings.append(NOT_RANDOM)
         elif any(arm.impressions for arm in compared.values()):
             balance = pooled.balance(compared, control, plan.control_share)
-            warnings += cautions.about_balance(balance, control)
-    warnings += cautions.about_money(counts)
+            warnings += about_balance(balance, control)
+    warnings += about_money(counts)
     if len(counts.category.names) > MOST_SEGMENTS:
         warnings.append(f"With over {MOST_SEGMENTS} categories, there is no breakdown by them.")
     later = None
@@ -137,24 +157,30 @@ def _compare(
 ) -> Comparison:
     both = side_by_side(timeline.counted, control, treatment)
     found = headline(both, treatment)
+    said = verdict(timeline, found, control, treatment, plan, alpha)
+    later = later_lift(timeline.later, control, treatment, said.direction)
     z = pooled.pooled_z(arms[control], arms[treatment])
     comparison = Comparison(
         control,
         treatment,
-        verdict(timeline, found, control, treatment, plan, alpha),
+        said,
         method="none",
         pooled_lift=pooled.pooled_lift(arms[control], arms[treatment]),
         pooled_z=z,
         pooled_p_value=None if z is None else two_sided_p(z),
+        later=later,
+        warnings=(later.describe(),) if later else (),
     )
     if found is None:
         return comparison
-    said, total = comparison.verdict, arms[control].impressions + arms[treatment].impressions
-    warnings = cautions.about_pairing(both, found, total)
-    conversions = conversions_of(both, treatment)
-    if conversions and conversions.fall_despite(found.estimate):
-        said = despite_fewer_conversions(said, conversions)
-        warnings.append(conversions.warning())
+    total = arms[control].impressions + arms[treatment].impressions
+    warnings = [*comparison.warnings, *about_pairing(both, found, total)]
+    # Conversions are compared as clicks are, over the rows that give a figure.
+    known = both[~np.isnan(both.conversions)]
+    conversions = headline(replace(known, clicks=np.maximum(known.conversions, 0)), treatment)
+    if conversions and found.estimate.log_ratio > 0 > conversions.estimate.log_ratio:
+        said, warning = despite_fewer_conversions(said, conversions.estimate, known, treatment)
+        warnings.append(warning)
     low, high = found.estimate.interval()
     always_valid = found.always_valid_interval()
     return replace(
@@ -173,23 +199,21 @@ def _compare(
         mantel_haenszel=_plain_ratio(both, treatment),
         daily_tests=pooled.daily_tests(both, treatment),
         conversion_lift=conversions.estimate.lift if conversions else None,
-        categories=tuple(segments(both, both.category, treatment, found)),
-        edit_kinds=tuple(segments(both, both.edit_kind, treatment, found)),
+        categories=tuple(_segments(both, both.category, treatment, found)),
+        edit_kinds=tuple(_segments(both, both.edit_kind, treatment, found)),
         warnings=tuple(warnings),
     )
 
 
-def _with_later_lift(c: Comparison, counts: Counts | None) -> Comparison:
-    later = later_lift(counts, c.control, c.treatment, c.verdict.direction) if counts else None
-    return replace(c, later=later, warnings=(describe_later(later), *c.warnings)) if later else c
-
-
 def _plain_ratio(both: Counts, treatment: str) -> PlainRatio | None:
+    """With its jackknife error alone; None where that error does not exist."""
     named = both[~both.ad.equals("")]
     pairs = ArmPair.by(named.ad.codes, named, named.arm.equals(treatment)).paired()
-    estimate = plain_mantel_haenszel(pairs) if len(pairs) > 1 else None
-    if estimate is None:
+    terms = Terms.of(pairs)
+    if len(pairs) < 2 or not (variance := terms.jackknife_variance()):
         return None
+    log_ratio = math.log(terms.r.sum() / terms.q.sum())
+    estimate = Estimate(log_ratio, math.sqrt(variance), effective_units(terms.w) - 1)
     return PlainRatio(
         len(pairs),
         estimate.lift,
@@ -198,3 +222,20 @@ def _plain_ratio(both: Counts, treatment: str) -> PlainRatio | None:
         estimate.error,
         estimate.degrees_of_freedom,
     )
+
+
+def _segments(counts: Counts, labels: Labels, treatment: str, whole: Headline) -> Iterator[Segment]:
+    """The lift under each of `labels`, corrected for looking at many. `counts` holds two arms."""
+    names = labels.present()
+    if names in ([], [""]) or len(names) > MOST_SEGMENTS:
+        return
+    parts = [counts[labels.equals(name)] for name in names]
+    found = [headline(part, treatment, like=whole) for part in parts]
+    p_values = [result.estimate.p_value if result else None for result in found]
+    adjusted, alpha = pooled.holm(p_values), ALPHA / max(sum(map(bool, found)), 1)
+    for name, part, result, *p in zip(names, parts, found, p_values, adjusted, strict=True):
+        treated = part.arm.equals(treatment)
+        low, high = result.estimate.interval(alpha) if result else (None, None)
+        lift = result.estimate.lift if result else None
+        totals = ArmTotals.of(part[~treated]), ArmTotals.of(part[treated])
+        yield Segment(name or UNNAMED, *totals, lift, low, high, *p)

@@ -47,16 +47,6 @@ class Terms(NamedTuple):
         return jackknife_variance(self.r, self.q, top=self.r.sum(), bottom=self.q.sum())
 
 
-def plain_mantel_haenszel(pairs: ArmPair) -> Estimate | None:
-    """The undamped ratio with its jackknife error alone; None where that error does not exist."""
-    terms = Terms.of(pairs)
-    variance = terms.jackknife_variance()
-    if not variance:
-        return None
-    ratio = terms.r.sum() / terms.q.sum()
-    return Estimate(math.log(ratio), math.sqrt(variance), effective_units(terms.w) - 1)
-
-
 def paired_estimate(
     pairs: ArmPair, *, spread: float = 0.0, groups: Integers | None = None, jackknife: bool = True
 ) -> Estimate:

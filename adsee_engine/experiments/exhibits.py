@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from adsee_engine.experiments.analysis import Analysis, Comparison, LaterDays
+from adsee_engine.experiments.analysis import Analysis, Comparison, LaterDays, Segment
 from adsee_engine.experiments.per_ad import Distribution
 from adsee_engine.experiments.pooled import ArmTotals
-from adsee_engine.experiments.segments import Segment
 from adsee_engine.experiments.wording import NONE, days, figure, p_value, percent, span
 
 # heading: (field of ArmTotals, format)
@@ -83,14 +82,11 @@ def tests_exhibit(comparison: Comparison) -> Exhibit:
     about = "all traffic together; overconfident when traffic is uneven"
     rows.append(["Pooled z-test", about, percent(c.pooled_lift), NONE, p_value(c.pooled_p_value)])
     if daily := c.daily_tests:
+        points = figure(100 * daily.click_rate.mean_difference, "+.2f")
         for name, test, difference in (
             ("impressions", daily.impressions, figure(daily.impressions.mean_difference, "+,.0f")),
             ("clicks", daily.clicks, figure(daily.clicks.mean_difference, "+,.1f")),
-            (
-                "click rate",
-                daily.click_rate,
-                f"{figure(100 * daily.click_rate.mean_difference, '+.2f')} points",
-            ),
+            ("click rate", daily.click_rate, f"{points} points"),
         ):
             about = f"pooled {name} over {daily.days} days; measures delivery as well as the ads"
             rows.append([f"Paired t, daily {name}", about, difference, NONE, p_value(test.p_value)])

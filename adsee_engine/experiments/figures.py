@@ -9,11 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from adsee_engine.experiments.analysis import Comparison, LaterDays
+from adsee_engine.experiments.analysis import Comparison, LaterDays, Segment
 from adsee_engine.experiments.counts import ArmPair, Counts
 from adsee_engine.experiments.per_ad import AdResult, Distribution
-from adsee_engine.experiments.pooled import ArmTotals
-from adsee_engine.experiments.segments import Segment
 from adsee_engine.experiments.wording import percent, span
 from adsee_engine.tables.dates import day_number
 from adsee_engine.tables.table import shorten
@@ -43,12 +41,7 @@ def daily_figure(
     numbered = day_number(dates[0]) is not None
     axis = [day_number(day) if numbered else day for day in dates]
     figure = _panels(["Impressions", "Clicks", "Click rate"])
-    for side, (impressions, clicks) in enumerate(
-        (
-            (days.control_impressions, days.control_clicks),
-            (days.treatment_impressions, days.treatment_clicks),
-        )
-    ):
+    for side, (impressions, clicks) in enumerate(days.arms):
         shown = np.where(impressions > 0, impressions, np.nan)
         for panel, values in enumerate((shown, clicks + 0 * shown, clicks / shown)):
             mode = "lines+markers" if len(days) <= 14 else "lines"
@@ -93,7 +86,7 @@ def segment_figure(segments: Sequence[Segment], colours: Colours) -> go.Figure |
         hoverinfo="text",
     )
     for panel, field in ((1, "impressions"), (2, "clicks")):
-        extra = [_extra(s.control, s.treatment, field) for s in ranked]
+        extra = [getattr(s.treatment, field) - getattr(s.control, field) for s in ranked]
         figure.add_bar(
             x=extra,
             y=rows,
@@ -172,10 +165,6 @@ def _shading(first: object, last: object, colours: Colours) -> list[dict[str, ob
         | style
         for panel in range(3)
     ]
-
-
-def _extra(control: ArmTotals, treatment: ArmTotals, field: str) -> int:
-    return getattr(treatment, field) - getattr(control, field)
 
 
 def _label(text: str) -> str:

@@ -37,6 +37,18 @@ class LaterLift:
     high: float | None
     reverses: bool  # its interval lies on the other side of zero from the verdict's
 
+    def describe(self) -> str:
+        figures = (
+            f"Over {wording.days(self.days)} after the planned end, the lift was "
+            f"{wording.percent(self.lift)} (95%: {wording.span(self.low, self.high)})."
+        )
+        if self.reverses:
+            return (
+                f"The result later reversed. {figures} The verdict holds for the planned days "
+                "only, so test again before relying on it."
+            )
+        return f"{figures} Those days are not part of the verdict or its figures."
+
 
 def timeline_of(counts: Counts, roles: Roles, planned_days: int | None) -> PlannedDays:
     """A period that straddles the planned end cannot be split, and is counted whole."""
@@ -59,8 +71,12 @@ def timeline_of(counts: Counts, roles: Roles, planned_days: int | None) -> Plann
     return PlannedDays(counted, later, end - start, sooner)
 
 
-def later_lift(later: Counts, control: str, treatment: str, direction: int) -> LaterLift | None:
+def later_lift(
+    later: Counts | None, control: str, treatment: str, direction: int
+) -> LaterLift | None:
     """`direction` is the verdict's: 1 for better, −1 for worse, and otherwise 0."""
+    if later is None:
+        return None
     both = side_by_side(later, control, treatment)
     found = headline(both, treatment)
     if found is None:
@@ -68,16 +84,3 @@ def later_lift(later: Counts, control: str, treatment: str, direction: int) -> L
     interval = found.estimate.interval()
     reverses = interval.excludes_zero and found.estimate.log_ratio * direction < 0
     return LaterLift(both.days_covered or 0, found.estimate.lift, *interval, reverses)
-
-
-def describe_later(later: LaterLift) -> str:
-    figures = (
-        f"Over {wording.days(later.days)} after the planned end, the lift was "
-        f"{wording.percent(later.lift)} (95%: {wording.span(later.low, later.high)})."
-    )
-    if later.reverses:
-        return (
-            f"The result later reversed. {figures} The verdict holds for the planned days only, "
-            "so test again before relying on it."
-        )
-    return f"{figures} Those days are not part of the verdict or its figures."

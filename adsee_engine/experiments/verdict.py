@@ -1,15 +1,24 @@
-"""One verdict in plain words."""
+"""One verdict in plain words, and what a reader should know about the traffic behind it."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+import numpy as np
+
 from adsee_engine.experiments import wording
-from adsee_engine.experiments.cautions import Conversions
 from adsee_engine.experiments.counts import Counts
-from adsee_engine.experiments.estimate import ALPHA
+from adsee_engine.experiments.estimate import ALPHA, Estimate
 from adsee_engine.experiments.headline import Headline
 from adsee_engine.experiments.planned_days import PlannedDays
 from adsee_engine.experiments.planning import Plan, more_days_needed
+from adsee_engine.experiments.pooled import Balance
+from adsee_engine.experiments.strata import AD, DAY, has_uneven_periods
+
+NOT_RANDOM = (
+    "Traffic is not recorded as split at random. The platform may have shown the arms to "
+    "different people, which no test can rule out, and the imbalance check is skipped."
+)
+NOTABLE_SHARE = 0.05  # of impressions; a small ad often misses a day in one arm
 
 
 class Outcome(StrEnum):
@@ -74,11 +83,25 @@ def verdict(
     return Verdict(Outcome.KEEP_RUNNING, title, f"{limits} {advice}".strip(), *interval, more_days)
 
 
-def despite_fewer_conversions(said: Verdict, conversions: Conversions) -> Verdict:
-    title = said.title
-    if said.outcome is Outcome.BETTER and conversions.estimate.interval().excludes_zero:
+def despite_fewer_conversions(
+    said: Verdict, fall: Estimate, counts: Counts, treatment: str
+) -> tuple[Verdict, str]:
+    """And a warning. `counts` holds the two arms' rows that give a figure for conversions."""
+    treated, interval = counts.arm.equals(treatment), fall.interval()
+    totals = [counts.conversions[arm].sum() for arm in (~treated, treated)]
+    before, after = (f"{total:,.2f}".rstrip("0").rstrip(".") for total in totals)
+    how = f"per impression fall, with {before} and {after} in unequal traffic"
+    if totals[1] < totals[0]:
+        how = f"fall from {before} to {after}"
+    title, reason = said.title, f"{said.reason} The click rate rises while conversions {how}"
+    lift = f"{wording.percent(fall.lift)} per impression ({wording.span(*interval)})"
+    warning = f"More clicks, but fewer conversions: {lift}."
+    if not interval.excludes_zero:
+        reason += ", which may be chance"
+        warning += " This may be chance."
+    elif said.outcome is Outcome.BETTER:
         title += " for clicks, but worse for conversions"
-    return replace(said, title=title, reason=f"{said.reason} {conversions.describe_fall()}")
+    return replace(said, title=title, reason=f"{reason}."), warning
 
 
 def _what_is_missing(counts: Counts, control: str, treatment: str) -> str:
@@ -100,3 +123,77 @@ def _time_to_go(
         return plan.planned_days - days_run, "That is the planned end."
     more = more_days_needed(found, days_run=days_run, smallest_lift=plan.smallest_lift, alpha=alpha)
     return more, "" if more else "At this rate a year would not settle it: add ads or traffic."
+
+
+def about_pairing(both: Counts, found: Headline, total_impressions: int) -> list[str]:
+    """`both` holds the days when both arms ran, out of `total_impressions`."""
+    cautions, on_shared_days = [], int(both.impressions.sum())
+    if left_out := total_impressions - on_shared_days:
+        cautions.append(
+            f"The lift leaves out {left_out:,} impressions from days when only one arm ran. "
+            "The totals and the pooled lift include them."
+        )
+    unmatched = on_shared_days - int(found.units.impressions.sum())
+    if unmatched > NOTABLE_SHARE * on_shared_days:
+        kinds = wording.listed([kind.replace("_", " ") for kind in found.strata] or [AD])
+        cautions.append(
+            f"The lift leaves out {unmatched:,} impressions that the other arm has no match for, "
+            f"by {kinds}. The totals and the pooled lift include them."
+        )
+    if DAY not in found.strata and both.first_day.any():
+        cautions.append(
+            "The versions compared never ran on the same day, so the lift includes any change "
+            "over time."
+        )
+    elif has_uneven_periods(both, by_ad=AD in found.strata):
+        cautions.append(
+            "Some periods overlap without matching, and are compared as one. The lift includes "
+            "any change over time within them, which an export by day would avoid."
+        )
+    return cautions
+
+
+def about_balance(balance: Balance, control: str) -> list[str]:
+    if not balance.imbalanced:
+        return []
+    shares, planned = balance.shares, balance.planned_shares
+    # With two arms, each is as far off as the other.
+    arm = control if len(shares) == 2 else max(shares, key=lambda a: abs(shares[a] - planned[a]))
+    return [
+        f'Traffic is imbalanced: "{arm}" got {shares[arm]:.1%} of impressions against a planned '
+        f"{planned[arm]:.1%}. That is more than platforms usually differ by, so find the cause "
+        "before trusting the result."
+    ]
+
+
+def about_days(timeline: PlannedDays, planned_days: int | None) -> list[str]:
+    if not (planned_days and timeline.days_run and timeline.days_run > planned_days):
+        return []
+    return [
+        f"The log's periods do not split after the planned {wording.days(planned_days)}, so the "
+        f"result covers {wording.days(timeline.days_run)}. An export by day would avoid that."
+    ]
+
+
+def about_money(counts: Counts) -> list[str]:
+    currencies = counts.currencies
+    if len(currencies) > 1:
+        amounts = [
+            f"{np.nansum(counts.spend[counts.currency.equals(name)]):,.2f} {name}"
+            for name in currencies
+        ]
+        return [
+            "Money is in more than one currency, and currencies are never added, so the arms have "
+            f"no spend or costs. The logs hold spend of {wording.listed(amounts)}."
+        ]
+    cautions = []
+    if currencies and (counts.spend[counts.currency.equals("")] > 0).any():
+        cautions.append(f"Some spend names no currency, and is taken to be in {currencies[0]}.")
+    shown = counts.impressions > 0
+    for name, values in (("spend", counts.spend), ("conversions", counts.conversions)):
+        if 0 < (missing := np.count_nonzero(np.isnan(values[shown]))) < shown.sum():
+            cautions.append(
+                f"There is no figure for {name} in {missing:,} of {shown.sum():,} rows. "
+                "Its total, and what is worked out from it, cover the other rows."
+            )
+    return cautions
