@@ -11,8 +11,7 @@ from adsee_engine.workflows.experiment_results import ExperimentResults, report_
 from dashboard import navigation, session
 from dashboard.components import experiment_views as views
 from dashboard.components import numbers, questions, text
-from dashboard.components.experiment_plan import plan_fields
-from dashboard.components.experiment_upload import upload_log
+from dashboard.components.experiment_forms import plan_fields, upload_log
 from dashboard.components.import_history import undo_button
 from db.queries.experiments import Experiment, StoredLoad, list_experiments, loads_of
 

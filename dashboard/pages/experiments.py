@@ -7,8 +7,7 @@ from adsee_engine.experiments.planning import Plan
 from adsee_engine.workflows.experiments import start_with_log
 from dashboard import navigation, session
 from dashboard.components import numbers, questions, text
-from dashboard.components.experiment_plan import plan_fields, planner
-from dashboard.components.experiment_upload import upload_log
+from dashboard.components.experiment_forms import plan_fields, planner, upload_log
 from dashboard.components.experiment_views import TONES, results_of
 from db.queries.experiments import Experiment, list_experiments, loads_of
 

@@ -6,8 +6,7 @@ import pandas as pd
 import pytest
 
 from adsee_engine.workflows.importing import import_ads
-from adsee_engine.workflows.importing.file_kinds import kind_of
-from adsee_engine.workflows.importing.sources import open_sources
+from adsee_engine.workflows.importing.sources import kind_of, open_sources
 from db.files import content_hash
 from tests.creatives.banners import html5, movie, page, zipped
 from tests.creatives.pictures import stored

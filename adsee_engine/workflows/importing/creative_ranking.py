@@ -18,8 +18,8 @@ from adsee_engine.errors import InputError
 from adsee_engine.jobs.queue import Progress
 from adsee_engine.tables import Row, Table
 from adsee_engine.tables.sources import open_sources
-from adsee_engine.workflows.importing.file_kinds import kind_of
 from adsee_engine.workflows.importing.run import ImportReport, import_ads
+from adsee_engine.workflows.importing.sources import kind_of
 from db.workspace import Workspace
 
 COLUMNS = ("product", "image", "date", "impressions", "clicks")
