@@ -166,15 +166,13 @@ def ad_columns(
             continue
         seen: dict[str, list[str]] = defaultdict(list)
         for table, column, arm in zip(tables, columns, arms, strict=True):
-            index = table.columns.index(column)
-            arm_index = table.columns.index(arm) if arm in table.columns else None
-            keys = (
-                {} if arm_index is None else {name: arm_key(name) for name in table.distinct(arm)}
-            )
             names = {name: any_case(name) for name in table.distinct(column)}
-            for row in table.rows:
-                side = str(id(table)) if arm_index is None else keys[row.cells[arm_index]]
-                seen[names[row.cells[index]]].append(side)
+            sides = [str(id(table))] * len(table.rows)
+            if arm in table.columns:
+                keys = {name: arm_key(name) for name in table.distinct(arm)}
+                sides = [keys[name] for name in table.cells(arm)]
+            for name, side in zip(table.cells(column), sides, strict=True):
+                seen[names[name]].append(side)
         rows = sum(map(len, seen.values()))
         seen.pop("", None)
         paired = [len(sides) for sides in seen.values() if len(set(sides)) > 1]

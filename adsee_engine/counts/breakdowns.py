@@ -109,9 +109,8 @@ def _splitting(report: Report, keys: Sequence[Labels], columns: Collection[str])
 
 def _numbers_the_rows(table: Table, column: str) -> bool:
     """1, 2, 3 and so on, each as often as the others: periods or groups under an unknown name."""
-    index = table.columns.index(column)
-    if meaning_of(column) or not table.rows[0].cells[index].isdecimal():
+    if meaning_of(column) or not next(table.cells(column)).isdecimal():
         return False
-    uses = Counter(row.cells[index] for row in table.rows)
+    uses = Counter(table.cells(column))
     is_even = len(uses) > 1 and len(set(uses.values())) == 1 and len(uses) < len(table.rows)
     return is_even and uses.keys() == {str(number + 1) for number in range(len(uses))}

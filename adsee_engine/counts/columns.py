@@ -129,8 +129,7 @@ def _starts_are_the_ads(table: Table, found: Mapping[str, str]) -> bool:
     naming = [
         column for role in (*NAMING_ROLES, "image") for column in candidate_columns(table, role)
     ]
-    places = [table.columns.index(column) for column in (*naming, start)]
-    pairs = {tuple(row.cells[at] for at in places) for row in table.rows}
+    pairs = table.combinations([*naming, start])
     if len(pairs) > len({pair[:-1] for pair in pairs}):  # an ad has several
         return False
     with suppress(ChoiceNeededError):

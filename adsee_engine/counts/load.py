@@ -88,15 +88,14 @@ def sample_events(head: Table, columns: Columns) -> list[EventSample]:
     """None where events have neither a time of day nor an id, or the file cannot be scanned."""
     time = columns.roles.get("date")
     ids = [name for name in head.columns if names_an_id(name) and name not in columns.used]
-    moment = head.rows[0].cells[head.columns.index(time)] if time else ""
+    moment = next(head.cells(time)) if time else ""
     if head.sheet or not (ids or without_time(moment) != moment):
         return []
     labels = [*(columns.roles[role] for role in ("arm", "ad") if role in columns.roles), *ids]
     found = smallest_hashes(head.path, labels, time, SAMPLE_SIZE)
     if found is None:
         return []
-    places = [head.columns.index(name) for name in (*labels, *filter(None, [time]))]
-    distinct = len({tuple(row.cells[at] for at in places) for row in head.rows})
+    distinct = len(head.combinations([*labels, *filter(None, [time])]))
     method, hashes = found
     form = f"{method} {labels} {re.sub(r'[0-9]+', '0', moment)}"
     return [EventSample(form, 2 * distinct > len(head.rows), hashes)]

@@ -153,14 +153,7 @@ def _read_table(
     account = report.account(summed_over=[*parts.values(), *found.summed_over])
     if "arm" not in columns.roles:
         account += f' The whole table is arm "{name}".'
-    return Load(
-        counts,
-        table.name,
-        [account, *report.notes],
-        report.span,
-        of_events,
-        answers=report.answers(options),
-    )
+    return replace(report.as_load(counts, account, options), of_events=of_events)
 
 
 def _parts(table: Table, columns: Columns, *, of_events: bool) -> dict[str, str]:

@@ -12,6 +12,7 @@ from adsee_engine.counts.count import FIGURES, Count, written_breakdown
 from adsee_engine.counts.days import NO_DAY, read_days, read_hours
 from adsee_engine.counts.figures import read_currency, read_figures
 from adsee_engine.counts.labels import Labels
+from adsee_engine.counts.load import Load
 from adsee_engine.counts.options import PERIOD_ROLES, ROLES, ReadOptions
 from adsee_engine.tables import Period, Table
 from adsee_engine.tables.coded import CodedTable, number_rows
@@ -65,11 +66,12 @@ class Report:
         ends = self.first_day[dated].min(), self.last_day.max()
         return Period(*(date.fromordinal(int(day)) for day in ends))
 
-    def answers(self, options: ReadOptions) -> dict[str, str]:
-        """With the order of day and month that it shows, which next week's file may not."""
+    def as_load(self, counts: Sequence[Count], account: str, options: ReadOptions) -> Load:
+        """Its answers have the order of day and month that it shows, which the next may not."""
         dates = [self.table.distinct(c) for role in PERIOD_ROLES for c in self.columns.of(role)]
         order = shown_order(set().union(*dates))
-        return ({"date_order": order} if order else {}) | options.answers()
+        answers = ({"date_order": order} if order else {}) | options.answers()
+        return Load(counts, self.table.name, [account, *self.notes], self.span, answers=answers)
 
     def label(self, role: str) -> Labels:
         """Empty where the report has no such column."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import permutations
+from itertools import islice, permutations
 
 from adsee_engine.errors import InputError
 from adsee_engine.platforms.column_names import meaning_of
@@ -44,8 +44,7 @@ def holds_words(table: Table, column: str) -> bool:
 
 
 def holds_currencies(table: Table, column: str) -> bool:
-    index = table.columns.index(column)
-    codes = {row.cells[index] for row in table.rows[:SAMPLE_ROWS]} - {""}
+    codes = set(islice(table.cells(column), SAMPLE_ROWS)) - {""}
     if meaning_of(column) or not codes or not all(re.fullmatch("[A-Z]{3}", code) for code in codes):
         return False
     from babel.numbers import is_currency  # slow, and seldom needed
@@ -67,15 +66,12 @@ def repeats_its_labels(table: Table, time: str | None) -> bool:
     """Rows of single events often have the same day and words. Rows of counts do not."""
     head = replace(table, rows=table.rows[: 10 * SAMPLE_ROWS])
     labels = [
-        head.columns.index(column)
+        head.cells(column)
         for column in head.columns
         if column != time and holds_words(head, column) and not is_nearly_unique(head, column)
     ]
-    days = [without_time(row.cells[head.columns.index(time)]) if time else "" for row in head.rows]
-    keys = {
-        (day, *(row.cells[at] for at in labels)) for day, row in zip(days, head.rows, strict=True)
-    }
-    return len(keys) < 0.9 * len(head.rows)
+    days = map(without_time, head.cells(time)) if time else [""] * len(head.rows)
+    return len(set(zip(days, *labels, strict=True))) < 0.9 * len(head.rows)
 
 
 def is_nearly_unique(table: Table, column: str, *, fewest_rows: int = 20) -> bool:

@@ -47,8 +47,7 @@ def code_table(table: Table, names: Sequence[str]) -> CodedTable:
     """For a table that is held whole."""
     columns = {}
     for name in names:
-        index = table.columns.index(name)
-        _, codes = _coded(row.cells[index] for row in table.rows)
+        _, codes = _coded(table.cells(name))
         firsts = np.unique(codes, return_index=True)[1]
         columns[name] = CodedColumn(table, name, [table.rows[at] for at in firsts], codes)
     lines = np.array([row.line for row in table.rows], np.int64)

@@ -79,8 +79,7 @@ def currency_mark(cell: str) -> str:
 
 def _texts(table: Table, column: str) -> set[str]:
     """The column's cells that hold more than digits."""
-    index = table.columns.index(column)
-    cells = (row.cells[index] for row in table.rows)
+    cells = table.cells(column)
     return {cell for cell in cells if not cell.isdecimal() and not isinstance(cell, StoredNumber)}
 
 

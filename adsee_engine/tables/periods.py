@@ -111,8 +111,7 @@ def parse_periods(cells: Collection[str], order: str) -> dict[str, Period]:
 
 def holds_dates(table: Table, column: str) -> bool:
     """By the values alone, whatever the column is called."""
-    index = table.columns.index(column)
-    filled = (row.cells[index] for row in table.rows if row.cells[index])
+    filled = filter(None, table.cells(column))
     sample = [_as_spelt_out(cell, column) for cell in islice(filled, SAMPLE_CELLS)]
     cells = set(sample)
     if all(cell.isdecimal() and len(cell) == 5 and int(cell) in SERIALS for cell in cells):

@@ -1,7 +1,7 @@
 """A table as text cells that remember where they came from."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -59,9 +59,15 @@ class Table:
         index = self.columns.index(column)
         return {row.cells[index] for row in self.rows}
 
-    def is_filled(self, column: str) -> bool:
+    def cells(self, column: str) -> Iterator[str]:
         index = self.columns.index(column)
-        return any(row.cells[index] for row in self.rows)
+        return (row.cells[index] for row in self.rows)
+
+    def combinations(self, columns: Iterable[str]) -> set[tuple[str, ...]]:
+        return set(zip(*map(self.cells, columns), strict=True))
+
+    def is_filled(self, column: str) -> bool:
+        return any(self.cells(column))
 
     def where(self, row: Row) -> str:
         return f"{self.name}, line {row.line}" if row.line else self.name

@@ -7,8 +7,7 @@ from datetime import date
 
 from adsee_engine.counts.sides import Identity
 from adsee_engine.tables import Period
-from adsee_engine.workflows.importing.ad_keys import own_name
-from adsee_engine.workflows.importing.ad_table import TableAd
+from adsee_engine.workflows.importing.ad_table import TableAd, own_name
 from adsee_engine.workflows.importing.matching import PictureFinder, loose_name
 from db.queries.importing import AdDetails
 
