@@ -102,7 +102,7 @@ class Effect:
 
 
 @dataclass(frozen=True)
-class Change:
+class CountChange:
     """The rows behind an effect."""
 
     removed: Sequence[Count] = ()

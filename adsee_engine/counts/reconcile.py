@@ -6,7 +6,7 @@ from datetime import date
 
 from adsee_engine.counts.conflicts import conflict_question, find_conflicts
 from adsee_engine.counts.count import OPTIONAL_FIGURES, Count, summed
-from adsee_engine.counts.effect import Change, Totals
+from adsee_engine.counts.effect import CountChange, Totals
 from adsee_engine.counts.load import Load, is_more_events
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.counts.overlaps import Overlap, by_version, restated, subject_of
@@ -22,7 +22,7 @@ def reconcile(
     *,
     earlier: Sequence[Load] = (),
     together: Load | None = None,
-) -> Change:
+) -> CountChange:
     """What `load` does to `stored`. Raises `ChoiceNeededError` where that needs an answer.
 
     `earlier` are the loads that made `stored`, with or without their counts. If that is another
@@ -120,7 +120,7 @@ def _as_answered(
 
 def _settled(
     stored: Sequence[Count], sides: Sides, doubts: list[Overlap], held: set[Overlap], *, adds: bool
-) -> Change:
+) -> CountChange:
     """New counts restate stored ones. Where those are `held`, the new are added or left out."""
     given_up, takes_over, refused, residue = set[Count](), set[Count](), set[Count](), list[Count]()
     for doubt in doubts:
@@ -147,9 +147,9 @@ def _settled(
 
 def change_to(
     stored: Sequence[Count], standing: Sequence[Count], *, new: Sequence[Count]
-) -> Change:
+) -> CountChange:
     """The rows that must go and come for `standing` to take the place of `stored`."""
     standing = summed(standing)
     before, after = set(stored), set(standing)
     removed = [count for count in stored if count not in after]
-    return Change(removed, [count for count in standing if count not in before], new)
+    return CountChange(removed, [count for count in standing if count not in before], new)

@@ -9,7 +9,7 @@ from datetime import date
 import sqlalchemy as sa
 
 from adsee_engine.counts.count import Count
-from adsee_engine.counts.effect import Change
+from adsee_engine.counts.effect import CountChange
 from adsee_engine.counts.load import Load
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.counts.reconcile import merge_files, reconcile
@@ -98,7 +98,7 @@ class Library:
 @dataclass(frozen=True)
 class ImportPlan:
     ads: dict[str, AdDetails]  # all that the import speaks of, as they will be
-    change: Change = field(default_factory=Change)
+    change: CountChange = field(default_factory=CountChange)
     load: Load | None = None
     notes: Sequence[str] = ()
 
@@ -123,7 +123,7 @@ def plan_tables(
             roster.identities(), {ad.family for ad in library.ads.values()}, roster.regrouped
         )
         load = merge_files(loads, options, identities)
-        change = Change()
+        change = CountChange()
         if load.counts and not load.renamed:
             change = reconcile(library.counts, load, options, identities, earlier=earlier)
         notes += [*load.notes, *change.notes]
@@ -195,7 +195,7 @@ def _settle_successors(
     ads: dict[str, AdDetails],
     successors: Mapping[str, str],
     load: Load,
-    change: Change,
+    change: CountChange,
 ) -> list[str]:
     """A new picture is an ad of its own, unless the table only corrects which picture ran."""
     counted, brought = ({count.version for count in side} for side in (change.added, load.counts))
