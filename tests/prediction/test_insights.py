@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
+from adsee_engine.experiments.pooled import holm
 from adsee_engine.features.multimedia.names import FEATURES, NAMES
-from adsee_engine.performance.associations import Evidence, holm
+from adsee_engine.performance.associations import Evidence
 from adsee_engine.performance.insights import Insights
-from adsee_engine.prediction.look_alikes import look_alike_groups
+from adsee_engine.prediction.creative.splits import near_copies
 
 LIBRARIES = {
     "independent ads": {},
@@ -107,13 +108,13 @@ def test_any_counts_give_finite_ordered_results(data):
 
 
 def test_holm_by_hand():
-    assert holm(np.array([0.04, 0.01, 0.03, 0.5])) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+    assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
 @pytest.mark.parametrize("pictures", [50, 1000])
 def test_near_copies_are_grouped_but_a_shared_layout_is_not_enough(pictures):
     random, truth = np.random.default_rng(0), np.repeat(np.arange(pictures), 3)
     layouts = random.normal(0, 1 / 8, (pictures, 64))[truth // 2]
-    values = random.normal(size=(pictures, 63))[truth] + random.normal(0, 0.2, (len(truth), 63))
-    groups = look_alike_groups(layouts + random.normal(0, 0.01, layouts.shape), values)
+    images = random.normal(size=(pictures, 63))[truth] + random.normal(0, 0.2, (len(truth), 63))
+    groups = near_copies(layouts + random.normal(0, 0.01, layouts.shape), images)
     assert adjusted_rand_score(truth, groups) > 0.98
