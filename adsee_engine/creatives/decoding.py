@@ -1,11 +1,18 @@
 """Read a creative's bytes. The content decides the format, whatever the file is called."""
 
 import io
+import json
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
+from adsee_engine import limits
+from adsee_engine.creatives.cover import as_creative
 from adsee_engine.creatives.creative import (
     PAGE_SUFFIXES,
     Creative,
@@ -14,11 +21,10 @@ from adsee_engine.creatives.creative import (
     signature_of,
 )
 from adsee_engine.creatives.html5 import bundle
-from adsee_engine.creatives.html5.decoding import decode_html5
 from adsee_engine.creatives.images import decode_image, too_many_pixels
 from adsee_engine.errors import InputError
-from adsee_engine.limits import MAX_CREATIVE_BYTES, MAX_PIXELS
 
+_DRAWING = "adsee_engine.creatives.html5.drawing"
 SOUND_TRACK = re.compile(rb"hdlr\0{4}(?:\0{4}|mhlr)soun|\x86[\x85-\x8f]A_(?:OPUS|VORBIS|AAC)")
 
 
@@ -31,9 +37,9 @@ def read_file(path: Path, *, name: str | None = None) -> bytes:
     try:
         if path.is_dir() or is_page(path):
             return bundle.from_path(path, name=name).packed()
-        if path.stat().st_size > MAX_CREATIVE_BYTES:
+        if path.stat().st_size > limits.MAX_CREATIVE_BYTES:
             raise InputError(
-                f"{name} is larger than the limit of {MAX_CREATIVE_BYTES // 10**6} MB. "
+                f"{name} is larger than the limit of {limits.MAX_CREATIVE_BYTES // 10**6} MB. "
                 "Save a smaller copy."
             )
         data = path.read_bytes()
@@ -54,7 +60,7 @@ def decode(data: bytes, *, name: str) -> Creative:
     if signature in ("MP4", "WEBM"):
         return _decode_video(data, signature, name)
     if signature == "ZIP":
-        return decode_html5(data, name=name)
+        return _decode_html5(data, name)
     if signature == "SWF":
         from adsee_engine.creatives.flash.decoding import decode_flash  # it loads OpenCV
 
@@ -79,7 +85,7 @@ def _decode_video(data: bytes, file_format: str, name: str) -> Creative:
     capture = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
     try:
         area = capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-        if area > MAX_PIXELS:
+        if area > limits.MAX_PIXELS:
             raise too_many_pixels(name)
         frames, rate = int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), capture.get(cv2.CAP_PROP_FPS)
         capture.set(cv2.CAP_PROP_POS_FRAMES, max(0, min(rate, frames / 2)))
@@ -92,3 +98,28 @@ def _decode_video(data: bytes, file_format: str, name: str) -> Creative:
     seconds = frames / rate if rate > 0 else 0.0
     made_of = RichMedia(seconds=seconds, audio=bool(SOUND_TRACK.search(data)))
     return Creative(pixels, None, file_format, frames, None, pixels, False, made_of)
+
+
+def _decode_html5(data: bytes, name: str) -> Creative:
+    """A stranger's page can hang or crash any layout engine, so each gets a process of its own."""
+    try:
+        written = subprocess.run(
+            [sys.executable, "-P", "-m", _DRAWING],  # -P: import nothing from where we stand
+            input=json.dumps(name).encode() + b"\n" + data,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            capture_output=True,
+            timeout=limits.MAX_DRAWING_SECONDS,
+            check=True,
+        ).stdout
+    except (subprocess.TimeoutExpired, subprocess.CalledProcessError) as error:
+        raise InputError(
+            f"{name} could not be drawn within the limit of {limits.MAX_DRAWING_SECONDS} seconds "
+            f"and {limits.MAX_DRAWING_BYTES // 10**9} GB. Add a picture of it, named backup.png, "
+            "to its files."
+        ) from error
+    line, _, pixels = written.partition(b"\0")[2].partition(b"\n")  # the engine may print first
+    answer = json.loads(line)
+    if "refusal" in answer:
+        raise InputError(answer["refusal"])
+    picture = Image.frombytes("RGB", answer["size"], pixels)
+    return as_creative(picture, "HTML5", 1, RichMedia(**answer["made_of"]))

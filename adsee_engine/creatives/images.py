@@ -1,17 +1,22 @@
 """Pictures, still or animated."""
 
 import io
+import json
+import re
 import struct
+import subprocess
+import sys
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
 
-from adsee_engine.creatives import colour, heif, png
+from adsee_engine.creatives import colour, png, spaces
 from adsee_engine.creatives.cover import detail
 from adsee_engine.creatives.creative import (
     SUPPORTED,
@@ -20,6 +25,7 @@ from adsee_engine.creatives.creative import (
     RichMedia,
     signature_of,
 )
+from adsee_engine.creatives.spaces import SRGB, StatedSpace
 from adsee_engine.errors import InputError
 from adsee_engine.limits import MAX_ANIMATION_FRAMES, MAX_ANIMATION_PIXELS, MAX_PIXELS
 
@@ -35,6 +41,10 @@ DAMAGE = (
     *(RuntimeError, TypeError, struct.error),
 )
 _WHITE_IS_ZERO, _PREVIEW = 0, 1
+_SPACE = "stated_space"  # in the info of an AVIF or HEIC, whose one container states it
+_HEIC_SCRIPT = Path(__file__).with_name("heic_script.py")
+_HEIC_SECONDS = 120
+_CODES = re.compile(rb"colrnclx\0(.)\0(.)", re.DOTALL)
 
 
 class UnreadableImageError(InputError):
@@ -77,16 +87,17 @@ def too_many_pixels(name: str) -> InputError:
 
 
 def decode_image(data: bytes, *, name: str) -> Creative:
-    opener = OPENERS.get(signature_of(data) or "", _open_for_web)
+    openers = {"AVIF": _open_avif, "HEIC": _open_heic, "TIFF": _open_tiff}
+    opener = openers.get(signature_of(data) or "", _open_for_web)
     with open_image(data, name=name, opener=opener) as image:
         # Phones save JPEGs with a second, hidden picture, which Pillow calls MPO.
         file_format = "JPEG" if image.format == "MPO" else str(image.format)
         embedded, frames, rich_media = image.info.get("icc_profile"), 1, None
-        space = image.info.get(heif.SPACE) if file_format in ("AVIF", "HEIC") else None
+        space = image.info.get(_SPACE) if file_format in ("AVIF", "HEIC") else None
         if file_format in ANIMATED and getattr(image, "is_animated", False):
             image, frames, rich_media = _play(image, name)
         elif file_format == "TIFF":
-            image = first_page(image, name=name)
+            image = _first_page(image, name=name)
         image.load()
         deep = file_format == "PNG" and frames == 1 and png.is_deep(data)
         native, own_alpha = png.read_deep(data) if deep else _channels(image)
@@ -164,7 +175,7 @@ def _is_lossless_webp(data: bytes) -> bool:
     return tag == b"VP8L"
 
 
-def open_tiff(data: bytes) -> Image.Image:
+def _open_tiff(data: bytes) -> Image.Image:
     from PIL import TiffImagePlugin
 
     # Pillow's own reader scrambles 16-bit channels that are stored one after another.
@@ -172,7 +183,7 @@ def open_tiff(data: bytes) -> Image.Image:
     return Image.open(io.BytesIO(data), formats=["TIFF"])
 
 
-def first_page(image: Image.Image, *, name: str) -> Image.Image:
+def _first_page(image: Image.Image, *, name: str) -> Image.Image:
     tags = image.getexif()
     if tags.get(Tag.NewSubfileType) == _PREVIEW:
         raise InputError(
@@ -191,4 +202,36 @@ def first_page(image: Image.Image, *, name: str) -> Image.Image:
     return Image.fromarray(~grey if inverted else grey)
 
 
-OPENERS = {"AVIF": heif.open_avif, "HEIC": heif.open_heic, "TIFF": open_tiff}
+def _open_avif(data: bytes) -> Image.Image:
+    image = Image.open(io.BytesIO(data), formats=["AVIF"])
+    # Pillow does not report these. Encoders write the main picture's ahead of any other's.
+    if codes := _CODES.search(data):
+        image.info[_SPACE] = _stated_space(*map(ord, codes.groups()))
+    return image
+
+
+def _open_heic(data: bytes) -> Image.Image:
+    command = [sys.executable, "-P", str(_HEIC_SCRIPT), str(MAX_PIXELS)]
+    try:
+        written = subprocess.run(
+            command, input=data, capture_output=True, timeout=_HEIC_SECONDS, check=True
+        ).stdout
+    except subprocess.SubprocessError as error:
+        raise ValueError("the HEIC decoder could not read it") from error
+    line, _, pixels = written.partition(b"\n")
+    if not pixels:
+        raise Image.DecompressionBombError
+    answer = json.loads(line)
+    image = Image.frombytes(answer["mode"], answer["size"], pixels)
+    image.format = "HEIC"
+    image.info["icc_profile"] = bytes.fromhex(answer["profile"])
+    image.info[_SPACE] = _stated_space(*answer["codes"])
+    return image
+
+
+def _stated_space(primaries: int, curve: int) -> StatedSpace | None:
+    # Here, though not in a PNG, Chromium shows a video's curve as sRGB's.
+    if curve not in spaces.CURVES or curve in spaces.VIDEO_CURVES:
+        curve = spaces.SRGB_CURVE
+    space = StatedSpace(spaces.PRIMARIES.get(primaries, SRGB.primaries), spaces.CURVES[curve])
+    return None if space == SRGB else space

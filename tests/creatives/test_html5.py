@@ -144,7 +144,7 @@ def test_a_zip_that_is_not_one_sound_banner_is_refused(files, message):
 
 
 def test_a_page_that_takes_too_long_is_refused(monkeypatch):
-    monkeypatch.setattr("adsee_engine.creatives.html5.decoding.MAX_DRAWING_SECONDS", 0.5)
+    monkeypatch.setattr("adsee_engine.limits.MAX_DRAWING_SECONDS", 0.5)
     with pytest.raises(InputError, match="could not be drawn within the limit"):
         read({"index.html": page("<div>" * 500_000)})
 
