@@ -11,9 +11,8 @@ from adsee_engine.creatives.creative import Creative, RichMedia
 from adsee_engine.creatives.lettering import read_lines
 from adsee_engine.features.multimedia.hues import Hues, hue_features, segment_features
 from adsee_engine.features.multimedia.names import NAMES
-from adsee_engine.features.multimedia.picture import Picture
 from adsee_engine.features.multimedia.saliency import saliency_features, saliency_map
-from adsee_engine.features.multimedia.tones import texture_features, tone_features
+from adsee_engine.features.multimedia.tones import Picture, texture_features, tone_features
 
 _STEP = 1.2  # between the sizes of face that are looked for
 _LEAST_VOTES = 3
@@ -55,15 +54,9 @@ def ocr_features(pixels: np.ndarray) -> dict[str, float]:
 
 
 def rich_media_features(media: RichMedia, *, frames: int) -> dict[str, float]:
-    return {
-        "clips": media.clips,
-        "shapes": media.shapes,
-        "fonts": media.fonts,
+    """The record's own counts have the names of their features."""
+    return vars(media) | {
         "frames": frames,
-        "buttons": media.buttons,
-        "images": media.images,
-        "seconds": media.seconds,
-        "audio": media.audio,
         "text_characters": count_characters(media.text),
         "text_words": count_words(media.text),
         "keywords": count_keywords(media.text),
@@ -82,34 +75,25 @@ def _boxes(name: str, grey: np.ndarray, *, least: int) -> np.ndarray:
     return np.array(found, dtype=int).reshape(-1, 4)
 
 
-def face_masks(grey: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """The box of each frontal face, and of each other face in profile, as masks."""
+def face_features(grey: np.ndarray) -> dict[str, float]:
+    """A face that is found both from the front and in profile counts as frontal."""
     mirrored = _boxes("profileface", cv2.flip(grey, 1), least=32)  # the cascade knows one side only
     mirrored[:, 0] = grey.shape[1] - mirrored[:, 0] - mirrored[:, 2]
-    views = (
-        _boxes("frontalface_alt2", grey, least=20),
-        np.vstack([_boxes("profileface", grey, least=32), mirrored]),
-    )
-    taken = np.zeros(grey.shape, dtype=bool)
-    masks: tuple[list[np.ndarray], list[np.ndarray]] = ([], [])
-    for boxes, kept in zip(views, masks, strict=True):
-        for x, y, width, height in sorted(boxes.tolist()):
-            mask = np.zeros_like(taken)
-            mask[y : y + height, x : x + width] = True
-            if taken[mask].mean() < 0.3:
-                kept.append(mask & ~taken)
-                taken |= mask
-    return masks
-
-
-def face_features(grey: np.ndarray) -> dict[str, float]:
-    frontal, profile = face_masks(grey)
-    return {
-        "frontal_faces": len(frontal),
-        "frontal_face_share": sum(mask.mean() for mask in frontal),
-        "profile_faces": len(profile),
-        "profile_face_share": sum(mask.mean() for mask in profile),
+    views = {
+        "frontal": _boxes("frontalface_alt2", grey, least=20),
+        "profile": np.vstack([_boxes("profileface", grey, least=32), mirrored]),
     }
+    taken = np.zeros(grey.shape, dtype=bool)
+    found: dict[str, float] = {}
+    for view, boxes in views.items():
+        shares = []
+        for x, y, width, height in sorted(boxes.tolist()):
+            box = taken[y : y + height, x : x + width]
+            if box.mean() < 0.3:
+                shares.append((~box).sum() / taken.size)
+                box[:] = True
+        found |= {f"{view}_faces": len(shares), f"{view}_face_share": sum(shares)}
+    return found
 
 
 def count_characters(text: str) -> int:

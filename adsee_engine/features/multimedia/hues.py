@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from adsee_engine.creatives.shrinking import shrunk
-from adsee_engine.features.multimedia.picture import Picture
+from adsee_engine.features.multimedia.tones import Picture
 
 _BINS = 20
 _SIGNIFICANT = 0.01  # share of the pixels

@@ -111,6 +111,9 @@ class Feature:
             return f"{value:.0%}" if value >= 0.1 or not value else f"{value:.1%}"
         return f"{value:,.0f}" if value >= 100 else f"{round(float(value), 4):.3g}"
 
+    def written_range(self, least: float, most: float) -> str:
+        return " to ".join(dict.fromkeys(map(self.written, (least, most))))
+
 
 FEATURES = tuple(
     Feature(name, label, group)

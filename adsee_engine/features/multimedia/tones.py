@@ -1,11 +1,14 @@
-"""Brightness, colour and texture, over the whole picture."""
+"""The bounded copy of a picture that is measured, and its brightness, colour and texture."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
 
 from adsee_engine.creatives.shrinking import shrunk
-from adsee_engine.features.multimedia.picture import Picture
 
+_SIDE = 256
 _SIGNIFICANT = 0.001  # share of the pixels in a grey or colour bin
 _GREY_MASS = 0.95
 # Huang, Wang and Wu (2006): hue range, and the saturation that looks natural with its spread.
@@ -16,6 +19,31 @@ _NEARLY = 0.9  # a larger window wins when its difference is nearly the greatest
 _DIRECTIONS = 16
 _LEAST_GRADIENT = 12
 _SIFT_SIDE = 160  # SIFT doubles the picture before it starts
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """In each colour space that a feature needs."""
+
+    rgb: np.ndarray  # H×W×3 bytes; the rest are H×W
+    grey: np.ndarray  # bytes of luma
+    hue: np.ndarray  # whole degrees
+    saturation: np.ndarray  # of HSV, 0 to 1
+    value: np.ndarray  # 0 to 1
+    lightness: np.ndarray  # of HSL, 0 to 1
+
+    @classmethod
+    def of(cls, pixels: np.ndarray) -> Self:
+        rgb = shrunk(pixels, _SIDE)
+        hue, saturation, value = cv2.split(cv2.cvtColor(rgb / np.float32(255), cv2.COLOR_RGB2HSV))
+        return cls(
+            rgb=rgb,
+            grey=cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY),
+            hue=np.rint(hue).astype(np.int16) % 360,
+            saturation=saturation,
+            value=value,
+            lightness=value * (1 - saturation / 2),
+        )
 
 
 def tone_features(picture: Picture) -> dict[str, float]:
