@@ -74,7 +74,7 @@ def test_the_demo_has_new_ads_and_says_that_it_is_simulated(clicks, workspace):
     add_grey_ads(workspace, 40, campaign="all")
     with workspace.write():
         add_demo_click_model(workspace)
-    assert run_next(workspace, "batch")
+    assert run_next(workspace)
     report = clicks("report", "--json")
     assert report["simulated"] and "simulated" in report["source"]
     shares = report["new_ads"]["shares"]["creative"]

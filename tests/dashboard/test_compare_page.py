@@ -27,7 +27,7 @@ def test_an_analyst_starts_a_comparison_and_reads_it_as_it_lands(workspace, serv
         splits = {key: [dict.fromkeys(MEASURES, v) for v in each] for key, each in SCORES.items()}
         result = {"ad_count": 40, "simulated": True, "split_by_campaign": False, "scores": splits}
         with workspace.write() as connection:
-            (job,) = queue.unfinished_jobs(connection, ["compare"])
+            (job,) = queue.unfinished_jobs(connection)
             batch = queue.items_of(connection, job.id, "waiting", 3)
             queue.record_batch(connection, job.id, batch, result=result | {"lacking": ["dino"]})
         expect(page.get_by_text("These 2 cannot be told apart on these ads. “PNN”")).to_be_visible()
