@@ -19,6 +19,12 @@ _BEST_SHARE = 0.2
 _LEAST_BEST = 5
 # By contrast (the bins' straight trend, then their bend) and by whether its score is positive.
 _SHAPES = (("falls", "rises"), ("peaks", "dips"))
+_VERDICTS = {
+    "rises": "Higher values go with more clicks",
+    "falls": "Higher values go with fewer clicks",
+    "peaks": "Middling values go with more clicks",
+    "dips": "Middling values go with fewer clicks",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,10 @@ class Finding:
     @property
     def clear(self) -> bool:
         return self.p_value < LEVEL
+
+    @property
+    def verdict(self) -> str:
+        return _VERDICTS[self.shape] if self.clear else "No clear association"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Rank new creatives and the library's ads for one placement and audience."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from adsee_engine.prediction.placement.model import PRICINGS, Bid
 from adsee_engine.workflows.creatives import store_creative
 from adsee_engine.workflows.score_placement import ClickScore, score_creatives
 from dashboard import session
-from dashboard.components import gallery, numbers, pictures, text
+from dashboard.components import gallery, numbers, text
 from dashboard.components.job_status import ask_worker
 from db.queries.clicks import StoredClickModel, library_ads
 
@@ -55,11 +55,9 @@ def show_ranking(model: StoredClickModel) -> None:
         text.notice(words.NO_PICTURES, kind="warning")
     with text.faults_shown():
         scores = _scores(model, entries, settings, KnownAd(advertiser=advertiser or ""))
-        source = ", by a model that learnt from simulated clicks" if model.simulated else ""
-        text.heading("Best first", f"Predicted, not measured{source}. Close calls need a test.")
-        cards = st.container()
-        bids = _bids(entries)
-        cards.html(_cards(entries, scores, bids))
+        above, bids = st.container(), _bids(entries)
+        with above:
+            gallery.ranking(_cards(entries, scores, bids), simulated=model.simulated)
 
 
 def _settings(choices: dict[str, list[str]]) -> dict[str, str]:
@@ -124,23 +122,13 @@ def _bids(entries: list[Entry]) -> list[Bid] | None:
     return None
 
 
-def _cards(entries: list[Entry], scores: list[Any], bids: list[Bid] | None) -> str:
+def _cards(entries: list[Entry], scores: list[ClickScore], bids: list[Bid] | None) -> Iterator[str]:
     rates = [score.predicted_click_rate for score in scores]
     worth = [bid.ecpm(rate) for bid, rate in zip(bids, rates, strict=True)] if bids else rates
-    cards = ""
     for place, at in enumerate(sorted(range(len(entries)), key=lambda at: -worth[at]), start=1):
-        rate = numbers.rate(rates[at])
-        figure, about = (
-            (f"{worth[at]:.2f}", f"eCPM, at a click rate of {rate}")
-            if bids
-            else (rate, "Click rate")
-        )
-        badges: list[text.Badge] = [(f"No. {place}", "green" if place == 1 else "gray")]
-        badges.append(("New", "blue") if scores[at].new else ("Has run", "gray"))
-        details = f'<span class="big">{figure}</span>{text.typed(about, style="muted")}'
-        picture = entries[at].picture
-        inside = gallery.card(
-            picture and pictures.url(picture), entries[at].name, details + text.badges_html(badges)
-        )
-        cards += f'<div class="card">{inside}</div>'
-    return f'<div class="cards">{cards}</div>'
+        figure, about = numbers.rate(rates[at]), "Click rate"
+        if bids:
+            figure, about = f"{worth[at]:.2f}", f"eCPM, at a click rate of {figure}"
+        badge: text.Badge = ("New", "blue") if scores[at].new else ("Has run", "gray")
+        entry = entries[at]
+        yield gallery.ranked_card(place, entry.picture, entry.name, figure, about, badge)

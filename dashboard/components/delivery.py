@@ -8,13 +8,7 @@ from dashboard import session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import show_chart
 from db.queries.ad_counts import totals_by_currency
-from db.queries.ad_details import (
-    DeliveryPeriod,
-    DeliverySegment,
-    delivery_by_date,
-    delivery_by_segment,
-    own_details,
-)
+from db.queries.ad_details import DeliveryPart, delivery_by, own_details
 from db.queries.library import Ad
 
 
@@ -22,13 +16,13 @@ def delivery(ad: Ad) -> None:
     if not ad.impressions:
         text.empty_state("No delivery yet", "Import a table with this ad's impressions and clicks.")
         return
-    periods = session.query(delivery_by_date, ad.ad_id)
+    periods = sorted(p for p in session.query(delivery_by, ad.ad_id, "date") if any(p.labels))
     if len(periods) > 1:
         _over_time(periods, " (simulated)" if ad.simulated else "")
     else:
         text.caption("Import an export that is split by day to see this ad over time.")
-    segments = session.query(delivery_by_segment, ad.ad_id)
-    if any(segment.audience or segment.placement for segment in segments):
+    segments = session.query(delivery_by, ad.ad_id, "audience", "placement")
+    if any(any(segment.labels) for segment in segments):
         header = ["Audience", "Placement", "Impressions", "Clicks", "Click rate"]
         text.table(header, map(_segment_row, segments))
     totals = Totals.of(session.query(totals_by_currency, ad.ad_id)).cells()
@@ -38,16 +32,15 @@ def delivery(ad: Ad) -> None:
         text.table(["Column", "Value"], facts)
 
 
-def _segment_row(segment: DeliverySegment) -> list[str]:
-    audience, placement, impressions, clicks = segment
-    names = [audience or numbers.NONE, placement or numbers.NONE]
-    rate = clicks / impressions if impressions else None
-    return [*names, f"{impressions:,}", f"{clicks:,}", numbers.rate(rate)]
+def _segment_row(segment: DeliveryPart) -> list[str]:
+    names = [label or numbers.NONE for label in segment.labels]
+    counts = [f"{segment.impressions:,}", f"{segment.clicks:,}"]
+    return [*names, *counts, numbers.rate(segment.click_rate)]
 
 
-def _over_time(periods: list[DeliveryPeriod], label: str) -> None:
-    dates = [period.date for period in periods]
-    rates = [p.clicks / p.impressions if p.impressions else None for p in periods]
+def _over_time(periods: list[DeliveryPart], label: str) -> None:
+    dates = [period.labels[0] for period in periods]
+    rates = [period.click_rate for period in periods]
     rate = go.Scatter(x=dates, y=rates, mode="lines+markers", line_color=palette.BLUE)
     shown = go.Bar(x=dates, y=[p.impressions for p in periods], marker_color=palette.SKY)
     charts = {"Click rate": (rate, ".2%"), "Impressions": (shown, ",")}

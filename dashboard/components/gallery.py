@@ -55,10 +55,24 @@ def cards(ads: Sequence[Ad], *, selectable: bool = True) -> None:
         navigation.go("ad", id=clicked.opened)
 
 
-def card(source: str | None, name: str, details: str) -> str:
+def ranked_card(
+    place: int, picture: str | None, name: str, figure: str, about: str, *badges: text.Badge
+) -> str:
+    details = f'<span class="big">{figure}</span>' + text.typed(about, style="muted") * bool(about)
+    details += text.badges_html([(f"No. {place}", "green" if place == 1 else "gray"), *badges])
+    return f'<div class="card">{_card(picture, name, details)}</div>'
+
+
+def ranking(ranked_cards: Iterable[str], *, simulated: bool) -> None:
+    source = ", by a model that learnt from simulated clicks" if simulated else ""
+    text.heading("Best first", f"Predicted, not measured{source}. Close calls need a test.")
+    st.html(f'<div class="cards">{"".join(ranked_cards)}</div>')
+
+
+def _card(picture: str | None, name: str, details: str) -> str:
     """The inside of a card: a picture and a name above `details`, which is HTML."""
     return (
-        pictures.frame_html(source, alt=name, height=180)
+        pictures.frame_html(picture and pictures.url(picture), alt=name, height=180)
         + f'<div class="details" title="{escape(name)}">'
         + f"{text.typed(name, style='name one-line')}{details}</div>"
     )
@@ -113,7 +127,6 @@ def _card_grid() -> ComponentRenderer:
 
 
 def _card_html(ad: Ad, selectable: bool) -> str:
-    source = pictures.url(ad.creative_hash) if ad.creative_hash else None
     figures = {"Click rate": numbers.rate(ad.click_rate)}
     if ad.predicted_rate is not None:
         figures["Predicted"] = numbers.rate(ad.predicted_rate)
@@ -124,7 +137,7 @@ def _card_html(ad: Ad, selectable: bool) -> str:
     )
     about = " · ".join(dict.fromkeys(filter(None, (ad.category, ad.campaign)))) or ad.ad_id
     details = text.typed(about, style="muted one-line") + f'<div class="figures">{cells}</div>'
-    inside = card(source, ad.label, details + text.badges_html(badges_for(ad)))
+    inside = _card(ad.creative_hash, ad.label, details + text.badges_html(badges_for(ad)))
     ad_id = escape(ad.ad_id)
     link = f'<a href="ad?{urlencode({"id": ad.ad_id})}" data-id="{ad_id}">{inside}</a>'
     box = f'<input type="checkbox" value="{ad_id}" aria-label="Select {escape(ad.label)}">'

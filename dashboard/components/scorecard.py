@@ -9,8 +9,10 @@ import streamlit as st
 from adsee_engine.features.multimedia.names import FEATURES
 from adsee_engine.performance.insights import LEAST_ADS, Benchmark
 from adsee_engine.workflows import insights as workflow
+from adsee_engine.workflows.read_ads import start_reading
 from dashboard import navigation, session
-from dashboard.components import findings, numbers, pictures, text
+from dashboard.components import numbers, pictures, text
+from dashboard.components.job_status import redraw_as_work_lands, running_jobs
 from db.queries.library import Ad
 
 SHOWN_FEATURES = 8
@@ -36,10 +38,23 @@ def look(ad: Ad) -> None:
         _scorecard(ad.creative_hash)
 
 
+def unread_state(headline: str) -> None:
+    """An empty state for pictures whose features are missing, with a way to get them."""
+    with st.container(key="lead-on", horizontal_alignment="center"):
+        if running_jobs():
+            text.empty_state(headline, "AdSEE is working. This page fills in as it goes.")
+        else:
+            text.empty_state(headline, "Reading measures colours, layout and lettering.")
+            if st.button("Read the pictures"):
+                start_reading(session.workspace())
+                st.rerun()
+    redraw_as_work_lands()
+
+
 def _scorecard(creative_hash: str) -> None:
     values = workflow.stored_features(session.workspace(), creative_hash)
     if values is None:
-        findings.unread_state("This picture has not been read yet")
+        unread_state("This picture has not been read yet")
         return
     library = workflow.read_library(session.workspace())
     insights = workflow.insights_of(library, None)
@@ -73,9 +88,9 @@ def _row(best: Benchmark, value: float) -> str:
     standing = "Higher" if value > best.high else "Lower" if value < best.low else "Alike"
     tone: text.Tone = "green" if standing == "Alike" else "orange"
     cells = (
-        f'{escape(feature.label)}<span class="muted">{findings.verdict(best.finding)}</span>',
+        f'{escape(feature.label)}<span class="muted">{best.finding.verdict}</span>',
         f"<b>{feature.written(value)}</b>",
-        findings.value_range(feature, best.low, best.high),
+        feature.written_range(best.low, best.high),
         f'<div class="gauge"><i style="left:{start:.1%};width:{end - start:.1%}"></i>'
         f'<b style="left:{own:.1%}"></b></div>',
         text.badges_html([(standing, tone if best.finding.clear else "gray")]),

@@ -11,7 +11,7 @@ from dashboard import navigation, session
 from dashboard.components import numbers, palette, text
 from dashboard.components.charts import chart_text, show_chart
 from dashboard.components.job_status import progress_bar, redraw_as_work_lands, running_jobs
-from db.queries.jobs import Job, newest_job
+from db.queries.jobs import newest_job
 from db.queries.models import ModelSummary, held_out_sample, model_history
 from db.queries.overview import standing
 
@@ -31,16 +31,19 @@ def show() -> None:
     with heading:
         text.title("Model", "It learns what earns clicks, and is judged on ads it never saw.")
     with_counts = session.query(standing).with_counts
-    training = [job for job in running_jobs() if job.kind in ("train", "demo")]
+    training = any(job.kind in ("train", "demo") for job in running_jobs())
     action.button(
         "Train again" if history else "Train",
         type="secondary" if history else "primary",
         width="stretch",
-        disabled=bool(training) or with_counts < MIN_TRAINING_ADS,
+        disabled=training or with_counts < MIN_TRAINING_ADS,
         on_click=_train,
     )
     with st.container():
-        _training_state(training)
+        if training:
+            progress_bar(running_jobs()[0])
+        elif (last := session.query(newest_job, "train")) and last.status == "failed":
+            text.notice(f"The last training failed. {last.reason}", kind="error")
     if in_use:
         _quality(in_use)
     elif with_counts < MIN_TRAINING_ADS:
@@ -61,13 +64,6 @@ def show() -> None:
 
 def _train() -> None:
     start_training(session.workspace())
-
-
-def _training_state(training: list[Job]) -> None:
-    if training:
-        progress_bar(running_jobs()[0])
-    elif (last := session.query(newest_job, "train")) and last.status == "failed":
-        text.notice(f"The last training failed. {last.reason}", kind="error")
 
 
 def _quality(model: ModelSummary) -> None:

@@ -23,7 +23,6 @@ class NextStep(NamedTuple):
     why: str
     button: str
     page: str
-    faces: str = ""  # a filter for the page
 
 
 def show() -> None:
@@ -44,7 +43,7 @@ def show() -> None:
         else:
             with st.container(horizontal=True, vertical_alignment="center"):
                 text.heading(f"Next: {step.headline}", step.why)
-                query = {"faces": step.faces} if step.faces else {}
+                query = {"faces": "With faces"} if step.page == "ads" else {}
                 navigation.button_to(step.page, step.button, primary=True, **query)
     with st.container():
         if now.simulated:
@@ -75,7 +74,7 @@ def next_step(now: WorkStanding, tests: int) -> NextStep:
         return NextStep(headline, why, "Open Experiments", "experiments")
     if now.model_ads is not None:
         why = "Select some ads with faces, and AdSEE looks for the edit most likely to earn clicks."
-        return NextStep("enhance some ads", why, "Choose ads", "ads", faces="With faces")
+        return NextStep("enhance some ads", why, "Choose ads", "ads")
     if now.unpaired > now.ads / 2:
         why = f"No picture was found for {numbers.count(now.unpaired, 'ad')}."
         return NextStep("pair ads with their pictures", why, "Pair pictures", "pair")
@@ -84,7 +83,7 @@ def next_step(now: WorkStanding, tests: int) -> NextStep:
             f"Training needs {MIN_TRAINING_ADS} ads with counts. Until then, enhanced ads "
             "get varied, safe edits, and what their test measures steers the next ones."
         )
-        return NextStep("set up a first test", why, "Choose ads", "ads", faces="With faces")
+        return NextStep("set up a first test", why, "Choose ads", "ads")
     if now.with_counts < MIN_TRAINING_ADS:
         why = (
             f"Training needs {MIN_TRAINING_ADS} ads with counts, and you have {now.with_counts:,}."

@@ -10,7 +10,7 @@ from adsee_engine.errors import InputError
 from adsee_engine.workflows.importing.storing import store_files
 from adsee_engine.workflows.score import score_files
 from dashboard import navigation, session
-from dashboard.components import gallery, numbers, pictures, text
+from dashboard.components import gallery, numbers, text
 from dashboard.components.job_status import ask_worker
 from dashboard.components.uploads import as_paths
 from db.queries.library import values_of
@@ -89,15 +89,10 @@ def _ranking(
     shares = session.query(
         share_predicted_below, model.id, tuple(rates[each] for each in ranked), category
     )
-    source = ", by a model that learnt from simulated clicks" if model.simulated else ""
-    text.heading("Best first", f"Predicted, not measured{source}. Close calls need a test.")
     among = "this category's ads" if category else "your ads"
-    cards = ""
-    for place, (content_hash, share) in enumerate(zip(ranked, shares, strict=True), start=1):
-        details = f'<span class="big">{numbers.rate(rates[content_hash])}</span>'
-        if share is not None:
-            details += text.typed(f"Ahead of {share:.0%} of {among}", style="muted")
-        details += text.badges_html([(f"No. {place}", "green" if place == 1 else "gray")])
-        inside = gallery.card(pictures.url(content_hash), names[content_hash], details)
-        cards += f'<div class="card">{inside}</div>'
-    st.html(f'<div class="cards">{cards}</div>')
+    cards = []
+    for place, (picture, share) in enumerate(zip(ranked, shares, strict=True), start=1):
+        rate = numbers.rate(rates[picture])
+        about = "" if share is None else f"Ahead of {share:.0%} of {among}"
+        cards.append(gallery.ranked_card(place, picture, names[picture], rate, about))
+    gallery.ranking(cards, simulated=model.simulated)

@@ -1,8 +1,7 @@
 """What one ad's page shows beyond its row in the library."""
 
-import datetime
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -19,20 +18,14 @@ class FaceBox(NamedTuple):
     reason: str | None
 
 
-class DeliveryPeriod(NamedTuple):
-    date: datetime.date
+class DeliveryPart(NamedTuple):
+    labels: list[Any]  # of the columns that it is summed by
     impressions: int
     clicks: int
 
-
-class DeliverySegment(NamedTuple):
-    audience: str | None
-    placement: str | None
-    impressions: int
-    clicks: int
-
-
-_SUMS = (sa.func.sum(delivery.c.impressions), sa.func.sum(delivery.c.clicks))
+    @property
+    def click_rate(self) -> float | None:
+        return self.clicks / self.impressions if self.impressions else None
 
 
 def faces_in(connection: sa.Connection, creative_hash: str | None) -> list[FaceBox]:
@@ -47,15 +40,10 @@ def own_details(connection: sa.Connection, ad_id: str) -> dict[str, str]:
     )
 
 
-def delivery_by_date(connection: sa.Connection, ad_id: str) -> list[DeliveryPeriod]:
-    day = delivery.c.date
-    query = sa.select(day, *_SUMS).where(delivery.c.ad_id == ad_id, day.is_not(None))
-    return [DeliveryPeriod(*row) for row in connection.execute(query.group_by(day).order_by(day))]
-
-
-def delivery_by_segment(connection: sa.Connection, ad_id: str) -> list[DeliverySegment]:
-    segment = delivery.c["audience", "placement"]
-    query = sa.select(*segment, *_SUMS).where(delivery.c.ad_id == ad_id).group_by(*segment)
-    return [
-        DeliverySegment._make(row) for row in connection.execute(query.order_by(_SUMS[0].desc()))
-    ]
+def delivery_by(connection: sa.Connection, ad_id: str, *columns: str) -> list[DeliveryPart]:
+    """The most shown first."""
+    keys = delivery.c[columns]
+    shown, clicked = sa.func.sum(delivery.c.impressions), sa.func.sum(delivery.c.clicks)
+    query = sa.select(shown, clicked, *keys).where(delivery.c.ad_id == ad_id).group_by(*keys)
+    rows = connection.execute(query.order_by(shown.desc()))
+    return [DeliveryPart(labels, impressions, clicks) for impressions, clicks, *labels in rows]
