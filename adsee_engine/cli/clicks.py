@@ -9,7 +9,6 @@ import click
 from adsee_engine.cli.options import json_option, together, workspace_option
 from adsee_engine.cli.output import print_json, print_table, progress
 from adsee_engine.cli.read_options import chosen_read_options, read_options
-from adsee_engine.counts.options import ReadOptions
 from adsee_engine.errors import InputError
 from adsee_engine.prediction.placement import words
 from adsee_engine.prediction.placement.columns import ROLES
@@ -44,14 +43,6 @@ def _repeatable(options: dict[str, tuple[str, str]], metavar: str) -> list[Any]:
     ]
 
 
-log_options = together(
-    [
-        click.argument("files", nargs=-1, type=click.Path(True, dir_okay=False, path_type=Path)),
-        read_options(ROLES),
-        *_repeatable(_GROUPS, "COLUMN"),
-    ]
-)
-
 scoring_options = together(
     [
         *_repeatable(_WANTED, "VALUE"),
@@ -59,15 +50,6 @@ scoring_options = together(
         click.option("--campaign", help="The campaign that the files will run in."),
     ]
 )
-
-
-def chosen_log_options(given: dict[str, Any]) -> ReadOptions:
-    groups = {column: group for name, (group, _) in _GROUPS.items() for column in given[name]}
-    return replace(chosen_read_options(given, ROLES), groups=groups)
-
-
-def wanted_values(given: dict[str, Any]) -> dict[str, tuple[str, ...]]:
-    return {group: given[name] for name, (group, _) in _WANTED.items()}
 
 
 @click.group()
@@ -78,7 +60,9 @@ def clicks(**_passed_on: object) -> None:
 
 
 @clicks.command()
-@log_options
+@click.argument("files", nargs=-1, type=click.Path(True, dir_okay=False, path_type=Path))
+@read_options(ROLES)
+@together(_repeatable(_GROUPS, "COLUMN"))
 @click.option("--delivery", is_flag=True, help="Learn from the counts imported with the ads.")
 @click.option("--simulated", is_flag=True, help="Label the log's counts as made up.")
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
@@ -106,8 +90,9 @@ def train(
         raise InputError("These options say how to read a log. Give its file too.")
     log_hash = None
     if files:
+        groups = {column: group for name, (group, _) in _GROUPS.items() for column in given[name]}
         with progress("Reading the log"):
-            read = read_click_log(files, chosen_log_options(given))
+            read = read_click_log(files, replace(chosen_read_options(given, ROLES), groups=groups))
         log_hash = store_log(Workspace(folder, create=True), read, simulated=simulated)
         del read  # training needs the memory
     workspace = Workspace(folder)
@@ -184,14 +169,10 @@ def _print_scores(
     from adsee_engine.workflows.score_placement import score_creatives
 
     owner = KnownAd(advertiser=given["advertiser"] or "", campaign=given["campaign"] or "")
+    wanted = {group: given[name] for name, (group, _) in _WANTED.items()}
     with progress("Scoring") as update:
         result = score_creatives(
-            workspace,
-            creatives,
-            wanted=wanted_values(given),
-            owner=owner,
-            bids=bids,
-            progress=update,
+            workspace, creatives, wanted=wanted, owner=owner, bids=bids, progress=update
         )
     if as_json:
         print_json(result)

@@ -35,7 +35,7 @@ _EVERY = (*_SIX, "measures", "multimedia")
 SplitScores = Mapping[str, Sequence[Mapping[str, float]]]  # by contender, split and measure
 Place = Literal["best", "level", "behind", "ahead"]
 _HELD_OVER_SEEN = 1 / 4
-_REFERENCES = {"ridge": "ridge regression", "category_mean": "the category mean"}
+REFERENCES = {"ridge": "ridge regression", "category_mean": "the category mean"}
 _RELATIONS = {  # of the best contender to a reference in that place
     "ahead": ("clearly loses to", " and "),
     "level": ("cannot be told apart from", " or "),
@@ -78,7 +78,6 @@ CONTENDERS = {
     "with_measures": _adding("Six features and face measures", "measures", _SIX),
     "with_multimedia": _adding("Six features and multimedia", "multimedia", _SIX),
 }
-REFERENCES = ("ridge", "category_mean")
 
 
 @dataclass(frozen=True)
@@ -214,6 +213,6 @@ def _verdict(rows: list[Standing], measure: str) -> str:
     against = [
         f"{relation} {joiner.join(names)}"
         for place, (relation, joiner) in _RELATIONS.items()
-        if (names := [_REFERENCES[r.contender] for r in rows if r.reference and r.place == place])
+        if (names := [REFERENCES[r.contender] for r in rows if r.reference and r.place == place])
     ]
     return f"{first} It {', and '.join(against)}." if against else first

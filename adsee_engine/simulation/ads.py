@@ -30,8 +30,7 @@ ADULT_SEEDS = (
     290, 296, 300, 306, 307, 309, 310, 311, 312, 314, 315, 317, 318, 323, 326, 327, 332, 335, 336,
     337, 338, 340, 346, 348, 352, 356, 365, 366, 367, 370, 372, 374, 375, 378, 379,
 )
-
-
+# fmt: on
 
 
 @dataclass(frozen=True)
@@ -81,9 +80,6 @@ def write_ads(ads: Iterable[MadeUpAd], folder: Path, *, last_day: date, name: st
             for back, (impressions, clicks) in enumerate(zip(*counts, strict=True)):
                 writer.writerow([*details, last_day - timedelta(days=back), impressions, clicks])
     return table
-
-
-# fmt: on
 
 
 def seed_latent(seed: int) -> torch.Tensor:

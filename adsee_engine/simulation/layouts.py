@@ -62,8 +62,7 @@ BRANDS = (
          "Your whole team, one page", "Close the books in a day", "Get your Fridays back"),
     ),
 )
-
-
+# fmt: on
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,11 @@ def _local_folders(model: PretrainedModel) -> Iterator[Path]:
 
 def _download(model: PretrainedModel) -> Path:
     if isinstance(model.source, Hub):
-        return _download_from_hub(model.source, list(model.files))
+        from huggingface_hub import hf_hub_download
+
+        hub = model.source
+        paths = [hf_hub_download(hub.repository, n, revision=hub.revision) for n in model.files]
+        return Path(paths[0]).parent
     folder = cache_folder() / model.name
     scratch = folder / "partial"
     with FileLock(folder / "lock"):  # both workers may want it at once
@@ -90,13 +94,6 @@ def _download(model: PretrainedModel) -> Path:
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
     return folder
-
-
-def _download_from_hub(source: Hub, names: list[str]) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    paths = [hf_hub_download(source.repository, name, revision=source.revision) for name in names]
-    return Path(paths[0]).parent
 
 
 def _read_at_source(

@@ -20,7 +20,7 @@ from adsee_engine.workflows.models import predictor_in_use
 from adsee_engine.workflows.settings import settings_of
 from db.migrations import revisions
 from db.queries.jobs import recent_jobs
-from db.queries.models import active_model, delivery_totals, model_in_use
+from db.queries.models import count_delivered_ads, model_in_use
 from db.queries.stored_files import file_owners, read_every_row
 from db.workspace import DATABASE_NAME, Workspace
 
@@ -108,13 +108,11 @@ def check_workspace(workspace: Workspace, progress: Progress | None = None) -> l
     with workspace.read() as connection:
         read_every_row(connection)
     whole = f"{workspace.folder} has format {revisions()[-1]}, and every table can be read."
+    files, jobs = check_files(workspace, progress), list(_check_jobs(workspace))
     return [
         Diagnosis("workspace", "ok", whole),
-        *check_files(workspace, progress),
-        *(
-            list(_check_jobs(workspace))
-            or [Diagnosis("jobs", "ok", "None is stuck or has failed.")]
-        ),
+        *files,
+        *(jobs or [Diagnosis("jobs", "ok", "None is stuck or has failed.")]),
         _check_trained_model(workspace),
     ]
 
@@ -175,19 +173,18 @@ def _check_jobs(workspace: Workspace) -> Iterator[Diagnosis]:
 def _check_trained_model(workspace: Workspace) -> Diagnosis:
     subject, retrain = "trained model", "Run `adsee train`."
     with workspace.read() as connection:
-        model, summary = active_model(connection), model_in_use(connection)
-        counted = len({row.ad_id for row in delivery_totals(connection)})
-    if model is None or summary is None:
+        model, counted = model_in_use(connection), count_delivered_ads(connection)
+    if model is None:
         return Diagnosis(subject, "note", "None is in use.", retrain)
     try:
         predictor_in_use(workspace)
     except AdseeError as error:
         mend = str(error) if "adsee train" in str(error) else f"{error} Or run `adsee train`."
         return Diagnosis(subject, "fault", f"Model {model.id} does not load.", mend)
-    learned = f"Model {model.id} learned from {summary.ad_count:,} ads"
-    if counted != summary.ad_count:
+    learned = f"Model {model.id} learned from {model.ad_count:,} ads"
+    if counted != model.ad_count:
         return Diagnosis(subject, "note", f"{learned}, and {counted:,} now have counts.", retrain)
-    return Diagnosis(subject, "ok", f"{learned}, on {summary.created_at:%Y-%m-%d}.")
+    return Diagnosis(subject, "ok", f"{learned}, on {model.created_at:%Y-%m-%d}.")
 
 
 def examine(folder: Path, *, fetch: bool, progress: Progress | None = None) -> list[Diagnosis]:

@@ -19,7 +19,6 @@ class _Index:
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.rows: dict[str, int] = {}
         self.hashes: list[str] = []
         self.sketches = np.empty((0, SKETCH_WIDTH), np.float32)
         self._digest: int | None = None
@@ -35,7 +34,6 @@ class _Index:
             for hashes, vectors in features.vectors_except(connection, name, self.hashes, BATCH):
                 added.append((hashes, vectors @ self._projection))
         self.hashes += [content_hash for hashes, _ in added for content_hash in hashes]
-        self.rows = {content_hash: row for row, content_hash in enumerate(self.hashes)}
         self.sketches = np.concatenate([self.sketches, *(sketches for _, sketches in added)])
         self._digest = digest
 
@@ -50,9 +48,9 @@ def similar_pictures(workspace: Workspace, creative_hash: str | None) -> tuple[s
     index = _index(workspace)
     with index.lock:
         index.catch_up(workspace)
-        if creative_hash not in index.rows:
+        if creative_hash not in index.hashes:
             return ()
         centred = index.sketches - index.sketches.mean(axis=0)
-        own = centred[index.rows[creative_hash]]
+        own = centred[index.hashes.index(creative_hash)]
         likeness = centred @ own / np.maximum(np.linalg.norm(centred, axis=1), 1e-9)
         return tuple(index.hashes[row] for row in np.argsort(-likeness)[:MOST_SIMILAR])

@@ -201,9 +201,7 @@ def counted_ads_digest(connection: sa.Connection) -> int | None:
 
 
 def _counted() -> sa.Select:
-    impressions = sa.func.sum(delivery.c.impressions).label("impressions")
-    clicks = sa.func.sum(delivery.c.clicks).label("clicks")
-    totals = sa.select(delivery.c.ad_id, impressions, clicks).group_by(delivery.c.ad_id).subquery()
+    totals = _totals().subquery()
     return (
         sa.select(
             *ads.c["ad_id", "creative_hash", "category", "campaign", "simulated"],

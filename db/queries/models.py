@@ -106,7 +106,6 @@ class HeldOut(NamedTuple):
     label: str
     predicted: float
     actual: float
-    impressions: int
 
 
 def model_history(connection: sa.Connection) -> list[ModelSummary]:
@@ -145,7 +144,7 @@ def held_out_sample(connection: sa.Connection, model_id: int, *, limit: int) -> 
     shown = sa.func.sum(delivery.c.impressions)
     rate = sa.cast(sa.func.sum(delivery.c.clicks), sa.Double) / shown
     query = (
-        sa.select(sa.func.min(label), sample.c.held_out_click_rate, rate, shown)
+        sa.select(sa.func.min(label), sample.c.held_out_click_rate, rate)
         .join_from(sample, ads, ads.c.ad_id == sample.c.ad_id)
         .join(delivery, delivery.c.ad_id == sample.c.ad_id)
         .group_by(*sample.c)
