@@ -112,8 +112,7 @@ class PythonWorkspace:
 
     def pending(self) -> pd.DataFrame:
         """The variants that wait for review, with the paths of both pictures."""
-        with self._stored.read() as connection:
-            waiting = review.listed(self._stored, review_queue(connection))
+        waiting = review.listed(self._stored, self._stored.query(review_queue))
         columns = ["id", "ad_id", "title", "verdict", "predicted_lift", "low", "high", "simulated"]
         columns += ["original", "image", "kind", "changes"]
         return pd.DataFrame(waiting, columns=columns).rename(columns={"id": "edit_id"})

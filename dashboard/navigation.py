@@ -1,6 +1,7 @@
 """The list of pages, and ways to get to one. A page's module is imported when it is opened."""
 
 import importlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import streamlit as st
@@ -82,3 +83,12 @@ def lead_on(headline: str, advice: str, path: str, label: str) -> None:
     with st.container(key="lead-on", horizontal_alignment="center"):
         text.empty_state(headline, advice)
         button_to(path, label)
+
+
+def tabs(views: Mapping[str, Callable[[], object]]) -> str:
+    """Draw only the open one, which the address remembers, and return its label."""
+    drawn = dict(zip(views, st.tabs(list(views), key="tab", bind="query-params"), strict=True))
+    label = next(label for label, tab in drawn.items() if tab.open)
+    with drawn[label]:
+        views[label]()
+    return label

@@ -4,16 +4,13 @@ import getpass
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import streamlit as st
 from sqlalchemy import Connection
 
 from adsee_engine.workflows.serve import SignIn
-from db.workspace import Workspace
-
-P = ParamSpec("P")
-T = TypeVar("T")
+from db.workspace import P, T, Workspace
 
 
 @dataclass(frozen=True)
@@ -43,8 +40,7 @@ def query(
 
 @lru_cache(maxsize=256)
 def _answer(function: Callable[..., Any], stamp: str, args: tuple, kwargs: tuple) -> Any:
-    with workspace().read() as connection:
-        return function(connection, *args, **dict(kwargs))
+    return workspace().query(function, *args, **dict(kwargs))
 
 
 def sign_in() -> SignIn | None:

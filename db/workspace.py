@@ -7,9 +7,10 @@ file lock. Keep transactions short: compute first, then write.
 import re
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
 
 import duckdb
 import sqlalchemy as sa
@@ -22,6 +23,8 @@ from db.files import DiskFullError, FileStore, is_disk_full, write_fault
 
 DATABASE_NAME = "adsee.duckdb"
 LOCK_TIMEOUT_SECONDS = 120
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Workspace:
@@ -71,6 +74,13 @@ class Workspace:
     def write(self) -> AbstractContextManager[sa.Connection]:
         """Commits if the block ends well. A transaction opened inside the block joins this one."""
         return self._transaction(read_only=False)
+
+    def query(
+        self, function: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **named: P.kwargs
+    ) -> T:
+        """Run one query from `db.queries`."""
+        with self.read() as connection:
+            return function(connection, *args, **named)
 
     @property
     def stamp(self) -> str:

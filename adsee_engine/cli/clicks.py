@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from adsee_engine.cli.options import json_option, together, workspace_option
-from adsee_engine.cli.output import print_json, print_table, progress
+from adsee_engine.cli.options import answering, json_option, together, workspace_option
+from adsee_engine.cli.output import print_table, progress, say
 from adsee_engine.cli.read_options import chosen_read_options, read_options
 from adsee_engine.errors import InputError
 from adsee_engine.prediction.placement import words
@@ -66,17 +66,15 @@ def clicks(**_passed_on: object) -> None:
 @click.option("--delivery", is_flag=True, help="Learn from the counts imported with the ads.")
 @click.option("--simulated", is_flag=True, help="Label the log's counts as made up.")
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
-@workspace_option
-@json_option
+@answering
 def train(
     files: tuple[Path, ...],
     delivery: bool,
     simulated: bool,
     seed: int,
     folder: Path,
-    as_json: bool,
     **given: Any,
-) -> None:
+) -> object:
     """Train on a log of impressions or counts, and report on held-out days.
 
     With no FILES, it uses the last log again, or else the counts imported with the ads.
@@ -98,33 +96,30 @@ def train(
     workspace = Workspace(folder)
     with progress("Reading pictures, then training") as update:
         train_clicks_here(workspace, log_hash, delivery=delivery, seed=seed, progress=update)
-    _print_report(workspace, as_json=as_json)
+    return _print_report(workspace)
 
 
 @clicks.command()
-@workspace_option
-@json_option
-def report(folder: Path, as_json: bool) -> None:
+@answering
+def report(folder: Path) -> object:
     """Show how the model did on new ads, with picture features and without."""
-    _print_report(Workspace(folder), as_json=as_json)
+    return _print_report(Workspace(folder))
 
 
 @clicks.command()
 @click.argument("creatives", nargs=-1, required=True)
 @scoring_options
-@workspace_option
-@json_option
-def score(creatives: tuple[str, ...], folder: Path, as_json: bool, **given: Any) -> None:
+@answering
+def score(creatives: tuple[str, ...], folder: Path, **given: Any) -> object:
     """Predict the click rate of CREATIVES: files, or the ids of ads."""
-    _print_scores(Workspace(folder), list(creatives), [], given, as_json=as_json)
+    return _print_scores(Workspace(folder), list(creatives), [], given)
 
 
 @clicks.command()
 @click.argument("offers", nargs=-1, required=True, metavar="CREATIVE=BID...")
 @scoring_options
-@workspace_option
-@json_option
-def rank(offers: tuple[str, ...], folder: Path, as_json: bool, **given: Any) -> None:
+@answering
+def rank(offers: tuple[str, ...], folder: Path, **given: Any) -> object:
     """Rank by expected revenue for a thousand impressions (eCPM).
 
     A bid is cpm:2.50, cpc:0.40, or cpa:20@0.05 where 5% of clicks convert.
@@ -133,39 +128,37 @@ def rank(offers: tuple[str, ...], folder: Path, as_json: bool, **given: Any) -> 
         raise InputError(f'"{bare[0]}" has no bid. Write it like {bare[0]}=cpc:0.40.')
     creatives, bids = zip(*(offer.rsplit("=", 1) for offer in offers), strict=True)
     parsed = list(map(Bid.parse, bids))
-    _print_scores(Workspace(folder), list(creatives), parsed, given, as_json=as_json)
+    return _print_scores(Workspace(folder), list(creatives), parsed, given)
 
 
-def _print_report(workspace: Workspace, *, as_json: bool) -> None:
+def _print_report(workspace: Workspace) -> object:
     from adsee_engine.workflows.train_placement import require_click_model
 
     model = require_click_model(workspace)
     found = model.report
-    if as_json:
-        print_json({"model_id": model.id, "simulated": model.simulated, **found})
-        return
     lines = [*found["log_notes"], words.learned_from(found)]
     lines += [f"{GROUPS[g]}: {', '.join(names)}" for g, names in found["features"].items() if names]
     lines += ["", *filter(None, [found["split"]]), words.verdict(found)[0], *found["notes"]]
-    click.echo("\n".join([*lines, *[words.SIMULATED] * model.simulated]))
+    say("\n".join([*lines, *[words.SIMULATED] * model.simulated]))
     for name, tested in found["slices"].items():
-        click.echo(f"\n{words.SLICES[name]}: {words.slice_size(tested)}")
+        say(f"\n{words.SLICES[name]}: {words.slice_size(tested)}")
         if tested["results"]:
             print_table(*words.result_table(found, name))
     if found["slices"] and found["pictures"]:
-        click.echo(f"\n{words.ABOUT_TESTS}")
+        say(f"\n{words.ABOUT_TESTS}")
     if found["selected"]:
-        click.echo(f"\nSelected features: {', '.join(words.selected_labels(found))}.")
+        say(f"\nSelected features: {', '.join(words.selected_labels(found))}.")
     if new := found["new_ads"]:
-        click.echo("\nOf those running each day, the share that is new since the test began:")
+        say("\nOf those running each day, the share that is new since the test began:")
         shares = ([f"{share:.1%}" for share in each] for each in new["shares"].values())
         header = ["Day", *(f"{level.capitalize()}s" for level in new["shares"])]
         print_table(header, zip(new["days"], *shares, strict=True))
+    return {"model_id": model.id, "simulated": model.simulated, **found}
 
 
 def _print_scores(
-    workspace: Workspace, creatives: list[str], bids: list[Bid], given: Any, *, as_json: bool
-) -> None:
+    workspace: Workspace, creatives: list[str], bids: list[Bid], given: Any
+) -> object:
     from adsee_engine.workflows.score_placement import score_creatives
 
     owner = KnownAd(advertiser=given["advertiser"] or "", campaign=given["campaign"] or "")
@@ -174,11 +167,8 @@ def _print_scores(
         result = score_creatives(
             workspace, creatives, wanted=wanted, owner=owner, bids=bids, progress=update
         )
-    if as_json:
-        print_json(result)
-        return
     where = ", ".join(f"{name} {value}" for name, value in result.settings.items())
-    click.echo(f"Predicted, not measured, for {where or 'your usual traffic'}:\n")
+    say(f"Predicted, not measured, for {where or 'your usual traffic'}:\n")
     rows = [
         [
             each.creative,
@@ -190,6 +180,7 @@ def _print_scores(
     ]
     print_table(["Creative", "History", "Click rate", *["Bid", "eCPM"] * bool(bids)], rows)
     if not result.uses_pictures and any(each.new for each in result.scores):
-        click.echo(f"\n{words.NO_PICTURES}")
+        say(f"\n{words.NO_PICTURES}")
     if result.simulated:
-        click.echo(f"\n{words.SIMULATED}")
+        say(f"\n{words.SIMULATED}")
+    return result

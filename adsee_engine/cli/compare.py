@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from adsee_engine.cli.options import json_option, workspace_option
-from adsee_engine.cli.output import print_json, print_table, progress
+from adsee_engine.cli.options import answering
+from adsee_engine.cli.output import print_table, progress, say
 from adsee_engine.papers.contenders import CONTENDERS, MEASURES, PLACES, QUESTIONS, Standing
 from adsee_engine.workflows.compare import (
     MAX_SEEDS,
@@ -24,9 +24,8 @@ from db.workspace import Workspace
     show_default=True,
     help="Each seed deals five new folds, and trains every model again.",
 )
-@workspace_option
-@json_option
-def compare(seeds: int, folder: Path, as_json: bool) -> None:
+@answering
+def compare(seeds: int, folder: Path) -> object:
     """Compare the paper's 15 base models and its feature sets on your held-out ads.
 
     The model in use does not change.
@@ -34,21 +33,18 @@ def compare(seeds: int, folder: Path, as_json: bool) -> None:
     workspace = Workspace(folder)
     with progress("Comparing models") as update:
         job_id = compare_here(workspace, seeds=seeds, progress=update)
-    with workspace.read() as connection:
-        comparison = read_comparison(connection, job_id)
-    if as_json:
-        print_json(comparison)
-        return
-    click.echo(f"{comparison.method()} --json has every measure's interval.")
+    comparison = workspace.query(read_comparison, job_id)
+    say(f"{comparison.method()} --json has every measure's interval.")
     spearman, *others = (measure.label for measure in MEASURES.values())
     for name, found in comparison.questions.items():
         question = QUESTIONS[name]
-        click.echo(f"\n{question.title}. {question.about}\n")
+        say(f"\n{question.title}. {question.about}\n")
         if found.rows:
             print_table(["", spearman, "95% interval", *others, "Place"], map(_cells, found.rows))
-        click.echo(f"\n{found.verdict}")
+        say(f"\n{found.verdict}")
         for key in (key for key in question.contenders if key in comparison.left_out):
-            click.echo(f"Left out “{CONTENDERS[key].label}”. {comparison.left_out[key]}")
+            say(f"Left out “{CONTENDERS[key].label}”. {comparison.left_out[key]}")
+    return comparison
 
 
 def _cells(row: Standing) -> list[str]:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from adsee_engine.cli.options import DEFAULT_WORKSPACE, json_option, workspace_option
-from adsee_engine.cli.output import print_json
+from adsee_engine.cli.options import DEFAULT_WORKSPACE, answering
+from adsee_engine.cli.output import print_json, say
 from adsee_engine.limits import MIN_TRAINING_ADS
 from adsee_engine.workflows.demo import DEMO_ADS, start_demo
 from adsee_engine.workflows.serve import LOOPBACK, serve
@@ -28,15 +28,10 @@ DEMO_WORKSPACE = "adsee-demo"
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A TOML file that names the OpenID Connect provider and who may sign in.",
 )
-@workspace_option
-@json_option
-def dashboard(
-    port: int | None, host: str, sign_in: Path | None, folder: Path, as_json: bool
-) -> None:
-    """Start the dashboard and its workers. A missing workspace is made."""
-    run_dashboard(
-        Workspace(folder, create=True), port=port, host=host, sign_in=sign_in, as_json=as_json
-    )
+@answering
+def dashboard(port: int | None, host: str, sign_in: Path | None, folder: Path) -> None:
+    """Start the dashboard and its worker. A missing workspace is made."""
+    run_dashboard(Workspace(folder, create=True), port=port, host=host, sign_in=sign_in)
 
 
 def run_dashboard(
@@ -45,14 +40,11 @@ def run_dashboard(
     port: int | None = None,
     host: str = LOOPBACK,
     sign_in: Path | None = None,
-    as_json: bool = False,
 ) -> None:
     """Say where the dashboard is, open it if a person is at the terminal, and serve till Ctrl-C."""
     with serve(workspace, port=port, host=host, sign_in=sign_in) as running:
-        if as_json:
-            print_json({"url": running.url, "workspace": workspace.folder})
-        else:
-            click.echo(f"The dashboard is at {running.url} (Ctrl-C stops it).")
+        print_json({"url": running.url, "workspace": workspace.folder})
+        say(f"The dashboard is at {running.url} (Ctrl-C stops it).")
         running.wait(open_browser=sys.stdout.isatty() and sign_in is None)
 
 
@@ -61,9 +53,8 @@ def run_dashboard(
     "--ads", type=click.IntRange(MIN_TRAINING_ADS, 999), default=DEMO_ADS, show_default=True
 )
 @port_option
-@workspace_option
-@json_option
-def demo(ads: int, port: int | None, folder: Path, as_json: bool) -> None:
+@answering
+def demo(ads: int, port: int | None, folder: Path) -> None:
     """Make ads from generated faces, with simulated clicks, and run the whole loop on them.
 
     The dashboard opens at once and fills as the work is done. Unless you name another, the
@@ -73,4 +64,4 @@ def demo(ads: int, port: int | None, folder: Path, as_json: bool) -> None:
         DEMO_WORKSPACE if folder == Path(DEFAULT_WORKSPACE) else folder, create=True
     )
     start_demo(workspace, ads=ads)
-    run_dashboard(workspace, port=port, as_json=as_json)
+    run_dashboard(workspace, port=port)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from adsee_engine.cli.options import editor_option, json_option, workspace_option
-from adsee_engine.cli.output import print_json
+from adsee_engine.cli.options import answering, editor_option
+from adsee_engine.cli.output import say
 from adsee_engine.workflows.settings import settings_in
 
 _image = click.argument("image", type=click.Path(exists=True, dir_okay=False, path_type=Path))
@@ -65,8 +65,7 @@ def _look(
     default="fast",
     help="For study: sefa1 to sefa20, pasted as in the paper.",
 )
-@workspace_option
-@json_option
+@answering
 def edit(
     image: Path,
     changes: dict[str, float],
@@ -76,8 +75,7 @@ def edit(
     editor: str | None,
     procedure: str,
     folder: Path,
-    as_json: bool,
-) -> None:
+) -> object:
     """Edit the faces in IMAGE, with no workspace or training.
 
     \b
@@ -91,17 +89,13 @@ def edit(
 
     settings = settings_in(folder).changed({"editor": editor, "procedure": procedure})
     result = edit_file(image, output, changes, settings, face=face, look=look)
-    if as_json:
-        print_json(result)
-        return
-    click.echo(
-        f"Wrote {output}. Identity distance {result.identity_distance:.2f}; 0.6 is another person."
-    )
+    say(f"Wrote {output}. Identity distance {result.identity_distance:.2f}; 0.6 is another person.")
     for number, applied in enumerate(result.applied, start=1):
         words = ", ".join(f"{name} {value:+g}" for name, value in applied.items())
-        click.echo(f"Face {number}: {words or 'unchanged'}")
+        say(f"Face {number}: {words or 'unchanged'}")
     for note in result.notes:
-        click.echo(note)
+        say(note)
+    return result
 
 
 @click.command()
@@ -109,16 +103,11 @@ def edit(
 @click.option("--direction", required=True, help="One that `adsee edit` takes, or sefa1 to sefa20.")
 @_output
 @editor_option
-@workspace_option
-@json_option
-def strip(
-    image: Path, direction: str, output: Path, editor: str | None, folder: Path, as_json: bool
-) -> None:
+@answering
+def strip(image: Path, direction: str, output: Path, editor: str | None, folder: Path) -> object:
     """Show the largest face in IMAGE from -5 to 5 along one direction, with no guard."""
     from adsee_engine.workflows.edit import STEPS, write_strip
 
     write_strip(image, output, direction.lower(), settings_in(folder).changed({"editor": editor}))
-    if as_json:
-        print_json({"image": output, "steps": STEPS})
-    else:
-        click.echo(f"Wrote {output}. It is for study: the guard would refuse its ends.")
+    say(f"Wrote {output}. It is for study: the guard would refuse its ends.")
+    return {"image": output, "steps": STEPS}

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from adsee_engine.cli.options import editor_option, json_option, workspace_option
-from adsee_engine.cli.output import print_json, print_table, progress
+from adsee_engine.cli.options import answering, editor_option
+from adsee_engine.cli.output import print_table, progress, say
 from adsee_engine.editing.variant import CHANGES
 from adsee_engine.faces.names import MEASURES
 from adsee_engine.search.request import Request
@@ -33,8 +33,7 @@ from db.workspace import Workspace
 )
 @click.option("--seed", default=0, show_default=True)
 @editor_option
-@workspace_option
-@json_option
+@answering
 def enhance(
     ad_ids: tuple[str, ...],
     directions: tuple[str, ...],
@@ -43,8 +42,7 @@ def enhance(
     seed: int,
     editor: str | None,
     folder: Path,
-    as_json: bool,
-) -> None:
+) -> object:
     """Search for the face edit that should earn each ad the most clicks."""
     workspace, request = (
         Workspace(folder),
@@ -54,9 +52,6 @@ def enhance(
 
     with progress("Enhancing") as update:
         batch = enhance_ads(workspace, ad_ids, request, progress=update)
-    if as_json:
-        print_json(batch)
-        return
     rows = [
         (
             edit.ad_id,
@@ -73,7 +68,8 @@ def enhance(
         [*rows, *((ad_id, "failed", "", reason) for ad_id, reason in batch.failed.items())],
     )
     basis = " These come from simulated clicks." * batch.simulated
-    click.echo(f"\nA predicted lift is not a measured one: run a test to confirm it.{basis}")
+    say(f"\nA predicted lift is not a measured one: run a test to confirm it.{basis}")
+    return batch
 
 
 @click.command()
@@ -85,9 +81,8 @@ def enhance(
     help="First search so many ads once for each direction, with the others held still.",
 )
 @click.option("--procedure", type=click.Choice(CHOICES["procedure"]), help="For those searches.")
-@workspace_option
-@json_option
-def effects(count: int | None, procedure: str | None, folder: Path, as_json: bool) -> None:
+@answering
+def effects(count: int | None, procedure: str | None, folder: Path) -> object:
     """Sum up the predicted lifts, the winning directions, and what tests have measured."""
     from adsee_engine.workflows import effects as studying
 
@@ -95,11 +90,7 @@ def effects(count: int | None, procedure: str | None, folder: Path, as_json: boo
     if count:
         with progress("Trying each direction") as update:
             studying.try_directions_here(workspace, count, procedure, update)
-    with workspace.read() as connection:
-        found = studying.effects(connection)
-    if as_json:
-        print_json(found)
-        return
+    found = workspace.query(studying.effects)
     source = ", from simulated clicks" * found.simulated
     overall = [found.predicted] if found.predicted else []
     tables = {
@@ -113,7 +104,7 @@ def effects(count: int | None, procedure: str | None, folder: Path, as_json: boo
                 (s.name, s.ads, *(format(v, form) for v in (s.mean, *s.quantiles))) for s in spreads
             ]
             print_table([title, "Ads", "Mean", "5%", "25%", "Median", "75%", "95%"], rows)
-            click.echo()
+            say()
     if found.measured:
         title = "Measured lift for one unit" + ", simulated" * found.measured_simulated
         lessons = [
@@ -128,4 +119,5 @@ def effects(count: int | None, procedure: str | None, folder: Path, as_json: boo
         ]
         print_table([title, "Category", "Pairs", "Lift", "95% interval"], lessons)
     elif not overall and not found.one_at_a_time:
-        click.echo("There is nothing to sum up yet. Run `adsee enhance` first.")
+        say("There is nothing to sum up yet. Run `adsee enhance` first.")
+    return found

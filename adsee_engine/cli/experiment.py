@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from adsee_engine.cli.lift import announce_long_read, print_analysis
-from adsee_engine.cli.options import dry_run_option, json_option, workspace_option
-from adsee_engine.cli.output import print_effect, print_json, print_table
+from adsee_engine.cli.options import answering, dry_run_option, json_option, workspace_option
+from adsee_engine.cli.output import print_effect, print_table, say
 from adsee_engine.cli.read_options import (
     chosen_log_options,
     chosen_plan_fields,
@@ -37,10 +37,6 @@ def _open(folder: Path, name: str) -> tuple[Workspace, Experiment]:
     return workspace, experiments.find_experiment(workspace, name)
 
 
-def _say(results: object, sentence: str, *, as_json: bool) -> None:
-    print_json(results) if as_json else click.echo(sentence)
-
-
 @experiment.command(context_settings={"show_default": True})
 @click.option("--lift", default=Outlook.lift, help="The lift to detect, as a fraction.")
 @click.option("--click-rate", default=Outlook.click_rate)
@@ -56,82 +52,75 @@ def _say(results: object, sentence: str, *, as_json: bool) -> None:
 )
 @click.option("--arm-sd", default=Outlook.arm_sd, help="Log-SD of click rate between an ad's arms.")
 @click.option("--power", default=Outlook.power)
-@json_option
-def plan(as_json: bool, **given: Any) -> None:
+@answering
+def plan(**given: Any) -> object:
     """Say how many days and ads a given lift needs."""
     outlook = Outlook(**given)
     found = needs(outlook)
-    _say(found, "\n".join(describe_needs(outlook, found)), as_json=as_json)
+    say("\n".join(describe_needs(outlook, found)))
+    return found
 
 
 @experiment.command()
 @click.argument("name")
 @plan_options
 @click.option("--simulated", is_flag=True, help="Label its counts as made up.")
-@workspace_option
-@json_option
-def create(name: str, simulated: bool, folder: Path, as_json: bool, **given: Any) -> None:
+@answering
+def create(name: str, simulated: bool, folder: Path, **given: Any) -> object:
     """Start an experiment."""
     planned = Plan(**chosen_plan_fields(given))
     workspace = Workspace(folder, create=True)
     created = experiments.create_experiment(workspace, name, planned, simulated=simulated)
-    _say(created, f'Created "{created.name}". Next: adsee experiment load.', as_json=as_json)
+    say(f'Created "{created.name}". Next: adsee experiment load.')
+    return created
 
 
 @experiment.command()
 @click.argument("name")
 @plan_options
-@workspace_option
-@json_option
-def change(name: str, folder: Path, as_json: bool, **given: Any) -> None:
+@answering
+def change(name: str, folder: Path, **given: Any) -> object:
     """Change an experiment's control or plan."""
     workspace, found = _open(folder, name)
     planned = replace(experiments.plan_of(found), **chosen_plan_fields(given))
     experiments.change_plan(workspace, found, planned)
-    _say(experiments.find_experiment(workspace, name), f'Changed "{name}".', as_json=as_json)
+    say(f'Changed "{name}".')
+    return experiments.find_experiment(workspace, name)
 
 
 @experiment.command()
 @click.argument("name")
 @log_options
 @dry_run_option
-@workspace_option
-@json_option
-def load(
-    name: str, files: tuple[Path, ...], dry_run: bool, folder: Path, as_json: bool, **given: Any
-) -> None:
+@answering
+def load(name: str, files: tuple[Path, ...], dry_run: bool, folder: Path, **given: Any) -> object:
     """Load logs, read as `adsee lift` reads them. Restated counts replace earlier ones."""
     workspace, found = _open(folder, name)
     options = chosen_log_options(given)
     announce_long_read(files)
     log = experiments.read_for(workspace, found, files, options)
     result = experiments.load_log(workspace, found, log, options, dry_run=dry_run)
-    if as_json:
-        print_json(result)
-        return
-    click.echo("\n".join(result.notes))
+    say("\n".join(result.notes))
     print_effect(result.effect, result.summary, dry_run=dry_run)
+    return result
 
 
 @experiment.command()
 @click.argument("name")
-@workspace_option
-@json_option
-def undo(name: str, folder: Path, as_json: bool) -> None:
+@answering
+def undo(name: str, folder: Path) -> object:
     """Take back the latest load."""
     undone = experiments.undo_last_load(*_open(folder, name))
-    _say(undone, f"Took back the load of {undone.source}.", as_json=as_json)
+    say(f"Took back the load of {undone.source}.")
+    return undone
 
 
 @experiment.command()
 @click.argument("name")
 @click.option("--html", "html_path", type=OUTPUT, help="Also write a report that stands alone.")
 @click.option("--csv", "csv_path", type=OUTPUT, help="Also write each ad's result.")
-@workspace_option
-@json_option
-def report(
-    name: str, html_path: Path | None, csv_path: Path | None, folder: Path, as_json: bool
-) -> None:
+@answering
+def report(name: str, html_path: Path | None, csv_path: Path | None, folder: Path) -> object:
     """Give the verdict and the figures behind it."""
     workspace, found = _open(folder, name)
     results = experiment_results(workspace, found)
@@ -140,25 +129,18 @@ def report(
     if csv_path:
         write_atomically(csv_path, results_csv(results))
     notes = [note for loaded in results.loads for note in loaded.notes]
-    if as_json:
-        about = {"name": found.name, "simulated": found.simulated, "notes": notes}
-        print_json(vars(results.analysis) | about)
-        return
-    click.secho(found.name + " (simulated counts)" * found.simulated, bold=True)
-    click.echo("\n".join(notes))
+    about = {"name": found.name, "simulated": found.simulated, "notes": notes}
+    say(found.name + " (simulated counts)" * found.simulated, bold=True)
+    say("\n".join(notes))
     print_analysis(results.analysis)
+    return vars(results.analysis) | about
 
 
 @experiment.command("list")
-@workspace_option
-@json_option
-def list_all(folder: Path, as_json: bool) -> None:
+@answering
+def list_all(folder: Path) -> object:
     """List the experiments."""
-    with Workspace(folder).read() as connection:
-        stored = list_experiments(connection)
-    if as_json:
-        print_json({"experiments": stored})
-        return
+    stored = Workspace(folder).query(list_experiments)
     print_table(
         ["Name", "Created", "Planned days", "Counts"],
         [
@@ -171,14 +153,15 @@ def list_all(folder: Path, as_json: bool) -> None:
             for one in stored
         ],
     )
+    return {"experiments": stored}
 
 
 @experiment.command()
 @click.argument("name")
 @click.confirmation_option(prompt="Delete this experiment and all its counts?")
-@workspace_option
-@json_option
-def delete(name: str, folder: Path, as_json: bool) -> None:
+@answering
+def delete(name: str, folder: Path) -> object:
     """Delete an experiment and its counts."""
     experiments.delete_experiment(*_open(folder, name))
-    _say({"deleted": name}, f'Deleted "{name}".', as_json=as_json)
+    say(f'Deleted "{name}".')
+    return {"deleted": name}

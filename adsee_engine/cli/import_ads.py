@@ -6,22 +6,16 @@ from typing import Any
 
 import click
 
-from adsee_engine.cli.options import dry_run_option, json_option, workspace_option
-from adsee_engine.cli.output import print_effect, print_json, progress
+from adsee_engine.cli.options import answering, dry_run_option
+from adsee_engine.cli.output import print_effect, progress, say
 from adsee_engine.cli.read_options import chosen_read_options, read_options
 from adsee_engine.creatives import read_file
 from adsee_engine.workflows import importing
 from adsee_engine.workflows.importing import pairing
 from adsee_engine.workflows.importing.creative_ranking import import_creative_ranking
-from db.queries.library import AdFilter, count_ads
-from db.queries.settings import read_settings
 from db.workspace import Workspace
 
 MOST_LISTED = 30
-LICENCE_NOTE = (
-    "The default face generator is licensed for non-commercial use only. "
-    "`adsee settings --preset commercial` avoids it."
-)
 
 
 @click.command("import")
@@ -47,8 +41,7 @@ LICENCE_NOTE = (
 @dry_run_option
 @click.option("--replace-counts", is_flag=True, help="Answer any overlap with replace.")
 @read_options(importing.ROLES)
-@workspace_option
-@json_option
+@answering
 def import_ads(
     paths: tuple[Path, ...],
     creative_ranking: Path | None,
@@ -60,9 +53,8 @@ def import_ads(
     dry_run: bool,
     replace_counts: bool,
     folder: Path,
-    as_json: bool,
     **given: Any,
-) -> None:
+) -> object:
     """Import a table, a folder or a zip, or a platform's export together with its files.
 
     Columns are recognised by their usual names. An option such as --clicks "Link clicks" names
@@ -81,8 +73,8 @@ def import_ads(
     workspace = Workspace(folder, create=bool(paths or creative_ranking))
     if undo:
         undone = importing.undo_import(workspace)
-        print_json(undone) if as_json else click.echo(undone.summary())
-        return
+        say(undone.summary())
+        return undone
     report: importing.ImportReport | None = None
     with progress("Importing") as update:
         how: dict[str, Any] = {"simulated": simulated, "dry_run": dry_run, "progress": update}
@@ -95,34 +87,23 @@ def import_ads(
         name: pairing.pair_with_file(workspace, name, read_file(path), file_name=path.name).ads
         for name, path in pairs
     }
-    if report and report.added and _starts_non_commercial_work(workspace, report):
-        click.echo(LICENCE_NOTE, err=True)
     unpaired = [name for name in report.unpaired if name not in paired] if report else []
-    if as_json:
-        pairings = {"unpaired": unpaired, "paired": paired, "pairings_undone": freed}
-        print_json((vars(report) if report else {}) | pairings)
-        return
+    pairings = {"unpaired": unpaired, "paired": paired, "pairings_undone": freed}
     if report:
-        click.echo("\n".join(report.notes))
+        say("\n".join(report.notes))
         print_effect(report.effect, report.summary(), dry_run=dry_run)
         _print_list("Left out", report.left_out)
     for heading, counts in (("No longer paired", freed), ("Paired", paired)):
         _print_list(heading, [f"{name} ({count:,} ads)" for name, count in counts.items()])
     _print_list("No picture yet (pair them in the dashboard, or with --pair NAME FILE)", unpaired)
-
-
-def _starts_non_commercial_work(workspace: Workspace, report: importing.ImportReport) -> bool:
-    """By its first ads, as an import that stopped to ask may have made the workspace already."""
-    with workspace.read() as connection:
-        are_first = count_ads(connection, AdFilter()) == report.added
-        return are_first and not read_settings(connection).commercial
+    return (vars(report) if report else {}) | pairings
 
 
 def _print_list(heading: str, lines: list[str]) -> None:
     if not lines:
         return
-    click.echo(f"\n{heading}:")
+    say(f"\n{heading}:")
     for line in lines[:MOST_LISTED]:
-        click.echo(f"  {line}")
+        say(f"  {line}")
     if len(lines) > MOST_LISTED:
-        click.echo(f"  and {len(lines) - MOST_LISTED:,} more, which --json lists.")
+        say(f"  and {len(lines) - MOST_LISTED:,} more, which --json lists.")

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from adsee_engine.cli.options import json_option
-from adsee_engine.cli.output import print_json, print_table
+from adsee_engine.cli.options import answering
+from adsee_engine.cli.output import print_table, say
 from adsee_engine.cli.read_options import (
     chosen_log_options,
     chosen_plan_fields,
@@ -26,8 +26,8 @@ LONG_READ_BYTES = 200_000_000
 @click.command()
 @log_options
 @plan_options
-@json_option
-def lift(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
+@answering
+def lift(files: tuple[Path, ...], **given: Any) -> object:
     """Measure the lift in click rate from an A/B test's logs.
 
     A log has counts per ad and day, or one row per impression. Columns are recognised by their
@@ -37,11 +37,9 @@ def lift(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
     atexit.register(gc.freeze)  # a last collection would add a tenth to a short run
     announce_long_read(files)
     measured = measure_lift(files, chosen_log_options(given), Plan(**chosen_plan_fields(given)))
-    if as_json:
-        print_json(vars(measured.analysis) | {"notes": measured.notes})
-    else:
-        click.echo("\n".join(measured.notes))
-        print_analysis(measured.analysis)
+    say("\n".join(measured.notes))
+    print_analysis(measured.analysis)
+    return vars(measured.analysis) | {"notes": measured.notes}
 
 
 def announce_long_read(files: tuple[Path, ...]) -> None:
@@ -52,15 +50,15 @@ def announce_long_read(files: tuple[Path, ...]) -> None:
 def print_analysis(analysis: Analysis) -> None:
     _print_exhibit(exhibits.arms_exhibit(analysis))
     for c in analysis.comparisons:
-        click.secho(f'\n"{c.treatment}" against "{c.control}"', bold=True)
-        click.echo(f"Verdict: {c.verdict.title}. {c.verdict.reason}")
+        say(f'\n"{c.treatment}" against "{c.control}"', bold=True)
+        say(f"Verdict: {c.verdict.title}. {c.verdict.reason}")
         if c.p_value is not None:
-            click.echo(
+            say(
                 f"Lift {wording.percent(c.lift)} (95%: {wording.span(c.low, c.high)}), "
                 f"chance to win {wording.chance(c.chance_to_win)}. {c.explanation}"
             )
         for warning in c.warnings:
-            click.echo(f"\nNote: {warning}")
+            say(f"\nNote: {warning}")
         if c.p_value is not None:
             _print_exhibit(exhibits.tests_exhibit(c))
             for exhibit, _ in exhibits.segment_exhibits(c):
@@ -68,9 +66,9 @@ def print_analysis(analysis: Analysis) -> None:
     if analysis.later:
         _print_exhibit(exhibits.later_exhibit(analysis.later))
     for warning in analysis.warnings:
-        click.echo(f"\nNote: {warning}")
+        say(f"\nNote: {warning}")
 
 
 def _print_exhibit(exhibit: exhibits.Exhibit) -> None:
-    click.echo(f"\n{exhibit.title}. {exhibit.about}")
+    say(f"\n{exhibit.title}. {exhibit.about}")
     print_table(exhibit.header, exhibit.rows)

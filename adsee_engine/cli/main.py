@@ -30,13 +30,13 @@ COMMANDS = {
     "variant": ("review:variant", "Add your own picture or headline as a variant of an ad."),
     "review": ("review:review", "Approve or reject variants."),
     "export": ("review:export", "Write out the approved variants, each beside its control."),
-    "settings": ("settings:settings", "Choose the licence profile, the editor and the method."),
+    "settings": ("workspace:settings", "Choose the licence profile, the editor and the method."),
     "delete": ("upkeep:delete", "Delete ads, with their files and faces."),
     "doctor": ("upkeep:doctor", "Check the models, the device and the workspace."),
     "backup": ("upkeep:backup", "Write the whole workspace to one file."),
     "restore": ("upkeep:restore", "Make a workspace from a backup."),
-    "jobs": ("jobs:jobs", "List, cancel, retry or run long work."),
-    "sql": ("sql:sql", "Run your own read-only query on the workspace."),
+    "jobs": ("workspace:jobs", "List, cancel, retry or run long work."),
+    "sql": ("workspace:sql", "Run your own read-only query on the workspace."),
 }
 
 

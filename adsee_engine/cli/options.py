@@ -1,5 +1,7 @@
 """The options that commands share. Each may stand before or after the subcommand's name."""
 
+import functools
+import inspect
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -7,9 +9,10 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from adsee_engine.cli.output import print_json
 from adsee_engine.settings import CHOICES
 
-Command = Callable[..., None]
+Command = Callable[..., Any]
 DEFAULT_WORKSPACE = "adsee-workspace"
 
 
@@ -56,6 +59,22 @@ json_option = click.option(
     "--json",
     "as_json",
     is_flag=True,
+    expose_value=False,
     callback=_inherit,
     help="Print the results alone, as JSON.",
 )
+
+
+def answering(command: Command) -> Command:
+    """Gives it --json, which prints what it returns in place of what it says.
+
+    One that takes a `folder` gets --workspace too.
+    """
+
+    @functools.wraps(command)
+    def answered(**given: Any) -> None:
+        if (results := command(**given)) is not None:
+            print_json(results)
+
+    has_folder = "folder" in inspect.signature(command).parameters
+    return together([*[workspace_option] * has_folder, json_option])(answered)

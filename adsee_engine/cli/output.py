@@ -5,26 +5,39 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from adsee_engine.counts.effect import Effect
+if TYPE_CHECKING:
+    from adsee_engine.counts.effect import Effect
 
 LOG_EVERY_SECONDS = 10
 
 
+def wants_json() -> bool:
+    return click.get_current_context().meta.get("adsee.as_json", False)
+
+
+def say(text: str = "", *, bold: bool | None = None) -> None:
+    if not wants_json():
+        click.secho(text, bold=bold)
+
+
 def print_json(results: Any) -> None:
-    """Print records, and whatever holds them, as one line. Dates and paths become text."""
+    """Only with --json. Records go on one line, and dates and paths become text."""
 
     def plain(value: Any) -> Any:
         return vars(value) if dataclasses.is_dataclass(value) else str(value)
 
-    click.echo(json.dumps(results, default=plain))
+    if wants_json():
+        click.echo(json.dumps(results, default=plain))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Cells are printed whole and as typed: never cut short, never read as markup."""
+    if wants_json():
+        return
     from rich import box  # slow to import, and JSON needs none of it
     from rich.console import Console
     from rich.table import Table
@@ -41,11 +54,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     console.print(table)
 
 
-def print_effect(effect: Effect, summary: str, *, dry_run: bool) -> None:
+def print_effect(effect: "Effect", summary: str, *, dry_run: bool) -> None:
     if effect.before or effect.after:
-        click.echo()
+        say()
         print_table(*effect.table())
-    click.echo(f"\nNothing was stored. It would say: {summary}" if dry_run else f"\n{summary}")
+    say(f"\nNothing was stored. It would say: {summary}" if dry_run else f"\n{summary}")
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 import click
 
-from adsee_engine.cli.options import json_option, workspace_option
-from adsee_engine.cli.output import print_json, print_table, progress
+from adsee_engine.cli.options import answering
+from adsee_engine.cli.output import print_table, progress, say
 from adsee_engine.creatives.signing import Credentials
 from adsee_engine.workflows import review as workflow
 from adsee_engine.workflows.export import (
@@ -26,19 +26,16 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--ad", "ad_id", required=True, metavar="ID")
 @click.option("--image", type=FILE, help="A picture in place of the ad's own.")
 @click.option("--title", help="A headline in place of the ad's own.")
-@workspace_option
-@json_option
-def variant(ad_id: str, image: Path | None, title: str | None, folder: Path, as_json: bool) -> None:
+@answering
+def variant(ad_id: str, image: Path | None, title: str | None, folder: Path) -> object:
     """Add your own picture, headline or both as a variant, to review, export and test."""
     from adsee_engine.workflows.variants import add_own_variant
 
     workspace = Workspace(folder)
     added = add_own_variant(workspace, ad_id, image=image, headline=title)
-    if as_json:
-        print_json(workflow.listed(workspace, [added])[0] | {"edit_id": added.id})
-        return
     state = f"It was {added.decision} earlier." if added.decision else "Next: adsee review."
-    click.echo(f"Variant {added.id}: {' '.join(added.description)} {state}")
+    say(f"Variant {added.id}: {' '.join(added.description)} {state}")
+    return workflow.listed(workspace, [added])[0] | {"edit_id": added.id}
 
 
 @click.command()
@@ -51,8 +48,7 @@ def variant(ad_id: str, image: Path | None, title: str | None, folder: Path, as_
 @click.option("--allow-edits", multiple=True, metavar="AD", help="Lift that mark.")
 @click.option("--reviewer", default=getpass.getuser, help="By default, your account's name.")
 @click.option("--audit", type=click.File("xb"), help="Write the audit trail to this new CSV file.")
-@workspace_option
-@json_option
+@answering
 def review(
     approve: tuple[int, ...],
     rights_held: bool,
@@ -64,8 +60,7 @@ def review(
     reviewer: str,
     audit: BinaryIO | None,
     folder: Path,
-    as_json: bool,
-) -> None:
+) -> object:
     """Approve or reject edits, and list those that still wait. Look at each picture first."""
     workspace = Workspace(folder)
     with workspace.write() as connection:  # every decision is made, or none
@@ -82,9 +77,6 @@ def review(
         audit.write(workflow.audit_trail_csv(workspace))
 
     waiting = workflow.listed(workspace, pending)
-    if as_json:
-        print_json({"pending": waiting, "approved": workflow.listed(workspace, approved)})
-        return
     if pending:
         print_table(
             ["Edit", "Ad", "Verdict", "Predicted lift", "Changes", "Picture"],
@@ -93,7 +85,8 @@ def review(
                 for e, row in zip(pending, waiting, strict=True)
             ],
         )
-    click.echo(f"{len(pending):,} waiting for review, {len(approved):,} approved.")
+    say(f"{len(pending):,} waiting for review, {len(approved):,} approved.")
+    return {"pending": waiting, "approved": workflow.listed(workspace, approved)}
 
 
 def _lift(edit: StoredVariant) -> str:
@@ -115,8 +108,7 @@ def _lift(edit: StoredVariant) -> str:
 @click.option("--max-kb", type=click.IntRange(1), help="Fit each file into this many kilobytes.")
 @click.option("--certificate", type=FILE, help="Your C2PA certificate chain, in PEM.")
 @click.option("--key", type=FILE, help="Its private key, in PEM.")
-@workspace_option
-@json_option
+@answering
 def export(
     output: Path | None,
     ad_ids: tuple[str, ...],
@@ -126,8 +118,7 @@ def export(
     certificate: Path | None,
     key: Path | None,
     folder: Path,
-    as_json: bool,
-) -> None:
+) -> object:
     """Write out the approved edits, each beside its control, with a manifest."""
     if bool(certificate) != bool(key):
         raise click.UsageError("--certificate and --key go together.")
@@ -146,11 +137,9 @@ def export(
         )
     output = output or Path(f"adsee-export-{bundle.id}.zip")
     copy_bundle(bundle, output, as_folder=output.suffix.lower() != ".zip")
-    if as_json:
-        print_json({"path": output, "files": bundle.files, "left_out": bundle.left_out})
-        return
-    click.echo(f"Wrote {output}. Ads: {bundle.ads:,}, each as a control and its variants.")
+    say(f"Wrote {output}. Ads: {bundle.ads:,}, each as a control and its variants.")
     for reason in bundle.left_out:
-        click.echo(f"Left out: {reason}")
+        say(f"Left out: {reason}")
     for line in bundle.licences:
-        click.echo(line)
+        say(line)
+    return {"path": output, "files": bundle.files, "left_out": bundle.left_out}

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from adsee_engine.cli.options import json_option, workspace_option
-from adsee_engine.cli.output import print_json, print_table, progress
+from adsee_engine.cli.options import answering
+from adsee_engine.cli.output import print_table, progress, say
 from adsee_engine.features.multimedia.names import FEATURES
 from adsee_engine.workflows.train import train_here
 from db.workspace import Workspace
@@ -15,22 +15,16 @@ HEADER = ["Model", "MAE", "MAPE", "NDCG@10", "NDCG@50", "Spearman", "Kendall", "
 
 @click.command()
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
-@workspace_option
-@json_option
-def train(seed: int, folder: Path, as_json: bool) -> None:
+@answering
+def train(seed: int, folder: Path) -> object:
     """Extract what is missing, train, and report quality on held-out ads."""
     with progress("Reading ads, then training") as update:
         report = train_here(Workspace(folder), seed=seed, progress=update)
-    if as_json:
-        print_json(report)
-        return
     clicks = "simulated clicks" if report["simulated"] else "clicks"
     apart = "campaign or picture" if report["split_by_campaign"] else "picture"
-    click.echo(
-        f"Model {report['model_id']} learned from the {clicks} of {report['ad_count']:,} ads."
-    )
-    click.echo(f"Device: {report['device']}.")
-    click.echo(f"Quality on held-out ads, with no {apart} on both sides:\n")
+    say(f"Model {report['model_id']} learned from the {clicks} of {report['ad_count']:,} ads.")
+    say(f"Device: {report['device']}.")
+    say(f"Quality on held-out ads, with no {apart} on both sides:\n")
     print_table(
         HEADER,
         [
@@ -39,21 +33,19 @@ def train(seed: int, folder: Path, as_json: bool) -> None:
         ],
     )
     if not report["informative"]:
-        click.echo(
+        say(
             "\nNo model clearly beats the category mean, so `adsee enhance` will offer varied "
             "edits to test, with no predicted lift."
         )
+    return report
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--title", help="The headline that they will run with.")
 @click.option("--category", help="The category that they will run in.")
-@workspace_option
-@json_option
-def score(
-    files: tuple[Path, ...], title: str | None, category: str | None, folder: Path, as_json: bool
-) -> None:
+@answering
+def score(files: tuple[Path, ...], title: str | None, category: str | None, folder: Path) -> object:
     """Predict the click rate of creatives that have not run.
 
     An HTML5 banner is given as its zip, its folder or its page.
@@ -63,31 +55,27 @@ def score(
 
     with progress("Scoring") as update:
         result = score_files(workspace, files, title=title, category=category, progress=update)
-    if as_json:
-        print_json(result)
-        return
     print_table(
         ["File", "Predicted click rate" + " (from simulated clicks)" * result.simulated],
         [(score.file, f"{score.predicted_click_rate:.2%}") for score in result.scores],
     )
     if not result.informative:
-        click.echo("\nThis is the category mean: no model has beaten it on held-out ads.")
+        say("\nThis is the category mean: no model has beaten it on held-out ads.")
+    return result
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, path_type=Path))
-@json_option
-def inspect(file: Path, as_json: bool) -> None:
+@answering
+def inspect(file: Path) -> object:
     """Print a creative's multimedia features. An HTML5 banner may be a zip or a folder."""
     from adsee_engine.workflows.inspect_file import inspect_file
 
     found = inspect_file(file)
-    if as_json:
-        print_json(found)
-        return
     frames = f", {found.frames:,} frames" if found.frames > 1 else ""
-    click.echo(f"{found.format}, {found.width}×{found.height}{frames}\n")
+    say(f"{found.format}, {found.width}×{found.height}{frames}\n")
     print_table(
         ["Group", "Feature", "Value", "Name"],
         [(f.group, f.label, f.written(found.features[f.name]), f.name) for f in FEATURES],
     )
+    return found

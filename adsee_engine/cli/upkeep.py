@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from adsee_engine.cli.options import json_option, workspace_option
-from adsee_engine.cli.output import print_json, progress
+from adsee_engine.cli.options import answering
+from adsee_engine.cli.output import print_json, progress, say
 from db.workspace import Workspace
 
 COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
@@ -15,9 +15,8 @@ COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
 
 @click.command()
 @click.argument("output", required=False, type=click.Path(dir_okay=False, path_type=Path))
-@workspace_option
-@json_option
-def backup(output: Path | None, folder: Path, as_json: bool) -> None:
+@answering
+def backup(output: Path | None, folder: Path) -> object:
     """Write the whole workspace to a new zip, by default adsee-backup-DATE-TIME.zip.
 
     The dashboard and its jobs can go on meanwhile. The zip holds the key that signs exports.
@@ -27,33 +26,27 @@ def backup(output: Path | None, folder: Path, as_json: bool) -> None:
     output = output or Path(f"adsee-backup-{datetime.now():%Y%m%d-%H%M%S}.zip")
     with progress("Backing up") as update:
         made = back_up(Workspace(folder), output, progress=update)
-    if as_json:
-        print_json(made)
-    else:
-        click.echo(f"Wrote {output} ({made.bytes / 1e6:,.1f} MB). Files: {made.files:,}.")
+    say(f"Wrote {output} ({made.bytes / 1e6:,.1f} MB). Files: {made.files:,}.")
+    return made
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@workspace_option
-@json_option
-def restore(file: Path, folder: Path, as_json: bool) -> None:
+@answering
+def restore(file: Path, folder: Path) -> object:
     """Make a workspace from a backup. Its folder must be new or empty."""
     from adsee_engine.workflows.backup import restore_backup
 
     with progress("Restoring") as update:
         made = restore_backup(file, folder, progress=update)
-    if as_json:
-        print_json(made)
-    else:
-        click.echo(f"Restored the workspace in {folder}. Files: {made.files:,}.")
+    say(f"Restored the workspace in {folder}. Files: {made.files:,}.")
+    return made
 
 
 @click.command()
 @click.option("--fetch", is_flag=True, help="Download the models that the settings need.")
-@workspace_option
-@json_option
-def doctor(fetch: bool, folder: Path, as_json: bool) -> None:
+@answering
+def doctor(fetch: bool, folder: Path) -> None:
     """Check the models, the device and the workspace, and say how to mend what is wrong.
 
     It exits with 1 if it finds a fault. With a note, AdSEE still works.
@@ -63,15 +56,13 @@ def doctor(fetch: bool, folder: Path, as_json: bool) -> None:
     with progress("Checking") as update:
         findings = examine(folder, fetch=fetch, progress=update)
     faults = sum(finding.level == "fault" for finding in findings)
-    if as_json:
-        print_json({"faults": faults, "findings": findings})
-    else:
-        for each in findings:
-            level = click.style(f"{each.level:<6}", fg=COLOURS[each.level])
-            click.echo(f"{level} {each.subject}: {each.found}")
-            if each.mend:
-                click.echo(f"       {each.mend}")
-        click.echo(f"\nFaults: {faults}." if faults else "\nNo faults.")
+    for each in findings:
+        level = click.style(f"{each.level:<6}", fg=COLOURS[each.level])
+        say(f"{level} {each.subject}: {each.found}")
+        if each.mend:
+            say(f"       {each.mend}")
+    say(f"\nFaults: {faults}." if faults else "\nNo faults.")
+    print_json({"faults": faults, "findings": findings})
     sys.exit(1 if faults else 0)
 
 
@@ -79,9 +70,8 @@ def doctor(fetch: bool, folder: Path, as_json: bool) -> None:
 @click.argument("ad_ids", nargs=-1, metavar="AD...")
 @click.option("--unused", is_flag=True, help="Also delete every picture that no ad has.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-@workspace_option
-@json_option
-def delete(ad_ids: tuple[str, ...], unused: bool, yes: bool, folder: Path, as_json: bool) -> None:
+@answering
+def delete(ad_ids: tuple[str, ...], unused: bool, yes: bool, folder: Path) -> object:
     """Delete ads for good, with their pictures, faces, edits, reviews and exports.
 
     Trained models stay, as do the ads' counts in experiments and impression logs.
@@ -97,4 +87,5 @@ def delete(ad_ids: tuple[str, ...], unused: bool, yes: bool, folder: Path, as_js
 
     with progress("Deleting"):
         deleted = delete_ads(workspace, ad_ids, unused=unused)
-    print_json(deleted) if as_json else click.echo(deleted.summary())
+    say(deleted.summary())
+    return deleted

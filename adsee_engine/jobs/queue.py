@@ -117,8 +117,7 @@ def retry(workspace: Workspace, job_id: int) -> None:
 
 def run_job(workspace: Workspace, job_id: int, *, progress: Progress | None = None) -> Job:
     """Work through what is left of a job whose lock the caller holds."""
-    with workspace.read() as connection:
-        job = stored.get_job(connection, job_id)
+    job = workspace.query(stored.get_job, job_id)
     try:
         work: Work = pkgutil.resolve_name(KINDS[job.kind].work)(**job.options)
         size = work.batch_size()

@@ -29,8 +29,7 @@ logger = logging.getLogger(__name__)
 
 def run_next(workspace: Workspace) -> bool:
     """Run the oldest job that no live process is running, if there is one."""
-    with workspace.read() as connection:
-        waiting = unfinished_jobs(connection)
+    waiting = workspace.query(unfinished_jobs)
     for job in waiting:
         try:
             held = workspace.lock(f"job-{job.id}").acquire(blocking=False)

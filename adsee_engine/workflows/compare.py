@@ -53,8 +53,7 @@ def compare_here(
     workspace: Workspace, *, seeds: int = SEEDS, progress: queue.Progress | None = None
 ) -> int:
     """Extract what is missing and compare, in this process. Returns the job's id."""
-    with workspace.read() as connection:
-        require_enough_ads(connection)
+    workspace.query(require_enough_ads)
     read_here(workspace, progress)
     job = queue.run_here(workspace, CompareModels(seeds), list(CONTENDERS), progress=progress)
     if job.result is None:

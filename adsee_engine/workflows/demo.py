@@ -175,8 +175,7 @@ def add_demo_experiment(
 
 def add_demo_click_model(workspace: Workspace) -> None:
     """Store the log and queue training. It may be called inside a write."""
-    with workspace.read() as connection:
-        known = [ad for ad in known_ads(connection) if ad.picture]
+    known = [ad for ad in workspace.query(known_ads) if ad.picture]
     if not known:
         raise InputError("The demo's log needs ads with pictures. Import some first.")
     brightness = np.array([_brightness(workspace.files.thumbnail_path(a.picture)) for a in known])

@@ -20,7 +20,7 @@ from adsee_engine.workflows.models import predictor_in_use
 from adsee_engine.workflows.settings import settings_of
 from db.migrations import revisions
 from db.queries.jobs import recent_jobs
-from db.queries.models import count_delivered_ads, model_in_use
+from db.queries.models import active_model, count_delivered_ads
 from db.queries.stored_files import file_owners, read_every_row
 from db.workspace import DATABASE_NAME, Workspace
 
@@ -105,8 +105,7 @@ def check_disk(folder: Path) -> Diagnosis:
 
 
 def check_workspace(workspace: Workspace, progress: Progress | None = None) -> list[Diagnosis]:
-    with workspace.read() as connection:
-        read_every_row(connection)
+    workspace.query(read_every_row)
     whole = f"{workspace.folder} has format {revisions()[-1]}, and every table can be read."
     files, jobs = check_files(workspace, progress), list(_check_jobs(workspace))
     return [
@@ -118,8 +117,7 @@ def check_workspace(workspace: Workspace, progress: Progress | None = None) -> l
 
 
 def check_files(workspace: Workspace, progress: Progress | None = None) -> list[Diagnosis]:
-    with workspace.read() as connection:
-        owners = file_owners(connection)
+    owners = workspace.query(file_owners)
     stored = [path for path in workspace.files.every_file() if path.parent.name != "thumbnails"]
     paths = {path.name.partition(".")[0]: path for path in stored}
     wrong: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -173,7 +171,7 @@ def _check_jobs(workspace: Workspace) -> Iterator[Diagnosis]:
 def _check_trained_model(workspace: Workspace) -> Diagnosis:
     subject, retrain = "trained model", "Run `adsee train`."
     with workspace.read() as connection:
-        model, counted = model_in_use(connection), count_delivered_ads(connection)
+        model, counted = active_model(connection), count_delivered_ads(connection)
     if model is None:
         return Diagnosis(subject, "note", "None is in use.", retrain)
     try:

@@ -24,7 +24,7 @@ from adsee_engine.workflows.variants import GONE, picture_refusal, saving
 from db.queries.experiment_counts import measured_variants
 from db.queries.features import AdContent, ad_contents, category_key
 from db.queries.jobs import items_of
-from db.queries.models import ActiveModel, active_model, count_delivered_ads
+from db.queries.models import StoredModel, active_model, count_delivered_ads
 from db.queries.settings import read_settings
 from db.queries.variants import newest_verdicts
 from db.workspace import Workspace
@@ -65,7 +65,7 @@ class SearchBasis:
 
     request: Request
     settings: Settings
-    model: ActiveModel | None
+    model: StoredModel | None
     model_file: TaskFile | None
     pairs: list[Pair]
 
@@ -119,8 +119,7 @@ class Enhance(Request, Work):
 
     def run(self, batch: Batch) -> Save:
         workspace, basis = batch.workspace, SearchBasis.read(batch.workspace, self)
-        with workspace.read() as connection:
-            ads = ad_contents(connection, batch.items)
+        ads = workspace.query(ad_contents, batch.items)
         batch.failures.update(
             dict.fromkeys({*batch.items} - {a.ad_id for a in ads}, InputError(GONE))
         )
@@ -173,7 +172,7 @@ def enhance_ads(
     return EnhancedAds(edits, failed, bool(model and model.simulated))
 
 
-def model_for_enhancing(connection: sa.Connection) -> ActiveModel | None:
+def model_for_enhancing(connection: sa.Connection) -> StoredModel | None:
     """With too little history to train on, there is none, and edits make up a first experiment."""
     if active_model(connection) is None and count_delivered_ads(connection) < MIN_TRAINING_ADS:
         return None

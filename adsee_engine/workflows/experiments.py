@@ -55,8 +55,7 @@ def start_with_log(
 
 
 def find_experiment(workspace: Workspace, name: str) -> Experiment:
-    with workspace.read() as connection:
-        stored = experiments.list_experiments(connection)
+    stored = workspace.query(experiments.list_experiments)
     for experiment in stored:
         if experiment.name == name.strip():
             return experiment
@@ -83,8 +82,7 @@ def read_for(
     workspace: Workspace, experiment: Experiment | None, paths: Sequence[Path], options: ReadOptions
 ) -> Load:
     """Logs that are to be stored: in a new experiment, or in this one and read as its last was."""
-    with workspace.read() as connection:
-        loads = experiments.loads_of(connection, experiment.id) if experiment else []
+    loads = workspace.query(experiments.loads_of, experiment.id) if experiment else []
     formats = {key: each.answers[key] for each in loads for key in FORMATS if key in each.answers}
     remembered = formats | loads[-1].answers if loads else {}
     read = partial(read_log, paths, remembered=remembered, sampled=True)
@@ -153,8 +151,9 @@ def add_to_experiment(
     simulated: bool = False,
 ) -> LoadResult | None:
     """Change its plan and load any logs, or do neither. Its first logs make the experiment."""
-    with workspace.read() as connection:
-        is_new = all(each.name != name.strip() for each in experiments.list_experiments(connection))
+    is_new = all(
+        each.name != name.strip() for each in workspace.query(experiments.list_experiments)
+    )
     found = None if is_new and paths else find_experiment(workspace, name)
     log = read_for(workspace, found, paths, options) if paths else None
     with workspace.write():

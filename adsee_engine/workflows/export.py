@@ -155,8 +155,7 @@ def copy_bundle(bundle: Bundle, output: Path, *, as_folder: bool = False) -> Non
 
 def bundle_bytes(workspace: Workspace, export_id: int) -> bytes:
     """An earlier bundle, for as long as every edit in it stays approved."""
-    with workspace.read() as connection:
-        [export] = (each for each in recent_exports(connection) if each.id == export_id)
+    [export] = (each for each in workspace.query(recent_exports) if each.id == export_id)
     if export.withdrawn:
         raise InputError(f"Bundle {export_id} holds edits that lost their approval. Export again.")
     return workspace.files.read(export.file_hash)

@@ -79,5 +79,4 @@ def _library(workspace: Workspace, _version: object) -> CountedAds:
 
 
 def _vectors(workspace: Workspace, hashes: list[str], part: str) -> np.ndarray:
-    with workspace.read() as connection:
-        return read_vectors(connection, hashes, extractor(part), WIDTHS[part])
+    return workspace.query(read_vectors, hashes, extractor(part), WIDTHS[part])

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from adsee_engine.errors import ModelUnavailableError
 from adsee_engine.jobs.spread import TaskFile
 from adsee_engine.settings import Settings
-from db.queries.models import ActiveModel, active_model
+from db.queries.models import StoredModel, active_model
 from db.queries.settings import read_settings
 from db.workspace import Workspace
 
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from adsee_engine.prediction.creative.predictor import Predictor
 
 
-def require_model(connection: sa.Connection) -> ActiveModel:
+def require_model(connection: sa.Connection) -> StoredModel:
     model = active_model(connection)
     if model is None:
         raise ModelUnavailableError("No model has been trained yet. Run `adsee train` first.")
     return model
 
 
-def predictor_in_use(workspace: Workspace) -> tuple[ActiveModel, "Predictor"]:
+def predictor_in_use(workspace: Workspace) -> tuple[StoredModel, "Predictor"]:
     with workspace.read() as connection:
         model, settings = require_model(connection), read_settings(connection)
     return model, predictor_from(TaskFile(model.file_hash, workspace.files), settings)

@@ -40,8 +40,7 @@ def preview_import(
     workspace: Workspace, paths: Sequence[Path], options: ReadOptions, *, as_ads: bool
 ) -> Preview[ImportReport]:
     preview = Preview[ImportReport]()
-    with workspace.read() as connection:
-        imports = list_imports(connection)
+    imports = workspace.query(list_imports)
     with suppress(InputError), open_sources(paths) as sources:
         for path in sources.tables[:1]:
             preview.head = head = _head(path, options, skip_ragged=True)

@@ -85,8 +85,7 @@ def start_reading(workspace: Workspace) -> int | None:
 
 def read_here(workspace: Workspace, progress: Progress | None = None) -> None:
     """As `start_reading`, in this process, ahead of work that needs the features."""
-    with workspace.read() as connection:
-        ad_ids = unread_ads(connection)
+    ad_ids = workspace.query(unread_ads)
     if ad_ids:
         spread.workers()  # raises if there are none, or that work would quietly read every ad
         with suppress(AdseeError):  # that work meets the same fault again, if it matters there

@@ -39,8 +39,7 @@ def set_never_edit(workspace: Workspace, ad_id: str, never: bool, *, reviewer: s
 
 
 def audit_trail_csv(workspace: Workspace) -> bytes:
-    with workspace.read() as connection:
-        return csv_bytes(*variants.audit_trail(connection))
+    return csv_bytes(*workspace.query(variants.audit_trail))
 
 
 def _decide(

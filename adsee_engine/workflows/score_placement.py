@@ -59,8 +59,7 @@ def score_creatives(
     model = _load(workspace, stored.file_hash)
     settings = dict(model.setting(group, each) for group in wanted for each in wanted[group])
     settings |= columns
-    with workspace.read() as connection:
-        library = {ad.ad_id: ad for ad in known_ads(connection)}
+    library = {ad.ad_id: ad for ad in workspace.query(known_ads)}
     library = {ad_id: KnownAd(ad_id) for ad_id in model.ad_ids} | library
     if unknown := [name for name in creatives if name not in library and not Path(name).exists()]:
         raise InputError(f'"{unknown[0]}" is neither a file nor the id of an ad.')

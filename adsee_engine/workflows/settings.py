@@ -13,8 +13,7 @@ from db.workspace import DATABASE_NAME, Workspace
 
 
 def settings_of(workspace: Workspace) -> Settings:
-    with workspace.read() as connection:
-        return read_settings(connection)
+    return workspace.query(read_settings)
 
 
 def settings_in(folder: Path) -> Settings:

@@ -54,8 +54,7 @@ def train_here(
     workspace: Workspace, *, seed: int = 0, progress: Progress | None = None
 ) -> dict[str, Any]:
     """Extract what is missing and train, in this process. Returns the model's report."""
-    with workspace.read() as connection:
-        require_enough_ads(connection)
+    workspace.query(require_enough_ads)
     read_here(workspace, progress)
     return queue.run_here(workspace, Train(seed)).result
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -37,7 +38,7 @@ from adsee_engine.prediction.placement.log import (
 from adsee_engine.prediction.placement.model import to_bytes
 from adsee_engine.prediction.placement.reading import ReadLog, read_click_log, read_head
 from adsee_engine.prediction.placement.training import train
-from adsee_engine.tables import Table
+from adsee_engine.workflows.previews import Preview
 from db.queries import clicks as stored
 from db.queries.clicks import StoredClickModel
 from db.queries.features import add_vectors, read_vectors
@@ -50,31 +51,25 @@ _OFFERED_VALUES = 200
 _SAVED_EVERY = 16
 
 
-@dataclass(frozen=True)
-class ClickLogPreview:
-    """How files would be read: either `read` or the `obstacle` to it."""
-
-    head: Table | None
-    read: ReadLog | None = None
-    obstacle: InputError | None = None
-    ads: int = 0
-    pictured_ads: int = 0
+class ReadClickLog(NamedTuple):
+    read: ReadLog
+    ads: int
+    pictured_ads: int
 
 
-def preview_log(
+def preview_click_log(
     workspace: Workspace, paths: Sequence[Path], options: ReadOptions
-) -> ClickLogPreview:
-    head = None
+) -> Preview[ReadClickLog]:
+    preview = Preview[ReadClickLog](columns=options.chosen)
     try:
-        head = read_head(paths[0], options)
+        preview.head = read_head(paths[0], options)
         read = read_click_log(paths, options)
     except InputError as obstacle:
-        return ClickLogPreview(head, obstacle=obstacle)
-    with workspace.read() as connection:
-        library = known_ads(connection)
-    ads = with_library(read.log[read.log.main_rows(AD)], library)
+        return replace(preview, obstacle=obstacle)
+    ads = with_library(read.log[read.log.main_rows(AD)], workspace.query(known_ads))
     picture = ads.fields[PICTURE]
-    return ClickLogPreview(head, read, None, len(ads), int(picture.known[picture.codes].sum()))
+    result = ReadClickLog(read, len(ads), int(picture.known[picture.codes].sum()))
+    return replace(preview, columns=read.columns.roles, result=result)
 
 
 def store_log(workspace: Workspace, read: ReadLog, *, simulated: bool = False) -> str:
@@ -92,8 +87,7 @@ def start_click_training(workspace: Workspace, log_hash: str | None) -> None:
 
 
 def require_click_model(workspace: Workspace) -> StoredClickModel:
-    with workspace.read() as connection:
-        model = stored.newest_click_model(connection)
+    model = workspace.query(stored.newest_click_model)
     if model is None:
         raise ModelUnavailableError("There is no click model yet. Run `adsee clicks train` first.")
     return model
@@ -134,8 +128,7 @@ def train_clicks_here(
 ) -> None:
     """With no log, on the last one again. With none, or with `delivery`, on the imported counts."""
     if log_hash is None and not delivery:
-        with workspace.read() as connection:
-            log_hash = last.file_hash if (last := stored.find_log(connection)) else None
+        log_hash = last.file_hash if (last := workspace.query(stored.find_log)) else None
     save = train_click_model(workspace, log_hash, seed=seed, progress=progress)
     with workspace.write() as connection:
         save(connection)
@@ -216,8 +209,7 @@ def multimedia_of(
 ) -> np.ndarray:
     """Extracts and stores any that are missing. NaN for "", and where the file has gone."""
     name = extractor("multimedia")
-    with workspace.read() as connection:
-        vectors = read_vectors(connection, hashes, name, len(NAMES))
+    vectors = workspace.query(read_vectors, hashes, name, len(NAMES))
     unread = np.flatnonzero(np.isnan(vectors[:, 0])).tolist()
     missing = [row for row in unread if hashes[row] and workspace.files.find(hashes[row])]
     for start in range(0, len(missing), _SAVED_EVERY):

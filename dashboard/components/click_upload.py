@@ -1,25 +1,21 @@
 """Drop an impression log, see what each column is taken for, correct that, and train."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from adsee_engine.counts.options import ReadOptions
 from adsee_engine.prediction.placement.columns import ROLES, LogColumns
 from adsee_engine.prediction.placement.log import GROUPS, NO_GROUP
 from adsee_engine.prediction.placement.reading import ReadLog
 from adsee_engine.tables import Table
 from adsee_engine.workflows.train_placement import (
-    ClickLogPreview,
-    preview_log,
+    preview_click_log,
     start_click_training,
     store_log,
 )
 from dashboard import session
 from dashboard.components import numbers, questions, text
-from dashboard.components.uploads import as_paths
 from db.queries.clicks import find_log, has_delivery
 
 USES = GROUPS | {NO_GROUP: "Not used"}
@@ -27,34 +23,27 @@ EXAMPLES = 3
 
 
 def show_training(*, busy: bool) -> None:
-    round_ = st.session_state.get("click_round", 0)
-    uploads = st.file_uploader(
-        "An impression log: CSV, Excel or Parquet, in one file or several",
-        accept_multiple_files=True,
-        key=f"click-log-{round_}",
-    )
-    if not uploads:
+    label = "An impression log: CSV, Excel or Parquet, in one file or several"
+    if not (uploads := questions.drop_zone("click", label)):
         st.session_state.pop("click_preview", None)
         _without_a_file(busy=busy)
         return
     key = f"click-options-{''.join(upload.file_id for upload in uploads)}"
-    options = st.session_state.setdefault(key, ReadOptions())
-    preview = _preview(uploads, options)
-    questions.obstacle_and_answers(preview.obstacle, key)
-    if preview.read:
-        _totals(preview, preview.read)
+    reading = partial(preview_click_log, session.workspace())
+    preview = questions.preview_and_ask("click", uploads, reading, key, rests_on=None)
+    if preview.result:
+        _totals(*preview.result)
         simulated = st.checkbox("These counts are made up", help="They are labelled as simulated.")
         if st.button("Train on this log", type="primary", disabled=busy):
-            log_hash = store_log(session.workspace(), preview.read, simulated=simulated)
+            log_hash = store_log(session.workspace(), preview.result.read, simulated=simulated)
             start_click_training(session.workspace(), log_hash)
-            st.session_state["click_round"] = round_ + 1
+            questions.empty_drop_zone("click")
             st.rerun()
     if preview.head:
-        found = preview.read.columns.roles if preview.read else options.chosen
-        questions.first_rows(preview.head, found)
-        questions.column_choices(preview.head, ROLES, found, key)
-    if preview.head and preview.read:
-        _groups(preview.head, preview.read.columns, key)
+        questions.first_rows(preview.head, preview.columns)
+        questions.column_choices(preview.head, ROLES, preview.columns, key)
+    if preview.head and preview.result:
+        _groups(preview.head, preview.result.read.columns, key)
 
 
 def _without_a_file(*, busy: bool) -> None:
@@ -67,22 +56,12 @@ def _without_a_file(*, busy: bool) -> None:
             st.button(label, disabled=busy, on_click=start_click_training, args=arguments)
 
 
-def _preview(uploads: Sequence[UploadedFile], options: ReadOptions) -> ClickLogPreview:
-    asked = ([upload.file_id for upload in uploads], options)
-    slot = st.empty()  # held either way, so that the controls below keep their places
-    if st.session_state.get("click_preview", (None,))[0] != asked:
-        with slot, st.spinner("Reading"), as_paths(uploads) as paths:
-            preview = preview_log(session.workspace(), paths, options)
-        st.session_state["click_preview"] = (asked, preview)
-    return st.session_state["click_preview"][1]
-
-
-def _totals(preview: ClickLogPreview, read: ReadLog) -> None:
+def _totals(read: ReadLog, ads: int, pictured_ads: int) -> None:
     shown, clicked = int(read.log.impressions.sum()), int(read.log.clicks.sum())
     text.notice(
         f"{numbers.count(shown, 'impression')} and {numbers.count(clicked, 'click')}, for "
-        f"{numbers.count(preview.ads, 'ad')}. "
-        f"The library has the pictures of {preview.pictured_ads:,} of them."
+        f"{numbers.count(ads, 'ad')}. "
+        f"The library has the pictures of {pictured_ads:,} of them."
     )
     text.caption("\n".join(read.notes))
 

@@ -11,7 +11,7 @@ from dashboard.components import numbers, palette, text
 from dashboard.components.charts import show_chart
 from dashboard.components.job_status import ask_worker
 from db.queries.library import Ad
-from db.queries.models import model_in_use
+from db.queries.models import active_model
 
 PARTS = {
     "measures": "Expression, pose, gaze and light",
@@ -26,7 +26,7 @@ PARTS = {
 
 
 def drivers(ad: Ad) -> None:
-    model = session.query(model_in_use)
+    model = session.query(active_model)
     if model is None:
         navigation.lead_on(
             "No model yet", "Train one to see what it makes of this ad.", "model", "Go to Model"

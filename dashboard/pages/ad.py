@@ -17,14 +17,7 @@ from dashboard.components.verdicts import edit_summary, why_not_editable
 from db.queries.library import Ad, get_ads
 from db.queries.variants import StoredVariant, variants_of
 
-TABS = (
-    "Edits",
-    "Adjust by hand",
-    "Add your own",
-    "Delivery",
-    "Look and scorecard",
-    "What drives its score",
-)
+EDITS = "Edits"
 
 
 def show() -> None:
@@ -49,30 +42,23 @@ def show() -> None:
     _header(ad)
     text.show_flash()
     if st.session_state.pop("show_edits", False):
-        st.session_state["tab"] = TABS[0]
-    tabs = st.tabs(TABS, key="tab", bind="query-params")
-    edits_tab, adjust_tab, own_tab, delivery_tab, look_tab, drivers_tab = tabs
-    if edits_tab.open:
-        with edits_tab:
-            _edits(ad, edits)
+        st.session_state["tab"] = EDITS
+    views = {
+        EDITS: lambda: _edits(ad, edits),
+        "Adjust by hand": lambda: sliders(ad, next((e for e in edits if e.coefficients), None)),
+        "Add your own": lambda: _own_variant(ad),
+        "Delivery": lambda: delivery(ad),
+        "Look and scorecard": lambda: _look(ad),
+        "What drives its score": lambda: drivers(ad),
+    }
+    if navigation.tabs(views) == EDITS:
         redraw_as_work_lands()
-    elif adjust_tab.open:
-        with adjust_tab:
-            sliders(ad, next((edit for edit in edits if edit.coefficients), None))
-    elif own_tab.open:
-        with own_tab:
-            _own_variant(ad)
-    elif delivery_tab.open:
-        with delivery_tab:
-            delivery(ad)
-    elif look_tab.open:
-        from dashboard.components.scorecard import look  # its statistics take a second to import
 
-        with look_tab:
-            look(ad)
-    else:
-        with drivers_tab:
-            drivers(ad)
+
+def _look(ad: Ad) -> None:
+    from dashboard.components.scorecard import look  # its statistics take a second to import
+
+    look(ad)
 
 
 def _actions(ad: Ad) -> None:

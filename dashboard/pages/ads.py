@@ -141,8 +141,7 @@ def _toolbar(wanted: AdFilter, total: int) -> None:
     selected = gallery.selection()
 
     def select_all() -> None:
-        with session.workspace().read() as connection:
-            gallery.select(library.find_ads(connection, wanted))
+        gallery.select(session.workspace().query(library.find_ads, wanted))
 
     with st.container(horizontal=True, vertical_alignment="center"):
         text.line(numbers.count(total, "ad") + (f" · {len(selected):,} selected" * bool(selected)))

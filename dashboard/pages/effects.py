@@ -30,7 +30,7 @@ from db.queries.effects import editable_sample
 from db.queries.library import get_ads
 from db.queries.settings import read_settings
 
-TABS = ("Predicted lift", "Directions", "Measured in tests", "See a direction")
+STRIPS = "See a direction"
 SHOWN_CATEGORIES = 20
 ALL = "All categories"
 
@@ -38,21 +38,14 @@ ALL = "All categories"
 def show() -> None:
     text.title("What edits do", "What the searches propose, and what your tests have confirmed.")
     found = session.query(effects)
-    predicted, directions, measured, strips = st.tabs(TABS, key="tab", bind="query-params")
-    if predicted.open:
-        with predicted:
-            _predicted(found)
-    elif directions.open:
-        with directions:
-            _directions(found)
-    elif measured.open:
-        with measured:
-            _measured(found)
-    else:
-        with strips:
-            _strips()
-        return
-    redraw_as_work_lands()
+    views = {
+        "Predicted lift": lambda: _predicted(found),
+        "Directions": lambda: _directions(found),
+        "Measured in tests": lambda: _measured(found),
+        STRIPS: _strips,
+    }
+    if navigation.tabs(views) != STRIPS:
+        redraw_as_work_lands()
 
 
 def _label(direction: str) -> str:

@@ -16,7 +16,6 @@ from dashboard.components.charts import show_chart
 from dashboard.components.scorecard import unread_state
 from db.queries.library import get_ads
 
-TABS = ("Features", "Visual clusters")
 MOST_CATEGORIES = 1000
 CLEAR: text.Badge = ("Clear association", "blue")
 CHANCE: text.Badge = ("Could be chance", "gray")
@@ -52,13 +51,9 @@ def show() -> None:
         text.empty_state("Too few ads in this category", advice)
         return
     _summary(library, insights)
-    features_tab, clusters_tab = st.tabs(TABS, key="tab", bind="query-params")
-    if features_tab.open:
-        with features_tab:
-            _features(insights)
-    else:
-        with clusters_tab:
-            _clusters(insights)
+    navigation.tabs(
+        {"Features": lambda: _features(insights), "Visual clusters": lambda: _clusters(insights)}
+    )
     text.caption(_method(library, insights))
 
 

@@ -12,7 +12,7 @@ from dashboard.components import numbers, palette, text
 from dashboard.components.charts import chart_text, show_chart
 from dashboard.components.job_status import progress_bar, redraw_as_work_lands, running_jobs
 from db.queries.jobs import newest_job
-from db.queries.models import ModelSummary, held_out_sample, model_history
+from db.queries.models import StoredModel, held_out_sample, model_history
 from db.queries.overview import standing
 
 KINDS = {
@@ -66,7 +66,7 @@ def _train() -> None:
     start_training(session.workspace())
 
 
-def _quality(model: ModelSummary) -> None:
+def _quality(model: StoredModel) -> None:
     held_out = model.report["held_out"]
     text.notice(_in_words(model), kind="success" if model.informative else "warning")
     if model.simulated:
@@ -120,7 +120,7 @@ def _pairs_right(quality: dict[str, float]) -> float:
     return (1 + quality["kendall"]) / 2
 
 
-def _in_words(model: ModelSummary) -> str:
+def _in_words(model: StoredModel) -> str:
     held_out = model.report["held_out"]
     unseen = "from campaigns" if model.report["split_by_campaign"] else "with pictures"
     if not model.informative:
@@ -136,7 +136,7 @@ def _in_words(model: ModelSummary) -> str:
     )
 
 
-def _scatter(model: ModelSummary) -> None:
+def _scatter(model: StoredModel) -> None:
     ads = session.query(held_out_sample, model.id, limit=PLOTTED_ADS)
     predicted = [ad.predicted for ad in ads]
     ends = [min(predicted, default=0), max(predicted, default=0)]
@@ -158,7 +158,7 @@ def _scatter(model: ModelSummary) -> None:
     show_chart(figure)
 
 
-def _history(history: list[ModelSummary]) -> None:
+def _history(history: list[StoredModel]) -> None:
     text.heading("History")
     for model in history:
         fits = model.id in session.query(usable_models)

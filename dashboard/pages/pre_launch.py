@@ -14,7 +14,7 @@ from dashboard.components import gallery, numbers, text
 from dashboard.components.job_status import ask_worker
 from dashboard.components.uploads import as_paths
 from db.queries.library import values_of
-from db.queries.models import ModelSummary, model_in_use, share_predicted_below
+from db.queries.models import StoredModel, active_model, share_predicted_below
 
 AT_ONCE = 4  # so that another person's preview never waits long
 MOST_CATEGORIES = 1000
@@ -23,7 +23,7 @@ SHOWN_REASONS = 10
 
 def show() -> None:
     text.title("Pre-launch", "Drop in new creatives to see how they rank before you spend on them.")
-    model = session.query(model_in_use)
+    model = session.query(active_model)
     if model is None:
         navigation.lead_on(
             "No model yet",
@@ -66,7 +66,7 @@ def _store(uploads: Sequence[UploadedFile]) -> dict[str, str]:
 
 
 def _click_rates(
-    model: ModelSummary, hashes: list[str], title: str, category: str | None
+    model: StoredModel, hashes: list[str], title: str, category: str | None
 ) -> dict[str, float]:
     known = st.session_state.setdefault("pre_launch_rates", {})
     rates = known.setdefault((model.id, title, category), {})
@@ -83,7 +83,7 @@ def _click_rates(
 
 
 def _ranking(
-    model: ModelSummary, names: dict[str, str], rates: dict[str, float], category: str | None
+    model: StoredModel, names: dict[str, str], rates: dict[str, float], category: str | None
 ) -> None:
     ranked = sorted(rates, key=rates.__getitem__, reverse=True)
     shares = session.query(

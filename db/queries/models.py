@@ -24,10 +24,16 @@ class DeliveryTotal(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ActiveModel:
+class StoredModel:
     id: int
+    created_at: datetime
     file_hash: str
+    kind: str
+    informative: bool
+    ad_count: int
     simulated: bool
+    active: bool
+    report: dict[str, Any]
 
 
 def delivery_totals(connection: sa.Connection) -> list[DeliveryTotal]:
@@ -43,10 +49,8 @@ def count_delivered_ads(connection: sa.Connection) -> int:
     return connection.execute(query).scalar_one()
 
 
-def active_model(connection: sa.Connection) -> ActiveModel | None:
-    query = sa.select(*models.c["id", "file_hash", "simulated"]).where(models.c.active)
-    row = connection.execute(query).first()
-    return ActiveModel(*row) if row else None
+def active_model(connection: sa.Connection) -> StoredModel | None:
+    return next(iter(model_history(connection, only_active=True)), None)
 
 
 def retire_model(connection: sa.Connection) -> bool:
@@ -90,33 +94,17 @@ def unscored_ads(connection: sa.Connection, model_id: int) -> set[str]:
     return set(connection.scalars(sa.select(ads.c.ad_id).where(ads.c.ad_id.not_in(scored))))
 
 
-@dataclass(frozen=True)
-class ModelSummary:
-    id: int
-    created_at: datetime
-    kind: str
-    informative: bool
-    ad_count: int
-    simulated: bool
-    active: bool
-    report: dict[str, Any]
-
-
 class HeldOut(NamedTuple):
     label: str
     predicted: float
     actual: float
 
 
-def model_history(connection: sa.Connection) -> list[ModelSummary]:
+def model_history(connection: sa.Connection, *, only_active: bool = False) -> list[StoredModel]:
     """Newest first."""
-    columns = (column for column in models.c if column.name != "file_hash")
-    rows = connection.execute(sa.select(*columns).order_by(models.c.id.desc())).mappings()
-    return [ModelSummary(**{**row, "report": json.loads(row["report"])}) for row in rows]
-
-
-def model_in_use(connection: sa.Connection) -> ModelSummary | None:
-    return next((model for model in model_history(connection) if model.active), None)
+    query = models.select().where(models.c.active) if only_active else models.select()
+    rows = connection.execute(query.order_by(models.c.id.desc())).mappings()
+    return [StoredModel(**{**row, "report": json.loads(row["report"])}) for row in rows]
 
 
 def set_in_use(connection: sa.Connection, model_id: int) -> None:

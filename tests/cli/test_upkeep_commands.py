@@ -42,7 +42,7 @@ def doctor(tmp_path, monkeypatch):
 def test_a_new_machine_has_no_fault_and_hears_which_models_it_needs(doctor, tmp_path, monkeypatch):
     found = doctor(tmp_path / "none")
     assert (found.fault, (tmp_path / "none").exists()) == ("", False)
-    assert "mobilestylegan: Absent" in found.note
+    assert "mediapipe: Absent" in found.note
     assert "stylegan2" not in found.note
     monkeypatch.setattr(fetch, "_download", lambda model: tmp_path)
     assert "Absent" not in doctor(tmp_path / "none", "--fetch").note

@@ -46,15 +46,11 @@ def test_import_then_query_keeps_every_digit_of_an_id(adsee, tmp_path):
     assert "12345678901234567891" in adsee("sql", query).stdout
 
 
-def test_a_new_workspaces_first_import_names_the_non_commercial_generator(adsee, tmp_path):
-    for name in "ab":
-        write(tmp_path / f"{name}.csv", f"ad_id,title\n{name},Sale\n")
-    first, second = (adsee("import", f"{n}.csv", "--workspace", "new", "--json") for n in "ab")
-    [line] = first.stderr.splitlines()
-    assert "non-commercial" in line and "adsee settings --preset commercial" in line
-    assert (json.loads(first.stdout)["added"], second.stderr) == (1, "")
-    adsee("settings", "--preset", "commercial")
-    assert adsee("import", "a.csv").stderr == ""
+def test_a_new_workspace_needs_no_note_on_licences(adsee, tmp_path):
+    write(tmp_path / "a.csv", "ad_id,title\na,Sale\n")
+    first = adsee("import", "a.csv", "--workspace", "new", "--json")
+    assert (json.loads(first.stdout)["added"], first.stderr) == (1, "")
+    assert json.loads(adsee("settings", "--workspace", "new", "--json").stdout)["editor"] == "mesh"
 
 
 def test_an_ambiguous_column_is_one_message_that_names_the_option(adsee, tmp_path):

@@ -36,8 +36,7 @@ def pair(
 
 
 def pair_with_file(workspace: Workspace, name: str, data: bytes, *, file_name: str) -> Paired:
-    with workspace.read() as connection:
-        _named(Library.read(connection), name)
+    _named(workspace.query(Library.read), name)
     creative = write_creative(workspace, data, name=file_name)
     with workspace.write() as connection:
         add_creatives(connection, [creative])

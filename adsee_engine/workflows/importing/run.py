@@ -90,8 +90,7 @@ def import_ads(
     with open_sources(paths) as sources:
         tables = _read_tables(workspace, sources, options)
         sources.hash_files()
-        with workspace.read() as connection:
-            library = Library.read(connection, tables)
+        library = workspace.query(Library.read, tables)
         plan = planned(library)  # any question comes before a file is stored
         hashed = list(sources.hashes)
         written = {} if dry_run else write_files(workspace, sources, hashed, progress)
@@ -158,8 +157,7 @@ def _read_tables(workspace: Workspace, sources: Sources, options: ReadOptions) -
                 raise
             sources.left_out.append(str(error))
 
-    with workspace.read() as connection:
-        imports = importing.list_imports(connection)
+    imports = workspace.query(importing.list_imports)
     tables, read = [], []
     for path in sources.tables:
         with strays_left_out():
