@@ -16,7 +16,7 @@ from adsee_engine.settings import DEFAULTS, Settings
 from adsee_engine.weights import catalogue
 from adsee_engine.weights.catalogue import PretrainedModel
 from adsee_engine.weights.fetch import find_model, model_folder
-from adsee_engine.workflows.models import predictor_in_use
+from adsee_engine.workflows.models import predictor_from, predictor_in_use
 from adsee_engine.workflows.settings import settings_of
 from db.migrations import revisions
 from db.queries.jobs import recent_jobs
@@ -175,6 +175,7 @@ def _check_trained_model(workspace: Workspace) -> Diagnosis:
     if model is None:
         return Diagnosis(subject, "note", "None is in use.", retrain)
     try:
+        predictor_from.cache_clear()  # so that its file is really read
         predictor_in_use(workspace)
     except AdseeError as error:
         mend = str(error) if "adsee train" in str(error) else f"{error} Or run `adsee train`."
