@@ -55,8 +55,10 @@ class Variant:
         if len(faces) > 1:
             told = enumerate(map(_in_words, faces), start=1)
             return [f"Face {number}: {words}." for number, words in told if words]
-        words = _in_words(self.changes)
-        return [f"{words[0].upper()}{words[1:]}."] if words else []
+        texts = {name: value for name, value in self.changes.items() if isinstance(value, str)}
+        phrases = [f"{phrase_for(name, 1)}: “{text}”" for name, text in texts.items()]
+        phrases.append(_in_words({n: size for n, size in self.sizes.items() if n not in texts}))
+        return [f"{words[0].upper()}{words[1:]}." for words in phrases if words]
 
 
 class KnownChange(NamedTuple):
@@ -105,10 +107,7 @@ def phrase_for(name: str, size: float) -> str:
     return change_named(name).more if size > 0 else change_named(name).less
 
 
-def _in_words(changes: Changes) -> str:
-    """The largest first."""
-    texts = [f"{phrase_for(n, 1)}, “{v}”" for n, v in changes.items() if isinstance(v, str)]
-    sizes = {name: size for name, size in changes.items() if size and not isinstance(size, str)}
-    for name in sorted(sizes, key=lambda name: -abs(sizes[name])):
-        texts.append(f"{phrase_for(name, sizes[name])} ({sizes[name]:+.2g})".replace("(-", "(−"))
-    return ", ".join(texts)
+def _in_words(sizes: Mapping[str, float]) -> str:
+    largest_first = sorted(filter(sizes.get, sizes), key=lambda name: -abs(sizes[name]))
+    phrases = (f"{phrase_for(name, sizes[name])} ({sizes[name]:+.2g})" for name in largest_first)
+    return ", ".join(phrases).replace("(-", "(−")

@@ -80,7 +80,7 @@ def _download(model: PretrainedModel) -> Path:
         return Path(paths[0]).parent
     folder = cache_folder() / model.name
     scratch = folder / "partial"
-    with FileLock(folder / "lock"):  # both workers may want it at once
+    with FileLock(folder / "lock"):  # two processes may want it at once
         if found := find_model(model):
             return found
         shutil.rmtree(scratch, ignore_errors=True)  # of a process that was killed
