@@ -107,7 +107,7 @@ def effects(count: int | None, procedure: str | None, folder: Path) -> object:
             say()
     if found.measured:
         title = "Measured lift for one unit" + ", simulated" * found.measured_simulated
-        lessons = [
+        measured = [
             (
                 n.direction,
                 n.category or "all",
@@ -117,7 +117,7 @@ def effects(count: int | None, procedure: str | None, folder: Path) -> object:
             )
             for n in found.measured
         ]
-        print_table([title, "Category", "Pairs", "Lift", "95% interval"], lessons)
+        print_table([title, "Category", "Pairs", "Lift", "95% interval"], measured)
     elif not overall and not found.one_at_a_time:
         say("There is nothing to sum up yet. Run `adsee enhance` first.")
     return found
