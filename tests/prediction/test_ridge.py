@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis.strategies import integers
 
-from adsee_engine.papers.training import train_paper_predictor
+from adsee_engine.papers.training import train_as_on_qq_ad
 from adsee_engine.prediction.creative import ridge
 from adsee_engine.prediction.creative.design import Design
 from adsee_engine.prediction.creative.predictor import from_bytes, to_bytes
@@ -44,7 +44,7 @@ def test_the_papers_predictor_takes_wide_latents_drops_ads_without_faces_and_is_
     ads = replace(ads, face_latents=latents, face_count=(np.arange(100)[:, None] >= 20) * 1.0)
     assert Design.fit(ads).blocks(ads)["face_latents"].shape == (100, 100)
     outcomes = made_up.outcomes(np.zeros(100), made_up.campaigns(100))
-    trained = train_paper_predictor(ads, outcomes, "paper", seed=0)
+    trained = train_as_on_qq_ad(ads, outcomes, seed=0)
     held_out = np.flatnonzero(np.isfinite(trained.held_out_click_rates))
     assert (trained.report.ad_count, len(held_out), held_out.min() >= 20) == (80, 16, True)
     again = from_bytes(to_bytes(trained.predictor, PRESETS["paper"]), PRESETS["paper"])

@@ -91,7 +91,7 @@ def test_a_damaged_or_stale_model_says_to_train_again(trained, monkeypatch):
     with pytest.raises(ModelUnavailableError, match="adsee train"):
         from_bytes(data[:1000], DEFAULTS)
     with pytest.raises(ModelUnavailableError, match="other features"):
-        from_bytes(data, PRESETS["commercial"])
+        from_bytes(data, PRESETS["paper"])
     monkeypatch.setitem(VERSIONS, "image", -1)
     with pytest.raises(ModelUnavailableError, match="other features"):
         from_bytes(data, DEFAULTS)
