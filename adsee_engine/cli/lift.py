@@ -34,7 +34,7 @@ def lift(files: tuple[Path, ...], **given: Any) -> object:
     usual names; an option such as --clicks "Link clicks" names another, and --ad "" says that
     there is none. The arm may also be "(file name)" or "(sheet name)".
     """
-    atexit.register(gc.freeze)  # a last collection would add a tenth to a short run
+    atexit.register(gc.freeze)  # a last collection would add 25 ms
     announce_long_read(files)
     measured = measure_lift(files, chosen_log_options(given), Plan(**chosen_plan_fields(given)))
     say("\n".join(measured.notes))

@@ -1,6 +1,5 @@
 """The `adsee` command. A subcommand is imported only when it is run, so each starts quickly."""
 
-import gc
 import io
 import pkgutil
 import sys
@@ -47,11 +46,7 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        gc.disable()  # imports leave no garbage, and looking for it slows them
-        try:
-            return pkgutil.resolve_name(f"adsee_engine.cli.{COMMANDS[cmd_name][0]}")
-        finally:
-            gc.enable()
+        return pkgutil.resolve_name(f"adsee_engine.cli.{COMMANDS[cmd_name][0]}")
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
