@@ -31,8 +31,13 @@ def store_creative(workspace: Workspace, data: bytes, *, name: str) -> StoredCre
     return stored
 
 
+def stored_name(content_hash: str) -> str:
+    """What an error message calls a file of the workspace."""
+    return f"The stored file {content_hash[:12]}"
+
+
 def load_creative(workspace: Workspace, content_hash: str) -> Creative:
-    return decode(workspace.files.read(content_hash), name=f"The stored file {content_hash[:12]}")
+    return decode(workspace.files.read(content_hash), name=stored_name(content_hash))
 
 
 def picture_for_browser(workspace: Workspace, content_hash: str) -> bytes:

@@ -21,7 +21,7 @@ from adsee_engine.workflows.enhance import SearchBasis, tested_pairs
 from adsee_engine.workflows.models import require_model
 from adsee_engine.workflows.variants import find_ad
 from db.queries.effects import Trial, add_trials, editable_sample, searched_ads, trials_in_use
-from db.queries.experiment_counts import measured_variants
+from db.queries.experiment_counts import MeasuredVariant, measured_variants
 from db.queries.features import category_key
 from db.queries.models import active_model
 from db.workspace import Workspace
@@ -74,6 +74,7 @@ class Effects:
 def effects(connection: sa.Connection) -> Effects:
     searched, trials = searched_ads(connection), trials_in_use(connection)
     model, lifts = active_model(connection), [ad.predicted_lift for ad in searched]
+    measured = measured_variants(connection)
     counts, edges = np.histogram(lifts, _BINS)
     proposed = [ad.changes for ad in searched if ad.changes]
     names = dict.fromkeys(name for changes in proposed for name in changes)
@@ -85,14 +86,14 @@ def effects(connection: sa.Connection) -> Effects:
         _spreads((name, changes.get(name, 0)) for changes in proposed for name in names),
         _spreads((trial.direction, trial.predicted_lift) for trial in trials),
         {spread.name: spread.mean for spread in sizes},
-        measured_changes(connection),
+        measured_changes(measured),
         any(ad.simulated for ad in searched) or bool(model and model.simulated),
-        any(edit.simulated for edit in measured_variants(connection)),
+        any(edit.simulated for edit in measured),
     )
 
 
-def measured_changes(connection: sa.Connection) -> list[MeasuredChange]:
-    pairs, found = tested_pairs(connection), []
+def measured_changes(measured: list[MeasuredVariant]) -> list[MeasuredChange]:
+    pairs, found = tested_pairs(measured), []
     tested = {name for pair in pairs for name, size in pair.sizes.items() if size}
     names = [name for name in dict.fromkeys([*CHANGES, *sorted(tested)]) if name in tested]
     for category in (None, *sorted({pair.category for pair in pairs} - {""})) if names else ():

@@ -18,10 +18,11 @@ from adsee_engine.limits import MIN_TRAINING_ADS
 from adsee_engine.prediction.effects.tests import Pair
 from adsee_engine.search.request import Request
 from adsee_engine.settings import Settings
+from adsee_engine.workflows.creatives import stored_name
 from adsee_engine.workflows.models import predictor_from, require_model
 from adsee_engine.workflows.read_ads import features_of
 from adsee_engine.workflows.variants import GONE, picture_refusal, saving
-from db.queries.experiment_counts import measured_variants
+from db.queries.experiment_counts import MeasuredVariant, measured_variants
 from db.queries.features import AdContent, ad_contents, category_key
 from db.queries.jobs import items_of
 from db.queries.models import StoredModel, active_model, count_delivered_ads
@@ -77,7 +78,7 @@ class SearchBasis:
                 request.applied_to(read_settings(connection)),
             )
             file = TaskFile(model.file_hash, workspace.files) if model else None
-            return cls(request, settings, model, file, tested_pairs(connection))
+            return cls(request, settings, model, file, tested_pairs(measured_variants(connection)))
 
     @property
     def predictor(self) -> "Predictor | None":
@@ -97,7 +98,7 @@ class SearchBasis:
 
         proposed = []
         for picture, known in tasks:
-            creative = decode(picture.read(), name=f"The stored file {picture.digest[:12]}")
+            creative = decode(picture.read(), name=stored_name(picture.digest))
             try:
                 search = prepare_search(
                     creative, known, self.predictor, self.pairs, self.settings, self.request
@@ -179,10 +180,10 @@ def model_for_enhancing(connection: sa.Connection) -> StoredModel | None:
     return require_model(connection)
 
 
-def tested_pairs(connection: sa.Connection) -> list[Pair]:
+def tested_pairs(measured: list[MeasuredVariant]) -> list[Pair]:
     return [
         Pair(category_key(each.category), each.variant.sizes, each.impressions, each.clicks)
-        for each in measured_variants(connection)
+        for each in measured
     ]
 
 

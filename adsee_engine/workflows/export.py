@@ -12,6 +12,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from adsee_engine.counts.ad_names import EDITED, NO_PICTURE, ORIGINAL, ad_name
+from adsee_engine.creatives import decode
 from adsee_engine.creatives.arms import ArmPicture, encode_arms
 from adsee_engine.creatives.creative import SUFFIXES
 from adsee_engine.creatives.signing import Credentials, make_local_credentials
@@ -21,7 +22,7 @@ from adsee_engine.features.record import face_encoder
 from adsee_engine.jobs.queue import Progress
 from adsee_engine.tables.writing import csv_bytes
 from adsee_engine.weights.catalogue import BY_CHOICE, PretrainedModel
-from adsee_engine.workflows.creatives import load_creative
+from adsee_engine.workflows.creatives import stored_name
 from db.files import content_hash, write_atomically
 from db.queries.exports import add_export, exported_edit_ids, recent_exports
 from db.queries.settings import read_settings, settings_by_model
@@ -220,7 +221,10 @@ def _files_for(
         raise InputError(
             "Its stored edit has been altered since it was approved. Enhance it again."
         )
-    original, *others = creatives = [load_creative(workspace, d) if d else None for d in hashes]
+    original, *others = creatives = [
+        decode(data, name=stored_name(d)) if d else None
+        for d, data in zip(hashes, stored, strict=True)
+    ]
     stills = {at: ArmPicture(c, c.pixels) for at, c in enumerate(creatives) if c and c.still}
     for at, (variant, edited) in enumerate(zip(variants, others, strict=True), start=1):
         if variant.editor != OWN and original and edited:

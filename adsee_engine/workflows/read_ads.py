@@ -16,6 +16,7 @@ from adsee_engine.jobs import queue, spread
 from adsee_engine.jobs.queue import Batch, Progress, Save, Work
 from adsee_engine.jobs.spread import TaskFile
 from adsee_engine.settings import Settings
+from adsee_engine.workflows.creatives import stored_name
 from adsee_engine.workflows.models import predictor_in_use
 from db.files import content_hash
 from db.queries import features as stored
@@ -174,7 +175,7 @@ def _unread(
     unread = []
     for digest in dict.fromkeys(d for ad in ads for d in (ad.creative_hash, title_hash(ad.title))):
         if digest and digest in lacking:
-            in_store = f"The stored file {digest[:12]}", workspace.files
+            in_store = stored_name(digest), workspace.files
             name, source = given.get(digest) or files.get(digest) or in_store
             unread.append(
                 Unread(TaskFile(digest, source), name, frozenset(lacking[digest]), settings)
