@@ -11,15 +11,18 @@ from db.queries.reviews import pass_on_refusals
 from db.schema.ads import ad_counts, ads, asset_names, creatives, delivery, import_changes
 from db.schema.brand import never_change, picture_colours
 from db.schema.edits import direction_trials, edits, exported_edits, exports, reviews
+from db.schema.experiments import experiment_arms
 from db.schema.jobs import job_items, jobs
 from db.schema.layouts import layouts
 from db.schema.learning import faces, features, model_counts, picture_words, predictions
 from db.schema.tags import tag_examples
+from db.schema.videos import video_speech, video_stills, videos
 
 # An experiment's counts stay, or deleting an ad would change a test's verdict.
 OF_AN_AD = (
     *(table.c.ad_id for table in (ads, delivery, edits, reviews, predictions, direction_trials)),
     model_counts.c.ad_id,
+    experiment_arms.c.ad_id,
     ad_counts.c.version,
     import_changes.c.ad_id,
     import_changes.c.name,
@@ -36,6 +39,7 @@ OF_A_PICTURE = (
     never_change.c.creative_hash,
     tag_examples.c.creative_hash,
     features.c.content_hash,
+    *(table.c.creative_hash for table in (videos, video_stills, video_speech)),
 )
 _PICTURES = sa.union(
     sa.select(ads.c.ad_id, ads.c.creative_hash.label("hash")),

@@ -17,14 +17,19 @@ class Export:
     file_hash: str
     max_bytes: int | None
     created_at: datetime
+    platform: str | None
     edits: int
     withdrawn: int  # of those, how many are no longer approved
 
 
 def add_export(
-    connection: sa.Connection, file_hash: str, edit_ids: Sequence[int], max_bytes: int | None
+    connection: sa.Connection,
+    file_hash: str,
+    edit_ids: Sequence[int],
+    max_bytes: int | None,
+    platform: str | None = None,
 ) -> int:
-    statement = exports.insert().values(file_hash=file_hash, max_bytes=max_bytes)
+    statement = exports.insert().values(file_hash=file_hash, max_bytes=max_bytes, platform=platform)
     export_id = connection.execute(statement.returning(exports.c.id)).scalar_one()
     rows = [{"export_id": export_id, "edit_id": edit_id} for edit_id in edit_ids]
     insert_rows(connection, exported_edits, rows)

@@ -30,6 +30,7 @@ edits = sa.Table(
     sa.Column("key", sa.Text),  # ends its name on a platform; null when the original is kept
     sa.Column("basis", sa.Text),  # history, tests or none
     sa.Column("place", sa.Integer),  # among its search's variants; null after a later search
+    sa.Column("video_hash", sa.Text),  # creative_hash for a new format, source_hash for a new cover
 )
 
 # The audit trail. Rows are only ever added; `db.queries.reviews` says which of them stand.
@@ -54,6 +55,7 @@ exports = sa.Table(
     sa.Column("file_hash", sa.Text, nullable=False),  # the zip
     sa.Column("max_bytes", sa.BigInteger),
     created_at_column(),
+    sa.Column("platform", sa.Text),  # the preset that it was fitted to
 )
 
 exported_edits = sa.Table(

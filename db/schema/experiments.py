@@ -32,6 +32,19 @@ experiment_loads = sa.Table(
     sa.Column("answers", sa.Text),  # JSON: which column was which, offered to the next load
     sa.Column("renamed", sa.Text),  # JSON: other names for stored arms
     sa.Column("samples", sa.Text),  # JSON: hashes of some events, to know them again
+    sa.Column("import_id", sa.Integer),  # that brought it, and takes it back; null if by hand
+)
+
+# What an export sent to be tested: each variant, and its control.
+experiment_arms = sa.Table(
+    "experiment_arms",
+    metadata,
+    sa.Column("experiment_id", sa.Integer, nullable=False),
+    sa.Column("ad_id", sa.Text, nullable=False),
+    sa.Column("arm", sa.Text, nullable=False),
+    sa.Column("key", sa.Text, nullable=False),  # ends its name on a platform
+    sa.Column("edit_id", sa.Integer),  # null for the control
+    sa.Column("creative_hash", sa.Text),  # what it shows
 )
 
 # The counts that stand are those with no replaced_by. The rest are kept for undoing a load.
