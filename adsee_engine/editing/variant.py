@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Changes = Mapping[str, float | str]  # by name: how far, or to what
 OWN = "own"  # the editor that is the user
 FORMAT = "format"
+COVER = "cover"  # the frame that stands for a video until it plays
 NO_BASIS = "none"
 
 
@@ -45,7 +46,9 @@ class Variant:
     id: int = 0
     ad_id: str = ""
     source_hash: str | None = None  # the ad's picture, if it has one
-    creative_hash: str | None = None  # its own
+    creative_hash: str | None = None  # its own, which is what a review judges
+    # The video that it runs: its own creative for a format, and the ad's under a new cover.
+    video_hash: str | None = None
     key: str | None = None  # by which a platform's report names it
     model_id: int | None = None
     seed: int | None = None
@@ -67,6 +70,8 @@ class Variant:
             return [_recoloured(self.kind, colour, self.sizes)]
         if self.kind == FORMAT:
             return [f"The same ad as {self.changes[FORMAT]}."]
+        if self.kind == COVER and self.changes:
+            return [f"The same video, with the frame at {self.changes[COVER]} as its cover."]
         if self.changes and self.changes.keys() <= PICTURE_CHANGES.keys():
             said = listed([phrase_for(name, size) for name, size in self.sizes.items()])
             return [f"{said[0].upper()}{said[1:]}."]
@@ -140,7 +145,7 @@ PICTURE_CHANGES = {  # each from 0, or from -1, to 1
 }
 _OWN_CHANGES = {
     name: KnownChange(name.title(), "", f"another {name}")
-    for name in ("picture", "headline", FORMAT)
+    for name in ("picture", "headline", FORMAT, COVER)
 } | {
     part: KnownChange(f"{part.title()} colour", "", f"another {part} colour") for part in RECOLOURED
 }
