@@ -13,7 +13,7 @@ from adsee_engine.counts.values import (
     repeats_its_labels,
     whole_numbers,
 )
-from adsee_engine.platforms.column_names import meaning_of
+from adsee_engine.platforms.column_names import TIMED_VIEWS, meaning_of
 from adsee_engine.tables import (
     DATE_ORDERS,
     ChoiceNeededError,
@@ -27,6 +27,7 @@ from adsee_engine.tables.totals import NAMING_ROLES
 
 # A wrong guess at one of these changes the counts or whose they are, so a tie is a question.
 DECISIVE_ROLES = ("ad_id", "ad_name", "image", "asset", "date", "impressions", "clicks")
+SHARE_A_COLUMN = {"video_3s", "video_plays"}  # three seconds are what Meta calls a view
 CLICK_WORD = re.compile(
     r"cl[iı][cq]|kli[ck]|klik|клик|tıkla|クリック|点击|點擊|클릭", re.IGNORECASE
 )
@@ -76,7 +77,8 @@ def find_columns(
     found = {role: find_column(table, name) for role, name in given.items() if name}
     stand_ins = {}
     for role in (role for role in roles if role not in given):
-        fitting = _fitting(table, role, [c for c in table.columns if c not in found.values()])
+        taken = [name for other, name in found.items() if {role, other} != SHARE_A_COLUMN]
+        fitting = _fitting(table, role, [c for c in table.columns if c not in taken])
         if len(fitting) > 1 and role in DECISIVE_ROLES and _differ(table, fitting):
             if ask:
                 question = f"{table.name} has more than one column for {role.replace('_', ' ')}."
@@ -169,6 +171,8 @@ def _check_counts(
         if role in found:
             continue
         near = [column for column in unused if meaning_of(column) == f"near_{role}"]
+        if role == "impressions":
+            near += [column for column in table.columns if meaning_of(column) in TIMED_VIEWS]
         if events:
             needed = role == "clicks" or (
                 not declined and _may_hold_impressions(table, found, near)

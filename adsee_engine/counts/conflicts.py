@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
+from adsee_engine.counts.count import VIEWS
 from adsee_engine.counts.effect import Totals
 from adsee_engine.counts.load import Load
 from adsee_engine.counts.options import question_about
@@ -69,7 +70,8 @@ def find_conflicts(
             conflicts[overlap] = cause
     restating = [overlap for overlap in (*shared, *doubts) if overlap not in conflicts]
     if figure := _fallen_in_all(restating):
-        cause = SMALLER if figure in Delivered._fields else f"Its {figure} would fall too far."
+        name = "video views" if figure in VIEWS else figure
+        cause = SMALLER if figure in Delivered._fields else f"Its {name} would fall too far."
         pairs = {overlap: _figures(overlap, figure) for overlap in restating}
         conflicts |= {each: cause for each, pair in pairs.items() if pair and pair[1] < pair[0]}
     return conflicts
@@ -153,7 +155,7 @@ def _mostly_equal(overlaps: Sequence[Overlap]) -> bool:
 
 
 def _fallen_in_all(overlaps: Sequence[Overlap]) -> str | None:
-    """Many small falls are a large one. Money and conversions are judged only in all."""
+    """Many small falls are a large one. Money, conversions and views are judged only in all."""
     for figure in SMALL_FALL:
         pairs = [pair for overlap in overlaps if (pair := _figures(overlap, figure))]
         before = sum(old for old, _ in pairs)
@@ -168,6 +170,8 @@ def _figures(overlap: Overlap, figure: str) -> tuple[float, float] | None:
     """Before and after, if both sides have the figure, and in the same currency."""
     if figure in Delivered._fields:
         return getattr(overlap.before, figure), getattr(overlap.after, figure)
+    if overlap.new and getattr(overlap.new[0], figure) is None:  # as most reports' views are
+        return None
     old, new = ([getattr(count, figure) for count in side] for side in (overlap.old, overlap.new))
     if None in old or None in new or overlap.old[0].currency != overlap.new[0].currency:
         return None

@@ -7,6 +7,8 @@ from itertools import repeat
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from adsee_engine.platforms.column_names import QUARTILES, TIMED_VIEWS
+
 BETWEEN_KINDS, BETWEEN_VALUES = ", ", " | "
 BREAKDOWNS = (
     *("audience", "placement", "network", "platform", "device", "age", "gender"),
@@ -33,17 +35,34 @@ class Count(NamedTuple):
     conversions: float | None = None
     revenue: float | None = None
     reach: float | None = None
-    video_plays: float | None = None
+    video_plays: float | None = None  # whatever the platform calls a view
     video_25: float | None = None  # plays that reached a quarter of the video
     video_50: float | None = None
     video_75: float | None = None
     video_100: float | None = None
+    video_95: float | None = None
+    video_2s: float | None = None  # plays of two seconds or more
+    video_3s: float | None = None
+    video_6s: float | None = None
+    video_15s: float | None = None  # or of the whole of a shorter video: Meta's ThruPlays
+    # What each is out of. A later report may restate the impressions and not the views.
+    video_2s_impressions: float | None = None
+    video_3s_impressions: float | None = None
+    video_6s_impressions: float | None = None
+    video_15s_impressions: float | None = None
+    video_25_impressions: float | None = None
+    video_50_impressions: float | None = None
+    video_75_impressions: float | None = None
+    video_95_impressions: float | None = None
+    video_100_impressions: float | None = None
 
 
 LABEL_FIELDS = Count._fields.index("impressions")
 FIGURES = Count._fields[LABEL_FIELDS:]
 OPTIONAL_FIGURES = FIGURES[2:]
 MONEY = ("spend", "revenue")
+VIEWS = (*TIMED_VIEWS, *QUARTILES)
+OUT_OF = {views: f"{views}_impressions" for views in VIEWS}
 
 
 def by_field(counts: Sequence[Count]) -> dict[str, Iterable[Any]]:

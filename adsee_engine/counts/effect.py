@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
-from adsee_engine.counts.count import Count, summed
+from adsee_engine.counts.count import VIEWS, Count, summed
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Effect:
     left_out: Totals = Totals()  # new counts that give way to stored ones
     after: Totals = Totals()
     simulated: bool = False  # whether any of these counts are made up
+    has_views: bool = False  # whether any row that it stores has views of a video
 
     def summary(self) -> str:
         old, new = self.restated_from, self.restated_to
@@ -80,7 +82,7 @@ class Effect:
             )
         elif old.impressions:
             parts.append(f"It restates other figures or details of {old}.")
-        elif not parts and self.before != self.after:
+        elif not parts and (self.before != self.after or self.has_views):
             parts.append("It changes other figures than impressions and clicks.")
         parts += [f"Left out {self.left_out}, where the stored counts stay."] * bool(self.left_out)
         return " ".join([*(parts or ["No count changed."]), self.now_stored()])
@@ -130,6 +132,7 @@ class CountChange:
             left_out=Totals.of(self.left_out),
             after=Totals.of([*stored, *self.added], less=self.removed),
             simulated=simulated,
+            has_views=any(map(any, map(attrgetter(*VIEWS), self.added))),
         )
 
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from adsee_engine.counts.cells import Cells
 from adsee_engine.counts.columns import Columns
-from adsee_engine.counts.count import MONEY, OPTIONAL_FIGURES
+from adsee_engine.counts.count import MONEY, OPTIONAL_FIGURES, VIEWS
 from adsee_engine.counts.labels import Labels
 from adsee_engine.counts.options import ReadOptions
 from adsee_engine.counts.values import CURRENCY_IN_NAME, FLAGS, whole_numbers
+from adsee_engine.counts.views import view_figures
 from adsee_engine.errors import InputError
 from adsee_engine.platforms.column_names import meaning_of
 from adsee_engine.tables import ChoiceNeededError, Row, Table, amount_reader, count_reader
 from adsee_engine.tables.numbers import currency_mark
-from adsee_engine.tables.roles import QUARTILES
 
 EVENTS = {"impression": (1, 0), "click": (0, 1)}
 EMPTY = -1
@@ -42,9 +42,7 @@ def read_figures(cells: Cells, columns: Columns, options: ReadOptions) -> dict[s
             cells.kept, "left out the revenue of {}, which is in another currency than the spend"
         )
     impressions, clicks = _delivery(cells, roles, options, values)
-    for role in (role for role in QUARTILES if role in roles):
-        if (meaning_of(roles[role]) or "").endswith("_rate") or _in_percent(cells, roles[role]):
-            values[role] = np.rint(values[role] * impressions)
+    values |= view_figures(cells, roles, values, impressions)
     values = {"impressions": impressions, "clicks": clicks} | values
     return {role: each * repeats for role, each in values.items()}
 
@@ -100,7 +98,7 @@ def _amounts(cells: Cells, columns: Columns, role: str, options: ReadOptions) ->
             cell = row.cells[index]
             if role not in MONEY and cell.lower() in FLAGS:
                 return FLAGS[cell.lower()]
-            if cell.endswith("%") and role not in QUARTILES:
+            if cell.endswith("%") and role not in VIEWS:
                 raise table.cell_error(row, name, "is a share.")
             if (value := read(row)) is None:
                 return math.nan if cell else 0.0
@@ -124,10 +122,6 @@ def _in_millionths(table: Table, column: str) -> bool:
         )
         return spend > DEAREST_IMPRESSION * shown > 0
     return (meaning_of(column) or "").endswith("_micros")
-
-
-def _in_percent(cells: Cells, column: str) -> bool:
-    return any(cell.endswith("%") for cell in cells.labels([column]).names)
 
 
 def read_currency(cells: Cells, columns: Columns) -> Labels:

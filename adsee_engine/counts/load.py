@@ -19,6 +19,8 @@ from adsee_engine.tables.tally import smallest_hashes
 SAMPLE_SIZE = 64
 FEWEST_COMPARED = 3
 _VERSION = Count._fields.index("version")  # the library's doing, not the report's
+# Workspaces hold fingerprints of the fields up to here, and know an earlier export by them.
+_END = Count._fields.index("video_100") + 1
 NEARLY_ALL = 0.9
 
 
@@ -54,7 +56,7 @@ class Load:
         """Of the counts, however they were saved."""
         if self.stored_fingerprint is not None:
             return self.stored_fingerprint
-        lines = sorted(str(count[:_VERSION] + count[_VERSION + 1 :]) for count in self.counts)
+        lines = sorted(str(count[:_VERSION] + count[_VERSION + 1 : _END]) for count in self.counts)
         return sha256("\n".join(lines).encode()).hexdigest()
 
     def repeats(self, other: "Load") -> bool:

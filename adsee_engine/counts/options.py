@@ -38,9 +38,14 @@ ROLES = {
     "revenue": "Revenue",
     "reach": "Reach",
     "video_plays": "Video plays",
+    "video_2s": "2-second plays",
+    "video_3s": "3-second plays",
+    "video_6s": "6-second plays",
+    "video_15s": "ThruPlays",
     "video_25": "Plays to 25%",
     "video_50": "Plays to 50%",
     "video_75": "Plays to 75%",
+    "video_95": "Plays to 95%",
     "video_100": "Plays to 100%",
 }
 PERIOD_ROLES = ("date", "week", "month", "period_start", "period_end")

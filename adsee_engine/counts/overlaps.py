@@ -11,6 +11,8 @@ from adsee_engine.counts.count import (
     LABEL_FIELDS,
     MONEY,
     OPTIONAL_FIGURES,
+    OUT_OF,
+    VIEWS,
     Count,
     breakdown_parts,
     written_breakdown,
@@ -20,6 +22,7 @@ from adsee_engine.tables import Period
 K = TypeVar("K", bound=Hashable)
 # Platforms take invalid traffic out for some days afterwards: a share, or a few of a small count.
 SMALL_FALL = {"impressions": 0.05, "clicks": 0.2, "spend": 0.1, "conversions": 0.2}
+SMALL_FALL |= dict.fromkeys(VIEWS, 0.2)
 FEW = 3
 SMALL_RISE = 0.02
 # In an experiment the arm is the subject, and these are among its parts.
@@ -204,6 +207,9 @@ def restated(overlap: Overlap) -> list[Count]:
     lacking = [f for f in OPTIONAL_FIGURES if _sum(old, f) is not None and _sum(new, f) is None]
     if overlap.is_equal and _detail(new) < _detail(old):
         changed = [f for f in OPTIONAL_FIGURES if f not in lacking and not _agree(old, new, f)]
+        # Views and the impressions that they are out of stay in the same rows.
+        changed = [figure for figure in changed if figure not in OUT_OF.values()]
+        changed += [OUT_OF[figure] for figure in changed if figure in OUT_OF]
         return [*(_without(count, changed) for count in old), *_only(new, changed)]
     currencies = {count.currency for count in old}
     if len(currencies) == 1 and all(_sum(new, figure) is None for figure in MONEY):

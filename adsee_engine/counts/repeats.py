@@ -7,9 +7,10 @@ import numpy as np
 
 from adsee_engine.counts.breakdowns import PROVENANCE, row_keys
 from adsee_engine.counts.columns import CLICK_WORD
+from adsee_engine.counts.count import OUT_OF, VIEWS
 from adsee_engine.counts.days import NO_DAY
 from adsee_engine.counts.labels import Labels
-from adsee_engine.counts.options import ReadOptions, question_about
+from adsee_engine.counts.options import ROLES, ReadOptions, question_about
 from adsee_engine.counts.report import Report
 from adsee_engine.errors import InputError
 from adsee_engine.platforms.column_names import meaning_of
@@ -186,10 +187,11 @@ def _once_across(report: Report, column: str) -> Report:
     once = {
         role: values * is_largest
         for role, values in report.figures.items()
-        if role in ("impressions", "reach")
+        if role in ("impressions", "reach", *VIEWS, *OUT_OF.values())
         or (not _is_click_type(column) and np.array_equal(values, values[examples][numbers]))
     }
-    note = f'each "{column}" repeats the {", ".join(once)}, so those count once'
+    names = ", ".join(ROLES[role].lower() for role in once if role in ROLES)
+    note = f'each "{column}" repeats the {names}, so those count once'
     return replace(report, figures={**report.figures, **once}).noting(note)
 
 

@@ -13,6 +13,9 @@ FOLDER = Path(__file__).with_name("columns")
 UNIT = re.compile(r"\s*[(\[](?:(?!all|tüm)[a-z]{3}|[$€£¥]|\d+|[^()]*\butc\b[^()]*)[)\]]$")
 COUNT_OF = re.compile(r"^(?:#|(?:no|number|num|sum) of|total|num|n)\W+(?:of\W+)?| count$")
 NOT_LETTERS = re.compile(r"\W+")
+# The meanings that count plays of a video: those of some seconds, and those of a share of it.
+TIMED_VIEWS = ("video_2s", "video_3s", "video_6s", "video_15s")
+QUARTILES = ("video_25", "video_50", "video_75", "video_95", "video_100")
 
 
 class Listing(NamedTuple):

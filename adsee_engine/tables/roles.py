@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable
 
 from adsee_engine.errors import InputError
-from adsee_engine.platforms.column_names import meaning_of, plain_name
+from adsee_engine.platforms.column_names import QUARTILES, meaning_of, plain_name
 from adsee_engine.tables.table import Table
 
-QUARTILES = ("video_25", "video_50", "video_75", "video_100")
 # Each role's meanings, best first. Those in one string are equally good. Any other role has the
 # one meaning of its own name.
 MEANINGS = {
@@ -32,7 +31,7 @@ MEANINGS = {
     "spend": ("spend", "spend_micros"),
     "conversions": ("conversions", "purchases", "leads"),
     "revenue": ("revenue", "purchase_revenue", "revenue_micros"),
-    "video_plays": ("video_plays", "video_starts"),
+    "video_plays": ("video_3s", "video_plays", "video_starts"),
     **{quartile: (quartile, f"{quartile}_rate") for quartile in QUARTILES},
 }
 ID_MEANINGS = ("ad_id", "creative_id", "bare_id", "ad_group_id", "campaign_id", "advertiser_id")

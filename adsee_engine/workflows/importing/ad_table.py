@@ -12,7 +12,7 @@ import numpy as np
 from adsee_engine.counts import breakdowns
 from adsee_engine.counts.breakdowns import PROVENANCE
 from adsee_engine.counts.columns import DERIVED, Columns, find_columns
-from adsee_engine.counts.count import FIGURES, LABEL_FIELDS, Count, by_field, from_fields
+from adsee_engine.counts.count import LABEL_FIELDS, VIEWS, Count, by_field, from_fields
 from adsee_engine.counts.days import NO_DAY
 from adsee_engine.counts.labels import Labels
 from adsee_engine.counts.load import Load
@@ -32,9 +32,9 @@ ROLES = (
     *NAMING_ROLES,
     *("category", "advertiser", "campaign", "ad_group", "audience", "placement"),
     *PERIOD_ROLES,
-    *FIGURES[:3],
-    "currency",
-    *FIGURES[3:],
+    *("impressions", "clicks", "spend", "currency", "conversions", "revenue", "reach"),
+    *VIEWS,
+    "video_plays",
 )
 CUT_ID = re.compile(r"\d{15}00+")  # a spreadsheet keeps fifteen digits
 PLATFORM_ID_DIGITS = 7  # shorter ids are row numbers, which two advertisers may both use
