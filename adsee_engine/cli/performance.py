@@ -9,6 +9,7 @@ import click
 from adsee_engine.cli.options import answering
 from adsee_engine.cli.output import print_table, say, wants_json
 from adsee_engine.goal import METRICS, written
+from adsee_engine.performance import watching
 from adsee_engine.performance.ranking import NAMES
 from adsee_engine.performance.reasons import LABELS
 from adsee_engine.workflows import performance as workflow
@@ -69,18 +70,22 @@ def performance(
 
 def _print(found: workflow.Performance, limit: int) -> None:
     figures, currencies = found.figures, found.account.currencies
-    advised = found.view.group == "creative"
+    advised, diagnosed = found.view.group == "creative", "diagnosis" in found.rows
+    watched = [name for name in found.video_figures if name in watching.MAIN_RATES]
 
     def cells(row: Any) -> list[str]:
-        return [written(name, getattr(row, name), currencies[row.currency]) for name in figures]
+        shown = [written(name, getattr(row, name), currencies[row.currency]) for name in figures]
+        return shown + [watching.written_share(getattr(row, name)) for name in watched]
 
     simulated = " Some counts are simulated." * found.simulated
     say(f"{found.days or 'All of the history'}. The goal is {found.goal}.{simulated}\n")
     rows = [["Total", *cells(row)] for row in found.totals.reset_index().itertuples()]
     for row in found.rows[:limit].itertuples():
         rows.append([row.name, *cells(row)])
+        rows[-1] += [watching.diagnosis_of(row)] if diagnosed else []
         rows[-1] += [LABELS[row.status], found.reason(row)] if advised else []
     header = [found.view.group.capitalize(), *(NAMES[name] for name in figures)]
+    header += [*(watching.NAMES[name] for name in watched), *["Diagnosis"] * diagnosed]
     print_table([*header, *["Action", "Why"] * advised], rows)
     if (more := len(found.rows) - limit) > 0:
         say(f"\nAnd {more:,} more. Raise --limit, or write them all with -o FILE.")

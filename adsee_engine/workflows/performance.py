@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from adsee_engine.goal import Goal
-from adsee_engine.performance import ranking
+from adsee_engine.performance import ranking, watching
 from adsee_engine.performance.actions import EVENTS_TO_KEEP
 from adsee_engine.performance.periods import LATE_DAYS, DateRange
 from adsee_engine.performance.reasons import LABELS, reason
@@ -21,7 +21,14 @@ from adsee_engine.workflows.advice import (
     advice_of,
     goal_of,
 )
-from adsee_engine.workflows.performance_view import View, counts_of, days_of, filtered, in_groups
+from adsee_engine.workflows.performance_view import (
+    View,
+    counts_of,
+    days_of,
+    filtered,
+    in_groups,
+    views_of,
+)
 from db.workspace import Workspace
 
 _CALLED = ("action", "running", "fatigued", "at_stake", "idle_days", "number")
@@ -56,6 +63,11 @@ class Performance:
         had = [name for name in ranking.FIGURES if self.totals[name].notna().any()]
         shown = ("spend", "conversions", *ranking.RATES) if "spend" in had else had
         return [name for name in shown if name in had]
+
+    @property
+    def video_figures(self) -> list[str]:
+        """The rates of watching that any of its counts give."""
+        return [name for name in watching.NAMES if name in self.totals]
 
     @property
     def last(self) -> date | None:
@@ -96,6 +108,7 @@ class Performance:
         if self.view.group == "creative":
             table = table.join(rows[["action", "fatigued", "running", "at_stake"]])
             table["reason"] = list(map(self.reason, rows.itertuples()))
+        table = table.join(rows.filter([*self.video_figures, "diagnosis"]))
         return table.assign(simulated=self.simulated).reset_index(drop=True)
 
     def results(self) -> dict[str, object]:
@@ -132,21 +145,24 @@ def performance(workspace: Workspace, view: View, *, figures_first: bool = False
     last = min((days or extent).last, extent.last) if extent else None
     awaits_advice = figures_first and not view.action and account.is_advice_slow(goal, last)
     advice = None if awaits_advice else advice_of(account, goal, last)
-    now = filtered(account, view, days)
-    earlier = filtered(account, view, before) if before else None
+    now = filtered(account, view, counts_of(account, days))
+    earlier = filtered(account, view, counts_of(account, before)) if before else None
+    views = views_of(account, days)
+    views = filtered(account, view, views) if len(views) else views
     calls = _calls(account, days, advice, goal)
     listed = calls.reindex(_creatives(now).unique())
     tally = listed.groupby(["currency", "status"]).at_stake.agg(creatives="size", at_stake="sum")
     if view.action:
         chosen = calls.index[calls.status == view.action]
-        now = now[_creatives(now).isin(chosen)]
+        now, views = (each[_creatives(each).isin(chosen)] for each in (now, views))
         earlier = None if earlier is None else earlier[_creatives(earlier).isin(chosen)]
 
     def compared(by: list[str], figures: list[str]) -> pd.DataFrame:
         def sums(counts: pd.DataFrame) -> pd.DataFrame:
             return ranking.summed(in_groups(account, counts, by), by)
 
-        return ranking.beside(sums(now), None if earlier is None else sums(earlier), figures)
+        found = ranking.beside(sums(now), None if earlier is None else sums(earlier), figures)
+        return found.join(_watched(account, views, by)) if len(views) else found
 
     rows = compared([view.group], [goal.metric]).rename(columns={f"{goal.metric}_change": "trend"})
     rows = rows.sort_values(["spend", "impressions"], ascending=False, kind="stable")
@@ -189,6 +205,13 @@ def _calls(
     )
     status = calls.action.where(calls.running, "stopped")
     return calls.assign(status=status, urgency=pd.Index(LABELS).get_indexer(status))
+
+
+def _watched(account: AccountCounts, views: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Only a single video has a diagnosis."""
+    names = [name for name in watching.NAMES if views[f"{name}_base"].any()]
+    rates = watching.rates(in_groups(account, views, by), [*by, "currency"])
+    return rates[names + ["diagnosis"] * (by in (["creative"], ["ad"]))]
 
 
 def _creatives(counts: pd.DataFrame) -> pd.MultiIndex:

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from adsee_engine.errors import InputError
-from adsee_engine.performance import ranking
+from adsee_engine.performance import ranking, watching
 from adsee_engine.performance.periods import DateRange
 from adsee_engine.performance.reasons import LABELS
 from adsee_engine.workflows.advice import AccountCounts
-from db.queries.performance import placements, sums_by_ad
+from db.queries.performance import placements, sums_by_ad, views_by_ad
 
 GROUPS = ("creative", "campaign", "placement", "tag", "ad")
-SORTS = ("at_stake", "name", *ranking.FIGURES, "trend")
+SORTS = ("at_stake", "name", *ranking.FIGURES, "trend", *watching.NAMES)
 NOT_STATED = "Not stated"  # in place of a campaign or a placement
 
 
@@ -70,15 +70,27 @@ def counts_of(account: AccountCounts, days: DateRange | None) -> pd.DataFrame:
         blank = counts[name].isna() & counts.currency.isin(reported.index[reported[name]])
         counts[name] = counts[name].mask(blank, 0)
     counts = counts.sort_values(["spend", "impressions", "ad"], ascending=[False, False, True])
-    return ranking.with_paid(counts).assign(
+    return _labelled(account, ranking.with_paid(counts))
+
+
+@lru_cache(maxsize=4)
+def views_of(account: AccountCounts, days: DateRange | None) -> pd.DataFrame:
+    """Each video is set beside all the others of these days, whatever the filters."""
+    ends = (days.first, days.last) if days else (None, None)
+    sums = _labelled(account, account.numbered(account.workspace.query(views_by_ad, *ends)))
+    return watching.compared(sums) if len(sums) else sums
+
+
+def _labelled(account: AccountCounts, counts: pd.DataFrame) -> pd.DataFrame:
+    return counts.assign(
         creative=account.ads.creative.to_numpy()[counts.ad],
         campaign=account.ads.campaign.fillna(NOT_STATED).array.take(counts.ad),
         placement=counts.placement.fillna(NOT_STATED),
     )
 
 
-def filtered(account: AccountCounts, view: View, days: DateRange | None) -> pd.DataFrame:
-    counts, ads = counts_of(account, days), account.ads
+def filtered(account: AccountCounts, view: View, counts: pd.DataFrame) -> pd.DataFrame:
+    ads = account.ads
     wanted = np.ones(len(ads), dtype=bool)
     for word in view.search.split():
         texts = (ads[name] for name in ("name", "ad_name", "ad_id", "campaign", "ad_group"))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from adsee_engine.errors import InputError
 from adsee_engine.goal import written
-from adsee_engine.performance import ranking
+from adsee_engine.performance import ranking, watching
 from adsee_engine.performance.periods import DateRange, day_name
 from adsee_engine.performance.reasons import rough_money
 from adsee_engine.workflows.advice import AccountCounts, account_of
@@ -65,6 +65,7 @@ def weekly_report(
         weeks=lambda part: _weeks(account, part),
         thumbnail=thumbnail,
         ranking=ranking,
+        watching=watching,
         written=written,
         rough_money=rough_money,
     )

@@ -12,6 +12,7 @@ import numpy as np
 import streamlit as st
 
 from adsee_engine.goal import written
+from adsee_engine.performance import watching
 from adsee_engine.performance.ranking import NAMES, is_better, signed
 from adsee_engine.performance.reasons import LABELS
 from adsee_engine.workflows.advice import AccountCounts
@@ -102,6 +103,7 @@ def table(found: Performance, narrow: Callable[[Mapping[str, str]], None] | None
     headers: dict[str, clickable.Order | None] = {view.group.capitalize(): ("name", True)}
     headers |= {"Action, by money at stake": ("at_stake", False)} if advised else {}
     headers |= {NAMES[name]: (name, False) for name in found.figures}
+    headers |= {label: (name, False) for name, label in _video_columns(found).items()}
     headers |= {f"{found.goal.label} trend": ("trend", False)} if _has_trend(found) else {}
     if not advised and view.sort == "at_stake":
         order = (found.figures[0], False)
@@ -147,6 +149,13 @@ def _has_trend(found: Performance) -> bool:
     return bool(found.before) or weeks > 1
 
 
+def _video_columns(found: Performance) -> dict[str, str]:
+    """The quartiles share one, which goes by the last of them."""
+    played = [name for name in found.video_figures if name in watching.PLAYED]
+    names = [name for name in found.video_figures if name not in played] + played[-1:]
+    return {name: watching.NAMES[name] for name in names}
+
+
 def _row_html(found: Performance, row: Any) -> str:
     cells = f"<td>{_name_html(found, row)}</td>"
     advised = found.has_actions
@@ -159,6 +168,9 @@ def _row_html(found: Performance, row: Any) -> str:
     for name in found.figures:
         value = written(name, getattr(row, name))
         cells += f'<td class="{"goal" * (name == found.goal.metric)}">{value}</td>'
+    for name in _video_columns(found):
+        bars = _quartiles_html(row) if name in watching.PLAYED else ""
+        cells += f"<td>{bars}{watching.written_share(getattr(row, name))}</td>"
     if _has_trend(found):
         line = ""
         if advised and found.advice and row.number >= 0:
@@ -183,12 +195,25 @@ def _name_html(found: Performance, row: Any) -> str:
         source = picture_of(row)
         picture = pictures.frame_html(source and pictures.url(source), alt="", height=48)
     about = text.typed(" · ".join(facts), style="muted")
+    if said := watching.diagnosis_of(row):
+        about += text.typed(said, style="diagnosis")
     return link_html(to, f"{picture}<div>{name}{about}</div>", f'title="{escape(row.name)}"')
 
 
 def _change_html(figure: str, change: float) -> str:
     tone = {True: "green", False: "red", None: "gray"}[is_better(figure, change)]
     return f'<span class="change {tone}">{signed(change)}</span>'
+
+
+def _quartiles_html(row: Any) -> str:
+    """A bar for each quarter, against the first."""
+    shares = {name: getattr(row, name, math.nan) for name in watching.PLAYED if name != "played_95"}
+    shares = {name: share for name, share in shares.items() if share >= 0}
+    if len(shares) < 2 or not (top := max(shares.values())):
+        return ""
+    said = ", ".join(f"{watching.NAMES[name]}: {share:.1%}" for name, share in shares.items())
+    bars = "".join(f'<i style="height:{share / top:.0%}"></i>' for share in shares.values())
+    return f'<span class="quartiles" role="img" title="{said}" aria-label="{said}">{bars}</span>'
 
 
 def _sparkline(values: np.ndarray) -> str:

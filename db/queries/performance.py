@@ -3,6 +3,7 @@
 Ads are known here by `key`, a hash of their id, since numbers are far quicker to group and fetch.
 """
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -10,7 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import sqlalchemy as sa
 
+from adsee_engine.counts.count import OUT_OF
 from adsee_engine.goal import Goal
+from adsee_engine.performance.watching import HELD
 from db.bulk import staged
 from db.schema.ads import ads, delivery, imports
 
@@ -63,10 +66,26 @@ def sums_by_period(connection: sa.Connection) -> pd.DataFrame:
 
 def sums_by_ad(connection: sa.Connection, first: date | None, last: date | None) -> pd.DataFrame:
     """By placement and currency too, over the rows that lie wholly within these days."""
-    query = sa.select(_key, _row.placement, _currency, *_sums).group_by(sa.text("ALL"))
+    return _frame(connection, _by_ad(_sums, first, last))
+
+
+def views_by_ad(connection: sa.Connection, first: date | None, last: date | None) -> pd.DataFrame:
+    """As `sums_by_ad`, of the rows that report plays, and as `watching.compared` takes them."""
+    sums: dict[str, Any] = {name: _row[name] for name in (*OUT_OF, *OUT_OF.values())}
+    for opening, held in HELD.items():
+        shown, also_shown = _row[OUT_OF[opening]], _row[OUT_OF[held]]
+        sums[f"{held}_paired"] = sa.case((shown > 0, also_shown))
+        sums[f"{held}_opening"] = sa.case((shown > 0, _row[opening] * also_shown / shown))
+    columns = [sa.func.sum(each).label(name) for name, each in sums.items()]
+    reports_plays = sa.or_(*(_row[name] > 0 for name in OUT_OF.values()))
+    return _frame(connection, _by_ad(columns, first, last).where(reports_plays))
+
+
+def _by_ad(sums: Sequence[sa.Label[Any]], first: date | None, last: date | None) -> sa.Select:
+    query = sa.select(_key, _row.placement, _currency, *sums).group_by(sa.text("ALL"))
     if first and last:
         query = query.where(_row.date >= first, _row.date <= last, _last_day <= last)
-    return _frame(connection, query)
+    return query
 
 
 def sums_by_week(
