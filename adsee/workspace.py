@@ -144,16 +144,33 @@ class PythonWorkspace(WorkspaceFindings):
         review.undo(self._stored, int(edit_id), reviewer=self._name())
 
     def export(
-        self, output: str | Path, *, only_new: bool = False, max_bytes: int | None = None
+        self,
+        output: str | Path,
+        *,
+        only_new: bool = False,
+        max_bytes: int | None = None,
+        platform: str | None = None,
+        like: str | Path | None = None,
     ) -> pd.DataFrame:
-        """Write the approved edits and their controls to a new zip, and return its manifest."""
-        to = Output(Path(output).expanduser())
+        """Write the approved edits and their controls to a new zip, and return its manifest.
+
+        `like` is your bulk export from that `platform`, and adds bulk.csv. The names of the
+        experiments that test the variants are in the result's `attrs["experiments"]`.
+        """
         with progress("Exporting") as update:
             bundle = export.export_approved(
-                self._stored, only_new=only_new, max_bytes=max_bytes, output=to, progress=update
+                self._stored,
+                output=Output(Path(output).expanduser()),
+                only_new=only_new,
+                platform=platform,
+                like=None if like is None else existing(like),
+                max_bytes=max_bytes,
+                progress=update,
             )
         _warn([*bundle.left_out, *bundle.notes])
-        return frame_of(bundle.files, ExportedFile)
+        manifest = frame_of(bundle.files, ExportedFile)
+        manifest.attrs["experiments"] = [each.name for each in bundle.experiments]
+        return manifest
 
     def experiment(
         self, name: str, *logs: Source, simulated: bool = False, **options: Any

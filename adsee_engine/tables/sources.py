@@ -9,7 +9,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -55,8 +55,11 @@ class Source:
 
 
 @contextmanager
-def open_sources(path: Path) -> Iterator[list[Source]]:
-    """The format comes from the file's first bytes, since exports are often misnamed."""
+def open_sources(path: Path, *, verbatim: bool = False) -> Iterator[list[Source]]:
+    """The format comes from the file's first bytes, since exports are often misnamed.
+
+    With `verbatim`, a text file's or a worksheet's texts keep every space and character.
+    """
     try:
         if packed := is_gzip(path):
             _check_gzip(path, path.stat().st_size, path.stat().st_mtime_ns)
@@ -69,9 +72,9 @@ def open_sources(path: Path) -> Iterator[list[Source]]:
             if head.startswith(b"PAR1"):
                 yield [_parquet_source(path, stream)]
             elif head.startswith(SIGNATURES):
-                yield _sheet_sources(stream.read(), path.name)
+                yield _sheet_sources(stream.read(), path.name, verbatim)
             else:
-                yield [_text_source(path, stream, head)]
+                yield [_text_source(path, stream, head, verbatim)]
     except (OSError, EOFError, zlib.error, UnicodeError, CalamineError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(
@@ -114,7 +117,7 @@ def cell_text(value: object) -> str:
     return value.value if isinstance(value, CellError) else clean(str(value))
 
 
-def _text_source(path: Path, stream: IO[bytes], head: bytes) -> Source:
+def _text_source(path: Path, stream: IO[bytes], head: bytes, verbatim: bool) -> Source:
     encoding = chardet.detect(head, max_bytes=HEAD_BYTES)["encoding"]
     if encoding is None:
         raise InputError(
@@ -126,7 +129,8 @@ def _text_source(path: Path, stream: IO[bytes], head: bytes) -> Source:
     first_lines = list(islice(text, HEAD_LINES))
     text.seek(0)
     separator = max(SEPARATORS, key=lambda candidate: _fit(first_lines, candidate))
-    return Source(_text_lines(path, text, separator), separator=separator, encoding=encoding)
+    lines = _text_lines(path, text, separator, verbatim)
+    return Source(lines, separator=separator, encoding=encoding)
 
 
 def _fit(lines: list[str], separator: str) -> tuple[int, int, int]:
@@ -141,12 +145,12 @@ def _fit(lines: list[str], separator: str) -> tuple[int, int, int]:
     return max(map(count_known_names, rows)), count, width
 
 
-def _text_lines(path: Path, text: Iterable[str], separator: str) -> Iterator[Row]:
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+def _text_lines(path: Path, text: Iterable[str], separator: str, verbatim: bool) -> Iterator[Row]:
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=not verbatim, strict=True)
     line = 1
     try:
         for cells in reader:
-            yield Row(line, tuple(map(clean, cells)))
+            yield Row(line, tuple(cells if verbatim else map(clean, cells)))
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
@@ -181,13 +185,18 @@ def _parquet_source(path: Path, stream: IO[bytes]) -> Source:
     return Source(lines(), time_zone=next(filter(None, zones), "UTC"))
 
 
-def _sheet_sources(data: bytes, name: str) -> list[Source]:
+def _sheet_sources(data: bytes, name: str, verbatim: bool) -> list[Source]:
     _check_size(data, name)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    text = _verbatim_text if verbatim else cell_text
     return [
-        Source(_rows(book, each.name), each.name, hidden=each.visible != SheetVisibleEnum.Visible)
-        for each in book.sheets_metadata
+        Source(_rows(book, s.name, text), s.name, hidden=s.visible != SheetVisibleEnum.Visible)
+        for s in book.sheets_metadata
     ]
+
+
+def _verbatim_text(value: object) -> str:
+    return value if type(value) is str else cell_text(value)
 
 
 def _check_size(data: bytes, name: str) -> None:
@@ -205,7 +214,7 @@ def _check_size(data: bytes, name: str) -> None:
         )
 
 
-def _rows(workbook: CalamineWorkbook, name: str) -> Iterator[Row]:
+def _rows(workbook: CalamineWorkbook, name: str, text: Callable[[object], str]) -> Iterator[Row]:
     """From the first cell in use."""
     try:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
@@ -214,7 +223,7 @@ def _rows(workbook: CalamineWorkbook, name: str) -> Iterator[Row]:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         grid = sheet.to_python(preserve_errors=True)
     for line, cells in enumerate(grid, start=1 + (sheet.start or (0, 0))[0]):
-        yield Row(line, () if cells.count("") == len(cells) else tuple(map(cell_text, cells)))
+        yield Row(line, () if cells.count("") == len(cells) else tuple(map(text, cells)))
 
 
 def _with_merged_labels(sheet: CalamineSheet) -> list[Any]:

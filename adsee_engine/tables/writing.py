@@ -12,10 +12,10 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
     # Quoted, so that a spreadsheet that splits on semicolons cannot start a cell inside a title.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows(map(_inert, row) for row in (header, *rows))
+    cells = ([inert(c) if isinstance(c, str) else c for c in row] for row in (header, *rows))
+    writer.writerows(cells)
     return text.getvalue().encode("utf-8-sig")
 
 
-def _inert(cell: object) -> object:
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell
+def inert(text: str) -> str:
+    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text

@@ -4,33 +4,29 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from adsee_engine.counts.ad_names import EDITED
 from adsee_engine.creatives.signing import Credentials
 from adsee_engine.errors import AdseeError, InputError
 from adsee_engine.jobs.queue import Progress
+from adsee_engine.platforms.presets import preset_named
 from adsee_engine.workflows.certificates import workspace_credentials
-from adsee_engine.workflows.export_checks import AdFiles, export_refusal, read_licences
-from adsee_engine.workflows.export_files import (
-    CARRIED,
-    MANIFEST,
-    READ_ME,
-    Arms,
-    ExportedFile,
-    ad_entries,
-    manifest_csv,
-)
+from adsee_engine.workflows.export_arms import Arms
+from adsee_engine.workflows.export_checks import read_licences
+from adsee_engine.workflows.export_encoding import Packing
+from adsee_engine.workflows.export_experiment import start_experiment
+from adsee_engine.workflows.export_files import ExportedFile
 from adsee_engine.workflows.export_output import Output
-from db.files import content_hash, file_hash, flush, write_fault
+from adsee_engine.workflows.export_packing import Packed, pack
+from adsee_engine.workflows.export_sheet import read_bulk_export
+from db.files import file_hash, flush, write_fault
+from db.queries.experiments import Experiment
 from db.queries.exports import add_export, exported_edit_ids, recent_exports
-from db.queries.variants import StoredVariant, approved_variants
+from db.queries.variants import approved_variants
 from db.staging import scratch_folder
 from db.workspace import Workspace
-
-# A kilobyte is taken as 1,000 bytes, which also fits where a platform means 1,024.
-PLATFORM_LIMITS = {"google-display": 150_000}
 
 
 class NothingNewError(InputError):
@@ -43,31 +39,15 @@ class Bundle:
     path: Path  # the zip, in the workspace
     files: list[ExportedFile]
     left_out: list[str]
+    notes: list[str]  # on what did go
     licences: list[str]  # a line for each non-commercial model that had a part
+    sheet: str | None  # what to do with its bulk sheet, if it has one
+    experiments: list[Experiment]  # that test its variants
     copy: Path | None = None  # the user's own
 
     @property
     def ads(self) -> int:
         return len({file.ad_id for file in self.files})
-
-    @property
-    def notes(self) -> list[str]:
-        """A line for each ad whose picture's own credentials could not go with it."""
-        fates = dict.fromkeys((file.ad_id, file.earlier_credentials) for file in self.files)
-        return [
-            f'Ad "{ad_id}": the content credentials that its picture came with were {fate}.'
-            for ad_id, fate in fates
-            if fate not in (None, CARRIED)
-        ]
-
-
-@dataclass
-class _Packed:
-    variants: list[StoredVariant] = field(default_factory=list)
-    files: list[ExportedFile] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)
-    licences: list[str] = field(default_factory=list)
-    recipe: bytes = b""  # the same for two bundles that differ only in their signatures
 
 
 def export_approved(
@@ -76,6 +56,8 @@ def export_approved(
     output: Output | None = None,
     ad_ids: Collection[str] = (),
     only_new: bool = False,
+    platform: str | None = None,
+    like: Path | None = None,
     max_bytes: int | None = None,
     credentials: Credentials | None = None,
     progress: Progress | None = None,
@@ -83,23 +65,27 @@ def export_approved(
 ) -> Bundle:
     """Export every approved variant, or those of `ad_ids`. What cannot go is left out.
 
+    `like` is the user's bulk export from that `platform`, whose ads a bulk sheet then copies.
     Exports take turns, and one counts as sent only once its `output` is there, whole. With
     `reuse`, the latest bundle is given again if a new one would hold just the same.
     """
+    preset = preset_named(platform) if platform else None
+    bulk = read_bulk_export(like, preset) if like else None
     with workspace.lock("export").acquire(timeout=-1):
         if output:
             output.check_unused()
         by_ad = _chosen(workspace, ad_ids, only_new)
         credentials = credentials or workspace_credentials(workspace)
         credentials.signer().close()  # a bad certificate is one message, not one for each ad
+        packing = Packing(workspace.query(read_licences), credentials, max_bytes, preset)
         try:
             with scratch_folder(workspace.folder) as scratch:
                 with zipfile.ZipFile(path := scratch / "bundle.zip", "w") as archive:
-                    packed = _pack(workspace, archive, by_ad, credentials, max_bytes, progress)
+                    packed = pack(workspace, archive, by_ad, packing, bulk, progress)
                 flush(path)
                 if reuse and not output and (same := _latest_if_same(workspace, packed)):
                     return same
-                return _send(workspace, path, packed, output, max_bytes)
+                return _send(workspace, path, packed, output, packing)
         except OSError as error:
             raise write_fault(workspace.folder, error) from error
 
@@ -134,65 +120,35 @@ def _chosen(workspace: Workspace, ad_ids: Collection[str], only_new: bool) -> di
     return chosen
 
 
-def _pack(
-    workspace: Workspace,
-    archive: zipfile.ZipFile,
-    by_ad: dict[str, Arms],
-    credentials: Credentials,
-    max_bytes: int | None,
-    progress: Progress | None,
-) -> _Packed:
-    packed, licences = _Packed(), workspace.query(read_licences)
-    for done, (ad_id, approved) in enumerate(by_ad.items(), start=1):
-        stored, arms, reasons = AdFiles(workspace), {}, []
-        for arm, variant in approved.items():
-            if refusal := export_refusal(workspace, variant, licences=licences, files=stored):
-                reasons.append(refusal)
-            else:
-                arms[arm] = variant
-        try:
-            for row, content in ad_entries(arms, stored, licences, credentials, max_bytes):
-                if row.file:
-                    archive.writestr(row.file, content)
-                packed.files.append(row)
-            packed.variants += arms.values()
-        except AdseeError as error:
-            reasons.append(str(error))
-        packed.left_out += [f'Ad "{ad_id}": {reason}' for reason in dict.fromkeys(reasons)]
-        if progress:
-            progress(done, len(by_ad))
-    if not packed.variants:
-        raise InputError(f"Nothing could be exported. {' '.join(packed.left_out[:3])}")
-    packed.licences = licences.lines(packed.variants)
-    archive.writestr(MANIFEST, manifest_csv(packed.files))
-    archive.writestr("README.txt", "\n".join([READ_ME, *packed.licences]))
-    unsigned = [replace(row, bytes=0, sha256=None) for row in packed.files]
-    recipe = repr((unsigned, max_bytes, content_hash(credentials.chain)))
-    archive.comment = packed.recipe = content_hash(recipe.encode()).encode()
-    return packed
-
-
-def _latest_if_same(workspace: Workspace, packed: _Packed) -> Bundle | None:
+def _latest_if_same(workspace: Workspace, packed: Packed) -> Bundle | None:
     """Its rows' sizes and checksums are those of the files that were just thrown away."""
     for latest in workspace.query(recent_exports, limit=1):
         with suppress(AdseeError, zipfile.BadZipFile):
             with zipfile.ZipFile(path := workspace.files.path(latest.file_hash)) as archive:
                 is_same = archive.comment == packed.recipe and not latest.withdrawn
             if is_same and file_hash(path) == latest.file_hash:
-                return Bundle(latest.id, path, packed.files, packed.left_out, packed.licences)
+                tests = start_experiment(workspace, latest.id, packed.ads)
+                return _bundle(latest.id, path, packed, tests)
     return None
 
 
 def _send(
-    workspace: Workspace, path: Path, packed: _Packed, output: Output | None, max_bytes: int | None
+    workspace: Workspace, path: Path, packed: Packed, output: Output | None, packing: Packing
 ) -> Bundle:
     """Everything slow comes first. The approvals are then checked as the files take their names."""
     ids, digest = [variant.id for variant in packed.variants], file_hash(path)
+    platform = packing.preset.name if packing.preset else None
     prepared = output.prepared(path) if output else nullcontext()
     with prepared as reveal, workspace.write() as connection:
         if not set(ids) <= {variant.id for variant in approved_variants(connection)}:
             raise InputError("An approval was taken back during the export. Export again.")
-        export_id = add_export(connection, digest, ids, max_bytes)
+        export_id = add_export(connection, digest, ids, packing.max_bytes, platform)
+        tests = start_experiment(workspace, export_id, packed.ads)
         copy = reveal(export_id) if reveal else None
         stored = workspace.files.adopt(path, digest)
-    return Bundle(export_id, stored, packed.files, packed.left_out, packed.licences, copy)
+    return replace(_bundle(export_id, stored, packed, tests), copy=copy)
+
+
+def _bundle(export_id: int, path: Path, packed: Packed, tests: list[Experiment]) -> Bundle:
+    said = packed.left_out, packed.notes, packed.licences, packed.sheet
+    return Bundle(export_id, path, packed.files, *said, tests)

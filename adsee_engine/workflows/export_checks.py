@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from adsee_engine.creatives import Creative, decode
 from adsee_engine.creatives.creative import signature_of
-from adsee_engine.editing.variant import FORMAT, OWN, Variant
+from adsee_engine.editing.variant import COVER, FORMAT, OWN, Variant
 from adsee_engine.errors import AdseeError, InputError
 from adsee_engine.features.record import face_encoder
 from adsee_engine.settings import CHOICES, Settings
@@ -133,7 +133,7 @@ def export_refusal(
                 "Its stored edit lacks the original's gamma, colour space or transparency, so the "
                 "two would differ all over. Enhance it again."
             )
-        if original and edited and variant.editor != OWN:
+        if original and edited and variant.editor != OWN and variant.kind != COVER:
             return _brand_refusal(workspace, variant, original, edited)
     except AdseeError as error:
         return str(error)
