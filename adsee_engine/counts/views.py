@@ -11,6 +11,7 @@ from adsee_engine.platforms.column_names import meaning_of
 # Meta leaves a cell empty both for a picture and for a video that nobody watched. From this many
 # impressions, somebody would have.
 SURE_OF_A_VIEW = 100
+AS_PLAYS = 'on {{}}, took "{column}" as plays, since a share cannot be over 100%'
 
 
 def view_figures(
@@ -30,8 +31,13 @@ def view_figures(
         cells.remark(plays < 0, f'on {{}}, "{column}" is negative, so that cell alone is left out')
         plays = np.where(plays < 0, np.nan, plays)
         has_sign = np.array([cell.endswith("%") for cell in labels.names], bool)[labels.codes]
-        if has_sign.any() or (meaning_of(column) or "").endswith("_rate"):
+        if (meaning_of(column) or "").endswith("_rate"):
             plays = _of_shares(cells, column, plays, has_sign, impressions)
+        elif (plays[has_sign] > 1).any():
+            cells.remark(has_sign, AS_PLAYS.format(column=column))
+            plays = np.where(has_sign, np.rint(100 * plays), plays)
+        else:
+            plays = np.where(has_sign, np.rint(plays * impressions), plays)
         figures[role] = plays
         figures[OUT_OF[role]] = np.where(np.isnan(plays), np.nan, impressions * reported)
     return figures
@@ -44,7 +50,7 @@ def _of_shares(
     bare = ~has_sign & cells.kept & (values > 0)
     largest = values[bare].max(initial=0)
     if largest > 100:
-        cells.remark(bare, f'on {{}}, took "{column}" as plays, and not as a share')
+        cells.remark(bare, AS_PLAYS.format(column=column))
         return np.where(bare, values, np.rint(values * impressions))
     if largest > 1:
         cells.remark(bare, f'on {{}}, took "{column}" as a percentage of the impressions')

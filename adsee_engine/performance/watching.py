@@ -19,9 +19,11 @@ MAIN_RATES = ("hook_rate", "hold_rate", "played_100")  # where there is room for
 FEWEST = dict.fromkeys(NAMES, 1000) | {"hold_rate": 100, "finish_rate": 100}
 FEWEST_OTHERS = 4
 COMPARED_SHARE = 0.8  # of a video's counts, that must be in placements with enough other videos
-# Who is shown a video moves its rates, however many they are. In log odds: 25% to 27%.
-DELIVERY_NOISE = 0.1
+# Who is shown an ad moves its rates, however many they are. In log odds: 25% to 28%.
+LEAST_NOISE = 0.15
+FEWEST_REPEATS = 4  # further ads of the same videos, to learn from that it is more
 CLEAR = 2.6  # standard errors
+SMALLEST_GAP = 0.25  # in log odds: 25% to 30%
 MEDIAN_VARIANCE = np.pi / 2  # times that of a mean
 FEW_VIEWS, FEW_VIDEOS = "Too few views to say", "Too few other videos to compare"
 # By whether the opening, and then the rest, is clearly better (1) or worse (-1) than usual.
@@ -36,7 +38,8 @@ DIAGNOSES = {
     (-1, 0): "Weak opening",
     (-1, -1): "Weak opening, loses people after",
 }
-_PARTS = ("plays", "base", "compared_plays", "compared_base", "usual_plays", "usual_variance")
+CLAIMS = [said for signs, said in DIAGNOSES.items() if any(signs)]
+_PARTS = ("plays", "base", "compared_plays", "compared_base", "usual", "variance", "noise")
 
 
 def compared(sums: pd.DataFrame) -> pd.DataFrame:
@@ -52,7 +55,7 @@ def compared(sums: pd.DataFrame) -> pd.DataFrame:
     opening = pd.Series(np.select([has[name] for name in HELD], list(HELD), ""), sums.index)
     has_quartiles = has[list(QUARTILES)].any(axis=1)
     rows = sums.assign(opening=opening)[(opening != "") | has_quartiles]
-    parts = {}
+    parts: dict[str, pd.Series] = {}
     for name, (plays, base) in _fractions(rows, has_quartiles[rows.index]).items():
         known = plays.notna() & (base > 0)
         parts |= _beside_others(rows, name, plays.where(known, 0), base.where(known, 0))
@@ -62,16 +65,19 @@ def compared(sums: pd.DataFrame) -> pd.DataFrame:
 def rates(rows: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """Each rate, the `usual_` one of other videos in the same placements, and a `diagnosis`."""
     columns = [f"{name}_{part}" for name in FEWEST for part in _PARTS]
-    sums = rows.groupby(list(by), sort=False)[columns].sum()
+    ads = rows.groupby(list(dict.fromkeys([*by, "ad"])), sort=False)[columns].sum()
+    sums, squares = (each.groupby(list(by), sort=False).sum() for each in (ads, ads**2))
     found, signs, enough = {}, {}, {}
     for name, fewest in FEWEST.items():
-        plays, base, had, of, usual, variance = (sums[f"{name}_{part}"] for part in _PARTS)
+        plays, base, had, of, usual, variance, noise = (sums[f"{name}_{part}"] for part in _PARTS)
         of = of.where((of > 0) & (of >= COMPARED_SHARE * base))
         found[name], found[f"usual_{name}"] = plays / base.where(base > 0), usual / of
         gap = _log_odds(had / of, of) - _log_odds(usual / of, of)
-        error = np.sqrt(_variance((had + usual) / 2 / of, of) + variance / of)
+        noise = noise * squares[f"{name}_compared_base"] / of**2  # several ads even it out
+        error = np.sqrt(_variance((had + usual) / 2 / of, of) + (variance + noise) / of)
+        is_clear = gap.abs() > np.maximum(CLEAR * error, SMALLEST_GAP)
         enough[name] = base >= fewest
-        signs[name] = (np.sign(gap) * (gap.abs() > CLEAR * error)).where(enough[name])
+        signs[name] = (np.sign(gap) * is_clear).where(enough[name])
     # Google counts no plays of a few seconds, so there the first quarter is the opening.
     has_hook, has_hold = found["hook_rate"].notna(), found["hold_rate"].notna()
     opening = signs["hook_rate"].where(has_hook, signs["played_25"])
@@ -135,18 +141,31 @@ def _beside_others(
     grouped = rows[keys].assign(plays=plays, base=base).groupby(keys)
     videos = grouped.sum()
     rate = (videos.plays / videos.base.where(videos.base >= FEWEST[name])).to_numpy()
-    noise = _variance(pd.Series(rate, videos.index), videos.base).to_numpy()
+    video = grouped.ngroup().to_numpy()
+    noise = _noise(plays, base.where(base >= FEWEST[name]), video)
+    each = _variance(pd.Series(rate, videos.index), videos.base).to_numpy() + noise
     usual, variance = np.full((2, len(videos)), np.nan)
     for at in videos.groupby(keys[:2]).indices.values():
         known = ~np.isnan(rate[at])
         if known.sum() >= FEWEST_OTHERS:
             usual[at] = median_of_others(rate[at])
-            variance[at] = MEDIAN_VARIANCE * noise[at][known].mean() / (known.sum() - known)
-    video = grouped.ngroup().to_numpy()
+            variance[at] = MEDIAN_VARIANCE * each[at][known].mean() / (known.sum() - known)
     weight = base.where(~np.isnan(usual[video]), 0)
-    parts = (plays, base, plays * (weight > 0), weight)
-    parts += (weight * usual[video], weight * variance[video])  # type: ignore[assignment]
+    parts = [plays, base, plays * (weight > 0), weight]
+    parts += [weight * usual[video], weight * variance[video], weight * noise]
     return {f"{name}_{part}": values for part, values in zip(_PARTS, parts, strict=True)}
+
+
+def _noise(plays: pd.Series, base: pd.Series, video: np.ndarray) -> float:
+    """The variance in log odds, beyond chance, between ads of one video in one placement."""
+    odds = _log_odds(plays / base, base)
+    ads = odds.groupby(video).transform("count")
+    freedom = (1 - 1 / ads).where(odds.notna())
+    if round(freedom.sum()) < FEWEST_REPEATS:
+        return LEAST_NOISE**2
+    apart = (odds - odds.groupby(video).transform("mean")) ** 2
+    beyond_chance = apart - freedom * _variance(plays / base, base)
+    return max(beyond_chance.sum() / freedom.sum(), LEAST_NOISE**2)
 
 
 def median_of_others(values: np.ndarray) -> np.ndarray:
@@ -167,9 +186,9 @@ def _inside(rate: pd.Series, base: pd.Series) -> pd.Series:
 
 
 def _log_odds(rate: pd.Series, base: pd.Series) -> pd.Series:
-    return np.log(_inside(rate, base) / _inside(1 - rate, base))  # type: ignore[return-value]
+    return np.log(_inside(rate, base) / _inside(1 - rate, base))
 
 
 def _variance(rate: pd.Series, base: pd.Series) -> pd.Series:
-    """Of the log odds."""
-    return 1 / (base * _inside(rate, base) * _inside(1 - rate, base)) + DELIVERY_NOISE**2
+    """Of the log odds, by chance."""
+    return 1 / (base * _inside(rate, base) * _inside(1 - rate, base))

@@ -103,8 +103,8 @@ def table(found: Performance, narrow: Callable[[Mapping[str, str]], None] | None
     headers: dict[str, clickable.Order | None] = {view.group.capitalize(): ("name", True)}
     headers |= {"Action, by money at stake": ("at_stake", False)} if advised else {}
     headers |= {NAMES[name]: (name, False) for name in found.figures}
-    headers |= {label: (name, False) for name, label in _video_columns(found).items()}
     headers |= {f"{found.goal.label} trend": ("trend", False)} if _has_trend(found) else {}
+    headers |= {label: (name, False) for name, label in _video_columns(found).items()}
     if not advised and view.sort == "at_stake":
         order = (found.figures[0], False)
 
@@ -168,15 +168,16 @@ def _row_html(found: Performance, row: Any) -> str:
     for name in found.figures:
         value = written(name, getattr(row, name))
         cells += f'<td class="{"goal" * (name == found.goal.metric)}">{value}</td>'
-    for name in _video_columns(found):
-        bars = _quartiles_html(row) if name in watching.PLAYED else ""
-        cells += f"<td>{bars}{watching.written_share(getattr(row, name))}</td>"
     if _has_trend(found):
         line = ""
         if advised and found.advice and row.number >= 0:
             line = _sparkline(found.advice.trends[int(row.number), -TREND_WEEKS:])
         change = _change_html(found.goal.metric, row.trend) if found.before else ""
         cells += f"<td>{line}{change}</td>"
+    for name in _video_columns(found):
+        bars = _quartiles_html(row) if name in watching.PLAYED else ""
+        share = f'<span class="share">{watching.written_share(getattr(row, name))}</span>'
+        cells += f"<td>{bars}{share}</td>"
     return f"<tr>{cells}</tr>"
 
 
@@ -195,7 +196,7 @@ def _name_html(found: Performance, row: Any) -> str:
         source = picture_of(row)
         picture = pictures.frame_html(source and pictures.url(source), alt="", height=48)
     about = text.typed(" · ".join(facts), style="muted")
-    if said := watching.diagnosis_of(row):
+    if (said := watching.diagnosis_of(row)) in watching.CLAIMS:
         about += text.typed(said, style="diagnosis")
     return link_html(to, f"{picture}<div>{name}{about}</div>", f'title="{escape(row.name)}"')
 

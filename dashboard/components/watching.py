@@ -87,6 +87,7 @@ def _method(found: Watching, *, has_quartiles: bool) -> str:
     said.append(
         f"It is compared, over all of its history, with the median of at least {FEWEST_OTHERS} "
         f"other videos that have {FEWEST['hook_rate']:,} impressions in the same placements. "
-        "A video's length and audience move these figures too."
+        "Its length and audience move these figures too, as do placements that the export leaves "
+        "out."
     )
     return " ".join(said)

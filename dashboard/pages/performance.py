@@ -28,6 +28,11 @@ MEANINGS = {
     "too_early": "Too little to go on",
     "stopped": "No longer running",
 }
+ABOUT_VIDEOS = (
+    "Hook rate is 3-second plays over impressions, and hold rate is ThruPlays over 3-second plays. "
+    "For TikTok they are 2 and 6 seconds. The bars are plays to each quarter. A video has a "
+    "diagnosis where it clearly differs from your other videos in the same placements."
+)
 
 
 def show() -> None:
@@ -75,6 +80,8 @@ def show() -> None:
     else:
         views.table(found, _narrow)
         text.caption(found.method)
+        if found.video_figures:
+            text.caption(ABOUT_VIDEOS)
     if found.awaits_advice:
         with calls, st.spinner("Working out what to do with each creative…"):
             performance(session.workspace(), view)

@@ -79,6 +79,16 @@ def test_googles_share_is_stored_as_plays_however_it_is_written(read, cell):
     assert (banner.video_25, banner.video_25_impressions) == (0, 0)
 
 
+@pytest.mark.parametrize(
+    ("cells", "plays"),
+    [(("40%", "5%"), [400, 50]), (("40%", "5"), [400, 5]), (("412%", "5%"), [412, 5])],
+)
+def test_a_percent_sign_among_plays_marks_a_share_unless_some_are_too_large(read, cells, plays):
+    lines = (f"{ad},1000,5,{cell}\n" for ad, cell in enumerate(cells))
+    counts = read("Ad ID,Impressions,Clicks,Video plays at 25%\n" + "".join(lines))
+    assert [count.video_25 for count in counts] == plays
+
+
 @pytest.mark.parametrize("header", ["Clicks,ThruPlays", "3-second video plays,ThruPlays"])
 def test_plays_with_no_impressions_are_a_question(read, header):
     with pytest.raises(ChoiceNeededError):
