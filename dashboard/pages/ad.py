@@ -15,6 +15,7 @@ from dashboard.components.job_status import redraw_as_work_lands
 from dashboard.components.tagging import tags_of
 from dashboard.components.uploads import as_paths
 from dashboard.components.verdicts import edit_summary, kind_of, why_not_editable
+from dashboard.components.watching import watching
 from db.queries.library import Ad, get_ads
 from db.queries.variants import StoredVariant, variants_of
 
@@ -51,12 +52,17 @@ def show() -> None:
         "Checks": lambda: formats.checks(ad),
         "Add your own": lambda: _own_variant(ad),
         regions.TAB: lambda: regions.never_change(ad),
-        "Delivery": lambda: delivery(ad),
+        "Delivery": lambda: _delivery(ad),
         "Look and scorecard": lambda: _look(ad),
         "What drives its score": lambda: drivers(ad),
     }
     if navigation.tabs(views) == EDITS:
         redraw_as_work_lands()
+
+
+def _delivery(ad: Ad) -> None:
+    watching(ad)
+    delivery(ad)
 
 
 def _look(ad: Ad) -> None:
