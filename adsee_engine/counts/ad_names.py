@@ -8,6 +8,7 @@ AdName(ad_id='spring 12', arm='edited', creative='9f86d081884c')
 """
 
 import re
+from hashlib import sha256
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -29,6 +30,11 @@ def ad_name(ad_id: str, arm: str, key: str) -> str:
     """`arm` is ORIGINAL or EDITED, which is numbered from an ad's second variant on."""
     escaped = UNSAFE.sub(lambda match: "".join(f"%{b:02X}" for b in match[0].encode()), ad_id)
     return f"adsee_{escaped}_{arm}_{key[:HASH_DIGITS]}"
+
+
+def short_name(ad_id: str, key: str) -> str:
+    """For the file of an arm whose own name is too long to be a file's."""
+    return f"adsee-{sha256(ad_id.encode()).hexdigest()[:HASH_DIGITS]}-{key[:HASH_DIGITS]}"
 
 
 def parse_ad_name(text: str) -> AdName | None:

@@ -70,7 +70,10 @@ def experiment_results(
         pictures = experiment_counts.shown_by_arm(connection, experiment.id)
         titles = experiment_counts.ad_titles(connection, experiment.id)
     if not rows:
-        raise InputError(f'Nothing has been loaded into "{experiment.name}" yet. Load a log first.')
+        raise InputError(
+            f'Nothing has been loaded into "{experiment.name}" yet. Load a log first, or import '
+            "a report in which its exported ads have run."
+        )
     kinds = _edit_kinds(pictures)
     spelt = respelt(rows, arm_spellings(rows))
     rows = [c if c.category else c._replace(category=categories.get(c.ad_id, "")) for c in spelt]

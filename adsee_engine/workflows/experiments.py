@@ -6,17 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from adsee_engine.counts.arms import arm_spellings, respelt
-from adsee_engine.counts.count import Count
 from adsee_engine.counts.effect import Effect
-from adsee_engine.counts.load import EventSample, Load
-from adsee_engine.counts.logs import id_kinds, read_log
+from adsee_engine.counts.load import Load
+from adsee_engine.counts.logs import read_log
 from adsee_engine.counts.options import FORMATS, ReadOptions, read_remembering
-from adsee_engine.counts.reconcile import change_to, reconcile
-from adsee_engine.counts.sides import Identities
 from adsee_engine.errors import InputError
 from adsee_engine.experiments.planning import Plan
-from db.queries import experiment_counts, experiments
+from adsee_engine.workflows.experiment_loads import plan_load, store_load
+from db.queries import experiments
 from db.queries.experiments import Experiment, StoredLoad
 from db.workspace import Workspace
 
@@ -88,6 +85,7 @@ def read_for(
 ) -> Load:
     """Logs that are to be stored: in a new experiment, or in this one and read as its last was."""
     loads = workspace.query(experiments.loads_of, experiment.id) if experiment else []
+    loads = [each for each in loads if each.import_id is None]
     formats = {key: each.answers[key] for each in loads for key in FORMATS if key in each.answers}
     remembered = formats | loads[-1].answers if loads else {}
     read = partial(read_log, paths, remembered=remembered, sampled=True)
@@ -104,45 +102,14 @@ def load_log(
 ) -> LoadResult:
     """Store all of the log's counts or none. Raises `ChoiceNeededError` where they do not fit."""
     with workspace.read() if dry_run else workspace.write() as connection:
-        stored = experiment_counts.standing_counts(connection, experiment.id)
-        loads = experiments.loads_of(connection, experiment.id)
-        samples = experiments.event_samples(connection, experiment.id)
-        earlier = [
-            Load(
-                (),
-                each.source,
-                samples=[EventSample(*sample) for sample in samples[each.id]],
-                answers=each.answers,
-                stored_fingerprint=each.fingerprint,
-            )
-            for each in loads
-        ]
-        spelt = respelt(stored, arm_spellings(stored))
-        log = _under_stored_arms(log, spelt, loads)
-        identities = Identities(id_kinds=id_kinds([*earlier, log]))
-        change = reconcile(spelt, log, options or ReadOptions(), identities, earlier=earlier)
-        if change and spelt is not stored:  # the stored rows take their arm's one spelling
-            whole = change_to(stored, change.applied_to(spelt), new=change.new)
-            change = replace(change, removed=whole.removed, added=whole.added)
-        effect = change.effect(stored, simulated=experiment.simulated)
-        notes = [*log.notes, *change.notes]
-        if not change:
+        plan = plan_load(connection, experiment.id, log, options or ReadOptions())
+        effect = plan.change.effect(plan.stored, simulated=experiment.simulated)
+        notes = [*log.notes, *plan.change.notes]
+        if not plan.change:
             return LoadResult(False, f"{log.source}: {effect.summary()}", notes, effect)
         result = LoadResult(True, f"Loaded {log.source}. {effect.summary()}", notes, effect)
         if not dry_run:
-            load_id = experiments.add_load(
-                connection,
-                experiment.id,
-                source=log.source,
-                fingerprint=log.fingerprint,
-                notes=[result.summary, *notes],
-                answers=log.answers,
-                renamed={**log.renamed, **change.renamed},
-                samples=log.samples,
-            )
-            experiment_counts.change_counts(
-                connection, experiment.id, load_id, removed=change.removed, added=change.added
-            )
+            store_load(connection, experiment.id, plan, [result.summary, *notes])
     return result
 
 
@@ -181,11 +148,3 @@ def undo_last_load(
             raise InputError(f'Nothing has been loaded into "{experiment.name}".')
         experiments.remove_load(connection, loads[-1].id)
     return loads[-1]
-
-
-def _under_stored_arms(log: Load, stored: Sequence[Count], loads: Sequence[StoredLoad]) -> Load:
-    arms = {count.arm for count in stored}
-    known = {new: old for each in loads for new, old in each.renamed.items() if new not in arms}
-    if known.keys() & {count.arm for count in log.counts}:
-        log = replace(log, counts=[c._replace(arm=known.get(c.arm, c.arm)) for c in log.counts])
-    return replace(log, counts=respelt(log.counts, arm_spellings(log.counts, arms)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field, fields, replace
 
-from adsee_engine.counts.ad_names import HASH_DIGITS, NO_PICTURE, ad_name
+from adsee_engine.counts.ad_names import NO_PICTURE, ad_name, short_name
 from adsee_engine.creatives.arms import ArmFile
 from adsee_engine.creatives.creative import SUFFIXES
 from adsee_engine.tables.writing import csv_bytes
@@ -104,12 +104,12 @@ def ad_entries(arms: Arms, stored: AdFiles, packing: Packing) -> tuple[AdEntries
     encoded = encoding.encode_artworks(artworks, packing)
     for arm, artwork in shown.items():
         variant = arms.get(arm)
-        key = ((variant.key if variant else first.source_hash) or NO_PICTURE)[:HASH_DIGITS]
+        key = (variant.key if variant else first.source_hash) or NO_PICTURE
         name = ad_name(first.ad_id, arm, key)
         row = ExportedFile(
             name, first.ad_id, arm, None, 0, None, first.title, first.campaign, first.simulated
         )
-        stem = name if len(name.encode()) <= LONGEST_FILE_NAME else short_stem(first.ad_id, key)
+        stem = name if len(name.encode()) <= LONGEST_FILE_NAME else short_name(first.ad_id, key)
         if artwork:
             row = _with_file(row, stem, encoded[artwork])
             contents[str(row.file)] = encoded[artwork].file.data
@@ -119,11 +119,6 @@ def ad_entries(arms: Arms, stored: AdFiles, packing: Packing) -> tuple[AdEntries
             contents[str(row.cover)] = encoding.encode_cover(frame, packing).data
         entries.rows.append(_with_variant(row, variant, packing.licences) if variant else row)
     return entries, contents
-
-
-def short_stem(ad_id: str, key: str) -> str:
-    """For the file of an arm whose name is too long to be a file's."""
-    return f"adsee-{content_hash(ad_id.encode())[:HASH_DIGITS]}-{key}"
 
 
 def _with_file(row: ExportedFile, stem: str, encoded: Encoded) -> ExportedFile:

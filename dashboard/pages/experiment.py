@@ -5,16 +5,20 @@ from functools import partial
 
 import streamlit as st
 
+from adsee_engine.counts.ad_names import ad_name
 from adsee_engine.experiments.analysis import Comparison
 from adsee_engine.workflows import experiments
 from adsee_engine.workflows.experiment_results import ExperimentResults, report_html, results_csv
+from adsee_engine.workflows.planning import awaited
 from dashboard import navigation, session
 from dashboard.components import experiment_views as views
 from dashboard.components import numbers, questions, text
 from dashboard.components.experiment_forms import plan_fields, upload_log
 from dashboard.components.import_history import undo_button
+from db.queries.experiment_arms import sent_arms
 from db.queries.experiments import Experiment, StoredLoad, list_experiments, loads_of
 
+SHOWN_ARMS = 12
 VIEWS = {
     "Summary": views.summary,
     "Breakdown": views.breakdown,
@@ -37,6 +41,8 @@ def show() -> None:
     text.show_flash()
     with st.container():
         comparison = _verdict(results) if results else None
+        if lines := [] if loads else awaited(session.workspace(), experiment):
+            _waiting(experiment, lines)
     tabs: dict[str, Callable[[], None]] = {}
     if results and comparison:
         tabs = {name: partial(view, results, comparison) for name, view in VIEWS.items()}
@@ -63,6 +69,17 @@ def _header(experiment: Experiment, results: ExperimentResults | None) -> None:
             st.download_button(
                 label, content, file_name, kind, on_click="ignore", icon=":material/download:"
             )
+
+
+def _waiting(experiment: Experiment, lines: list[str]) -> None:
+    """An export's experiment, before any report has its ads."""
+    with st.container(border=True):
+        text.heading("Waiting for its ads to run", "\n".join(lines))
+        arms = session.query(sent_arms)[experiment.id]
+        rows = [(arm.ad_id, arm.arm, ad_name(arm.ad_id, arm.arm, arm.key)) for arm in arms]
+        more = f", the first {SHOWN_ARMS} of {len(rows):,}" * (len(rows) > SHOWN_ARMS)
+        text.table([f"Ad{more}", "Arm", "Its name on the platform"], rows[:SHOWN_ARMS])
+        navigation.button_to("import", "Import a report")
 
 
 def _verdict(results: ExperimentResults) -> Comparison | None:

@@ -11,6 +11,7 @@ from dashboard.components import numbers, questions, text
 from dashboard.components.experiment_forms import plan_fields, upload_log
 from dashboard.components.experiment_views import results_of, tone_of
 from dashboard.components.planner import planner
+from db.queries.experiment_arms import sent_arms
 from db.queries.experiments import Experiment, list_experiments, loads_of
 
 TABS = ["Results", "Load a test", "Plan a test"]
@@ -37,8 +38,8 @@ def _list(stored: list[Experiment]) -> None:
     if not stored:
         text.empty_state(
             "No experiments yet",
-            "Export some edits, run them beside their originals, and bring the platform's report "
-            'to "Load a test". The log of any other A/B test works too.',
+            "An export starts its own, and your next import brings its results. "
+            'For any other A/B test, bring its log to "Load a test".',
         )
     cards = st.container()
     pages = -(-len(stored) // PAGE_SIZE)
@@ -56,7 +57,9 @@ def _card(experiment: Experiment) -> None:
     simulated = [text.SIMULATED] * experiment.simulated
     if not session.query(loads_of, experiment.id):
         text.heading(experiment.name)
-        text.badges([*simulated, ("No log yet", "gray")])
+        is_exported = experiment.id in session.query(sent_arms)
+        waiting = "Waiting for a report with its ads" if is_exported else "No log yet"
+        text.badges([*simulated, (waiting, "gray")])
         return
     analysis = results_of(experiment).analysis
     impressions = sum(arm.impressions for arm in analysis.arms.values())

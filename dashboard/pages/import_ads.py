@@ -93,6 +93,8 @@ def _confirm(
             st.metric(label, f"{value:,}", border=True)
     if has_table:
         questions.show_effect(report.effect, "What this does to your counts")
+        for reached in report.experiments:
+            text.notice(f"Once imported: {reached.summary()}")
     else:
         text.caption("\n".join(report.notes))
     _reasons("Will be left out", report.left_out)
@@ -135,7 +137,10 @@ def _report(report: ImportReport) -> None:
         text.caption("\n".join(report.notes))
     _reasons("Left out", report.left_out)
     with st.container(horizontal=True):
-        navigation.button_to("overview", "What next?")
+        for number, reached in enumerate(report.experiments[::-1], start=1):
+            label = "See the result" if number == 1 else f"See result {number}"
+            navigation.button_to("experiment", label, id=str(reached.id))
+        navigation.button_to("overview", "What next?", primary=not report.experiments)
         navigation.button_to("ads", "See the ads", primary=False)
 
 

@@ -15,7 +15,7 @@ from dashboard.components import gallery, numbers, text
 from dashboard.components.job_status import progress_bar, redraw_as_work_lands, running_jobs
 from dashboard.components.profile import profile_choice
 from db.queries import library
-from db.queries.experiments import list_experiments
+from db.queries.experiments import count_running
 from db.queries.library import AdFilter
 from db.queries.models import outdated_model
 from db.queries.overview import WorkStanding, standing
@@ -36,7 +36,7 @@ def show() -> None:
         _welcome()
         return
     now = replace(now, pending=session.query(waiting, limit=0).total) if now.pending else now
-    tests = len(session.query(list_experiments))
+    tests = session.query(count_running)
     text.title("Overview")
     _stages(now, tests)
     with st.container(border=True, gap="xsmall"):
@@ -76,10 +76,12 @@ def next_step(now: WorkStanding, tests: int) -> NextStep:
     if now.not_exported:
         why = f"{numbers.count(now.not_exported, 'approved edit')} can go to your ad platform."
         return NextStep("export for a test", why, "Export", "export")
+    if now.exported and not tests:
+        why = "Once the exported ads have run, your ordinary report brings their results."
+        return NextStep("run the test", why, "Import a report", "import")
     if now.exported:
-        why = "Load the platform's report to see whether the edits really earned more clicks."
-        headline = "read the test" if tests else "run the test"
-        return NextStep(headline, why, "Open Experiments", "experiments")
+        why = "See whether the variants really did better. Each import brings the newest counts."
+        return NextStep("read the test", why, "Open Experiments", "experiments")
     if now.model_ads is not None:
         why = "Select some ads, and AdSEE proposes up to three variants for each."
         return NextStep("enhance some ads", why, "Choose ads", "ads")

@@ -100,11 +100,14 @@ def measured_arms(connection: sa.Connection) -> list[MeasuredArm]:
     """The totals of each stored original and variant in each experiment.
 
     Made-up counts are given for made-up ads only, so that they never teach a model of real ones.
+    A test that imports have fed is left out, since its counts are in the library already.
     """
     query = f"""{TOTALS}
         SELECT t.experiment_id, t.ad_id, t.creative_hash, t.headline, t.impressions, t.clicks
         FROM totals t JOIN ads USING (ad_id) JOIN experiments e ON e.id = t.experiment_id
-        WHERE ads.simulated OR NOT e.simulated ORDER BY ALL"""
+        WHERE (ads.simulated OR NOT e.simulated)
+            AND e.id NOT IN (SELECT experiment_id FROM experiment_loads WHERE import_id IS NOT NULL)
+        ORDER BY ALL"""
     rows = connection.execute(sa.text(query), {"experiment_id": None})
     return [MeasuredArm(*row) for row in rows]
 

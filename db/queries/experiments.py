@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from db.queries import ledger
-from db.schema.experiments import experiment_counts, experiment_loads, experiments
+from db.schema.experiments import experiment_arms, experiment_counts, experiment_loads, experiments
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,28 @@ class StoredLoad:
     answers: dict[str, str]
     created_at: datetime
     renamed: dict[str, str]  # other names for stored arms
+    import_id: int | None  # that brought it; None for a log that was loaded by hand
 
 
 def list_experiments(connection: sa.Connection) -> list[Experiment]:
     """The newest first."""
     rows = connection.execute(sa.select(experiments).order_by(experiments.c.id.desc()))
     return [Experiment(**row._mapping) for row in rows]
+
+
+def count_running(connection: sa.Connection) -> int:
+    """Those with counts."""
+    loaded = sa.func.count(experiment_loads.c.experiment_id.distinct())
+    return connection.execute(sa.select(loaded)).scalar_one()
+
+
+def fed_by(connection: sa.Connection, import_id: int) -> list[Experiment]:
+    """Those that this import brought counts to, the newest first."""
+    loads = experiment_loads.c
+    ids = set(
+        connection.scalars(sa.select(loads.experiment_id).where(loads.import_id == import_id))
+    )
+    return [each for each in list_experiments(connection) if each.id in ids]
 
 
 def add_experiment(connection: sa.Connection, **columns: Any) -> None:
@@ -54,7 +70,7 @@ def update_experiment(connection: sa.Connection, experiment_id: int, **columns: 
 
 
 def remove_experiment(connection: sa.Connection, experiment_id: int) -> None:
-    for table in (experiment_counts, experiment_loads):
+    for table in (experiment_counts, experiment_loads, experiment_arms):
         connection.execute(table.delete().where(table.c.experiment_id == experiment_id))
     connection.execute(experiments.delete().where(experiments.c.id == experiment_id))
 
@@ -72,6 +88,7 @@ def loads_of(connection: sa.Connection, experiment_id: int) -> list[StoredLoad]:
             json.loads(row.answers or "{}"),
             row.created_at,
             json.loads(row.renamed or "{}"),
+            row.import_id,
         )
         for row in connection.execute(query.order_by(loads.id))
     ]
@@ -85,11 +102,20 @@ def event_samples(connection: sa.Connection, experiment_id: int) -> dict[int, li
 
 
 def add_load(
-    connection: sa.Connection, experiment_id: int, source: str, fingerprint: str, **as_json: object
+    connection: sa.Connection,
+    experiment_id: int,
+    source: str,
+    fingerprint: str,
+    import_id: int | None = None,
+    **as_json: object,
 ) -> int:
     columns = {name: json.dumps(value) for name, value in as_json.items()}
     statement = experiment_loads.insert().values(
-        experiment_id=experiment_id, source=source, fingerprint=fingerprint, **columns
+        experiment_id=experiment_id,
+        source=source,
+        fingerprint=fingerprint,
+        import_id=import_id,
+        **columns,
     )
     return connection.execute(statement.returning(experiment_loads.c.id)).scalar_one()
 

@@ -19,8 +19,10 @@ from adsee_engine.tables.table import list_names
 from adsee_engine.workflows.importing.ad_table import AdTable
 from adsee_engine.workflows.importing.matching import NameIndex, PictureFinder, without_suffix
 from adsee_engine.workflows.importing.roster import Roster
+from adsee_engine.workflows.importing.sent_ads import SentAds
 from adsee_engine.workflows.importing.sources import Sources
 from db.queries import ad_counts, importing
+from db.queries.experiment_arms import SentArm, sent_arms
 from db.queries.importing import AdDetails, FileName, Import
 
 
@@ -36,6 +38,7 @@ class Library:
     worked_on: set[str]
     counts: list[Count]  # on the days that the import covers
     totals: list[Count]
+    sent: list[SentArm]  # by exports
 
     @classmethod
     def read(cls, connection: sa.Connection, tables: Sequence[AdTable] = ()) -> "Library":
@@ -50,6 +53,7 @@ class Library:
             importing.worked_on(connection),
             ad_counts.counts_between(connection, *days) if days else [],
             ad_counts.totals_by_currency(connection),
+            [arm for arms in sent_arms(connection).values() for arm in arms],
         )
 
     def is_bare(self, ad: AdDetails) -> bool:
@@ -132,6 +136,7 @@ def plan_tables(
         renamed |= found
     ads = {ad_id: roster.ads[ad_id] for ad_id in roster.named}
     notes += _settle_successors(library, ads, roster.successors, load, change)
+    ads |= SentAds(library.sent).with_pictures(ads, library.ads)
     return ImportPlan(ads, change, load, list(dict.fromkeys(notes)))
 
 

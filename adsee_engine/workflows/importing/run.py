@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from adsee_engine.counts.effect import Effect, Totals
 from adsee_engine.counts.options import ReadOptions, read_remembering
 from adsee_engine.errors import InputError
@@ -14,6 +16,13 @@ from adsee_engine.jobs.queue import Progress
 from adsee_engine.tables import ChoiceNeededError, read_table
 from adsee_engine.tables.table import list_names
 from adsee_engine.workflows.importing.ad_table import NAMING_ROLES, AdTable, read_ads
+from adsee_engine.workflows.importing.experiment_rows import (
+    Feed,
+    Reached,
+    plan_feeds,
+    store_feeds,
+    take_back_feeds,
+)
 from adsee_engine.workflows.importing.plan import (
     ImportPlan,
     Library,
@@ -43,8 +52,12 @@ class ImportReport:
     left_out: list[str]
     notes: list[str]
     import_id: int | None  # None if nothing was stored
+    experiments: list[Reached]  # that rows of exported ads went to
 
     def summary(self) -> str:
+        return "\n".join([self._of_the_library(), *(each.summary() for each in self.experiments)])
+
+    def _of_the_library(self) -> str:
         ads = f"Ads: {self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged."
         return f"{ads} {self.effect.summary()}" if self.impressions or self.effect.left_out else ads
 
@@ -55,11 +68,13 @@ class Undone:
     kept: list[str]  # ads that it added, which stay because of edits or reviews
     after: Totals
     simulated: bool  # whether any of the stored counts are made up
+    experiments: list[str]  # that gave back its rows
 
     def summary(self) -> str:
         kept = f" These ads stay, with their edits and reviews: {list_names(self.kept)}."
         stored = Effect(after=self.after, simulated=self.simulated).now_stored()
-        return f"Took back {self.source}.{kept * bool(self.kept)} {stored}"
+        tests = f", with its rows in {list_names(self.experiments)}" * bool(self.experiments)
+        return f"Took back {self.source}{tests}.{kept * bool(self.kept)} {stored}"
 
 
 def import_ads(
@@ -87,6 +102,12 @@ def import_ads(
             plan.ads.update({ad_id: replace(ad, simulated=True) for ad_id, ad in plan.ads.items()})
         return plan
 
+    def fed(connection: sa.Connection) -> list[Feed]:
+        if plan.load is None:
+            return []
+        ads = library.ads | plan.ads
+        return plan_feeds(connection, ads, plan.ads, plan.change, plan.load.source)
+
     with open_sources(paths) as sources:
         tables = _read_tables(workspace, sources, options)
         sources.hash_files()
@@ -101,17 +122,17 @@ def import_ads(
         reasons = sources.left_out[:3] or ["There are no images, videos, banners or tables there."]
         raise InputError(f"Nothing could be imported. {' '.join(reasons)}")
     if dry_run:
-        return _report(library, plan, tables, sources)
+        return _report(library, plan, tables, sources, workspace.query(fed))
     with workspace.write() as connection:
         if importing.library_state(connection) != library.state:  # another import came between
             library = Library.read(connection, tables)
             plan = planned(library)
-        report = _report(library, plan, tables, sources)
+        report = _report(library, plan, tables, sources, feeds := fed(connection))
         add_creatives(connection, written.values())
         ads: dict[str, AdDetails | None] = dict.fromkeys(library.bare_ads_of(plan.ads))
         ads |= {ad_id: ad for ad_id, ad in plan.ads.items() if ad != library.ads.get(ad_id)}
         names = library.new_names(dict(sources.readable))
-        if not (ads or names or plan.change):
+        if not (ads or names or plan.change or any(feed.plan.change for feed in feeds)):
             return report
         import_id = library.change(
             connection,
@@ -126,6 +147,7 @@ def import_ads(
         removed, added = plan.change.removed, plan.change.added
         ad_counts.change_counts(connection, import_id, removed=removed, added=added)
         ad_counts.sum_delivery(connection, {*ads, *(count.version for count in (*removed, *added))})
+        store_feeds(connection, feeds, import_id)
     return replace(report, import_id=import_id)
 
 
@@ -140,9 +162,11 @@ def undo_import(workspace: Workspace, import_id: int | None = None) -> Undone:
         counted = ad_counts.take_back_counts(connection, latest.id)
         changed, kept = importing.take_back_ads(connection, latest.id)
         ad_counts.sum_delivery(connection, counted | changed)
-        simulated = any(ad.simulated for ad in importing.stored_ads(connection).values())
+        ads = importing.stored_ads(connection)
+        experiments = take_back_feeds(connection, latest.id, ads)
+        simulated = any(ad.simulated for ad in ads.values())
         totals = Totals.of(ad_counts.totals_by_currency(connection))
-    return Undone(latest.source, kept, totals, simulated)
+    return Undone(latest.source, kept, totals, simulated, experiments)
 
 
 def _read_tables(workspace: Workspace, sources: Sources, options: ReadOptions) -> list[AdTable]:
@@ -182,7 +206,11 @@ def _locate_images(sources: Sources, table: AdTable) -> None:
 
 
 def _report(
-    library: Library, plan: ImportPlan, tables: Sequence[AdTable], sources: Sources
+    library: Library,
+    plan: ImportPlan,
+    tables: Sequence[AdTable],
+    sources: Sources,
+    feeds: Sequence[Feed],
 ) -> ImportReport:
     recounted = {count.version for count in (*plan.change.removed, *plan.change.added)}
     known = plan.ads.keys() & library.ads.keys()
@@ -208,4 +236,5 @@ def _report(
         left_out=[*sources.left_out, *dict.fromkeys(missing)],
         notes=[*plan.notes, *[unused] * bool(spare)],
         import_id=None,
+        experiments=[feed.reached for feed in feeds],
     )
