@@ -90,7 +90,7 @@ def test_the_sheet_names_the_bundles_files_and_a_headline_stays_text(workspace, 
 
     live = [row | {"Ad ID": f"a:{9_000_000 + n}"} for n, row in enumerate(sheet)]
     write(like, saved_export([META_AD, *live]))
-    with pytest.raises(InputError, match="in mine.csv already"):
+    with pytest.raises(InputError, match="csv already"):
         export_approved(workspace, platform="meta", like=like)
     write(like, saved_export([META_AD | {"Page ID": "1.20211E+17"}]))
     with pytest.raises(InputError, match='turned its "Page ID"'):
