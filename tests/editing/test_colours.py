@@ -8,10 +8,12 @@ import pytest
 from PIL import Image
 
 from adsee_engine.creatives import decode
-from adsee_engine.editing.colour.names import parse_colour
+from adsee_engine.editing.colour.names import hex_of, parse_colour
+from adsee_engine.editing.colour.seams import leaves_a_seam
 from adsee_engine.editing.kinds import picture_editor
 from adsee_engine.editing.picture.brand import Brand
 from adsee_engine.errors import EditRefusedError
+from adsee_engine.features.layout.flat import Flat
 from adsee_engine.features.layout.ink import distance, lab, lettering_in
 from adsee_engine.features.layout.keyed import keyed_backdrop
 from adsee_engine.features.layout.record import Box, Layout, Words
@@ -205,3 +207,38 @@ def test_a_tint_stays_out_of_a_framed_photo_that_has_white_at_its_edge():
     made = editor.apply(editor.ideas()[0].sizes).pixels
     assert np.array_equal(made[:236], pixels[:236])
     assert not np.array_equal(made[310], pixels[310])
+
+
+@pytest.mark.parametrize(
+    ("left_out", "is_refused"),
+    [
+        (np.s_[:150], False),  # the photo
+        (np.s_[:160], False),  # and a straight strip below it
+        (np.s_[:181], True),  # and the tops of the headline's letters
+        (np.s_[215:, 200:260], True),  # a notch
+    ],
+)
+def test_a_new_edge_may_only_run_straight_along_a_side_and_clear_of_words(left_out, is_refused):
+    ad = DrawnAd(button=None)
+    mask = np.ones(ad.pixels.shape[:2], bool)
+    mask[PHOTO.slices] = mask[left_out] = False
+    assert leaves_a_seam(ad.pixels, Flat(mask, mask, WHITE), ad.drawn()[1]) == is_refused
+
+
+def test_a_button_that_would_stand_out_less_is_no_idea_but_can_be_chosen():
+    grey, editor = (105, 105, 110), editor_of("button", DrawnAd(), Brand(((105, 105, 110), NAVY)))
+    ideas = {editor.apply(idea.sizes).changes["button"] for idea in editor.ideas()}
+    assert hex_of(NAVY) in ideas
+    assert hex_of(grey) not in ideas
+    assert editor.apply(editor.sizes_for(grey)).changes["button"] == hex_of(grey)
+
+
+def test_a_white_buttons_coloured_words_are_not_left_on_another_colour():
+    ad = DrawnAd(NAVY, WHITE, button=WHITE, button_ink=(240, 100, 30))
+    with pytest.raises(EditRefusedError, match="clash"):
+        recoloured("button", ad, (255, 235, 110))
+
+
+def test_a_grey_ad_with_no_brand_can_get_a_coloured_button():
+    editor = editor_of("button", DrawnAd(button=(60, 60, 60), photo=False))
+    assert editor.apply(editor.ideas()[0].sizes).changes["button_vividness"] > 0.5

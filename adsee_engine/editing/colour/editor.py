@@ -22,7 +22,7 @@ from adsee_engine.features.layout.ink import distance, lab
 from adsee_engine.features.layout.record import Colour
 
 MOST_CHOICES = 8
-_SIZE_ONE = 80.0  # CIELAB units
+_SIZE_ONE, _NOTICED = 80.0, 10.0  # CIELAB units
 _WARM = np.array([0.5, 0.866])  # orange, in a* and b*
 
 
@@ -97,7 +97,16 @@ class ColourEditor(PictureEditor):
         return [Control(name, low=-1, high=1, refusal=refusal) for name in names]
 
     def ideas(self) -> list[Idea]:
-        return [Idea(each.sizes, self.call(each.colour)) for each in self.choices]
+        harmless = (each for each in self.choices if not self._is_weaker(each.colour))
+        return [Idea(each.sizes, self.call(each.colour)) for each in harmless]
+
+    def _is_weaker(self, colour: Colour) -> bool:
+        """A button that stands out less in colour, and no more in lightness, is likely to hurt."""
+        if "prominence" not in RECOLOURED[self.kind]:
+            return False
+        new, around = lab(np.array(colour)), np.median(self.surround[:, 0])
+        lost = self.measures(self.old)[-1] - self.measures(new)[-1]
+        return bool(lost > _NOTICED and abs(new[0] - around) < abs(self.old[0] - around) + _NOTICED)
 
     def options(self) -> list[np.ndarray]:
         return [each.sizes for each in self.choices]

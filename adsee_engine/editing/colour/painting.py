@@ -56,8 +56,11 @@ class Painter:
             found = lettering_in(pixels, box)
             if found is None:
                 continue
-            if not is_label and flat.bare[found.box.slices][found.ground].mean() < 0.02:
-                # Letters on a button are no holes, whatever their colour.
+            is_badge = self._badges[box.slices].mean() > 0.5
+            if not is_label and (
+                is_badge or flat.bare[found.box.slices][found.ground].mean() < 0.02
+            ):
+                # Letters on a button or a badge are no holes, whatever their colour.
                 self._kept[found.box.slices] |= hull(found.ground)
                 continue
             if flat.mask[found.box.slices][found.core].mean() < 0.5:

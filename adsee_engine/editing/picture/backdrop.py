@@ -8,6 +8,7 @@ import numpy as np
 
 from adsee_engine.editing.colour.editor import FlatEditor, apart, is_muddy, toned
 from adsee_engine.editing.colour.palette import GREY, chroma
+from adsee_engine.editing.colour.seams import leaves_a_seam
 from adsee_engine.features.layout.backdrop import find_backdrop
 from adsee_engine.features.layout.drawn import covered
 from adsee_engine.features.layout.flat import Flat, as_colour, grown, inset, pieces
@@ -17,7 +18,8 @@ from adsee_engine.features.layout.record import Box, Colour
 
 _LIGHT = 72  # dark words look well from this lightness, and white ones up to _DARK
 _DARK = 56
-_NEUTRALS = (40, 43, 48), (247, 237, 214), (8, 18, 48)  # charcoal, warm paper and midnight
+# Charcoal, warm paper, midnight and cool paper.
+_NEUTRALS = (40, 43, 48), (247, 237, 214), (8, 18, 48), (218, 233, 252)
 
 
 class BackdropEditor(FlatEditor):
@@ -25,13 +27,14 @@ class BackdropEditor(FlatEditor):
     missing = "It has no plain background that can be told apart cleanly."
 
     def find(self) -> Flat | None:
-        found = find_backdrop(self.pixels, self.layout.lines)
-        photo = self.layout.photo
-        if found and photo and self._strays_into(photo, found):
+        if not (found := find_backdrop(self.pixels, self.layout.lines)):
+            return None
+        if (photo := self.layout.photo) and self._strays_into(photo, found):
             outside = ~covered(self.layout, [photo])
             found = replace(found, mask=found.mask & outside, bare=found.bare & outside)
         faces = (face.grown(-0.2 * min(face.width, face.height)) for face in self.layout.faces)
-        return None if found and any(found.mask[face.slices].any() for face in faces) else found
+        is_on_a_face = any(found.mask[face.slices].any() for face in faces)
+        return None if is_on_a_face or leaves_a_seam(self.pixels, found, self.layout) else found
 
     def candidates(self) -> Iterator[Colour]:
         """The brand's own colours, then their tints and shades, and its greys last."""

@@ -14,7 +14,7 @@ from adsee_engine.features.layout.ink import distance, lab
 from adsee_engine.features.layout.record import Colour
 
 _STANDS_OUT = 45  # CIELAB units from what is round it
-_NEUTRALS = (255, 255, 255), (28, 30, 34)
+_UNBRANDED = (255, 255, 255), (28, 30, 34), (10, 80, 190), (255, 200, 40)  # blue and amber last
 
 
 class ButtonEditor(FlatEditor):
@@ -41,7 +41,7 @@ class ButtonEditor(FlatEditor):
                 tone for tone in tones if chroma(tone) > least_chroma and not is_muddy(tone)
             )
         yield from greys
-        yield from () if self.brand.palette else _NEUTRALS
+        yield from () if self.brand.palette else _UNBRANDED
 
     def objection(self, colour: Colour, *, reverse: bool) -> str:
         new = lab(np.array(colour))
@@ -59,7 +59,16 @@ class ButtonEditor(FlatEditor):
             return "It would not stand out from what is round it."
         if new[0] < 68 if self.painter.has_dark_ink != reverse else new[0] > 62:
             return "Its words would not stand out."
+        if not reverse and min(chroma(colour), self._label_chroma) > 2 * GREY > chroma(
+            self.flat.colour
+        ):
+            return "Its coloured words were chosen for a plain button, and would clash."
         return ""
+
+    @cached_property
+    def _label_chroma(self) -> float:
+        ink = self.painter.marks()
+        return float(np.median(np.hypot(*lab(ink)[:, 1:].T))) if ink.size else 0.0
 
     def call(self, colour: Colour) -> float:
         """A grey button, or one that hardly stands out, asks for a vivid one."""

@@ -14,7 +14,7 @@ from adsee_engine.features.layout.record import Box, Layout
 
 MOST_ZOOM = 1.5
 _AIR = 0.03  # of the frame's shorter side, left around whatever must be kept
-_LEAST_SIDE = 48
+_LEAST_SIDE, _LEAST_PHOTO = 48, 88  # pixels. In a smaller photo, faces go unfound and get cut
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +64,10 @@ def framings(pixels: np.ndarray, layout: Layout) -> Iterator[Framing | str]:
 
 
 def _of_photo(pixels: np.ndarray, layout: Layout, frame: Box) -> Framing | str:
-    if min(frame[2:]) < _LEAST_SIDE:
+    if min(frame[2:]) < _LEAST_PHOTO:
         return "The photo is too small to crop."
+    if not all(side.is_sharp for side in borders(pixels, frame)):
+        return "The photo runs on into the rest of the ad, and a crop would not join up with it."
     if not layout.subject:
         return "No subject was found to come closer to."
     corners = badges(pixels, frame)
@@ -83,7 +85,9 @@ def _of_photo(pixels: np.ndarray, layout: Layout, frame: Box) -> Framing | str:
     outlines = (steps(shrunk(pixels[frame.slices], 320)) > 30).astype(np.uint8)
     outlines = cv2.resize(outlines, frame[2:]) * ~pinned[frame.slices]
     subject = _against_plain(outlines, frame, layout.subject.box.within(frame))
-    core = _core(subject, _runs_out(outlines | bool(heads), matte), heads)  # clothes may be plain
+    runs_out = _runs_out(outlines | bool(heads), matte)  # clothes may be plain
+    is_on_a_card = any(_is_on_flat_colour(pixels, box) for box in marks)
+    core = subject if is_on_a_card else _core(subject, runs_out, heads)
     marks = [box.grown(0.5 * min(box[2:])) for box in marks]  # unread words may run on
     keep = Box.around(*(box.grown(air) for box in (*marks, *heads, core))).within(frame)
     for badge in corners:
@@ -109,6 +113,11 @@ def _of_whole(pixels: np.ndarray, layout: Layout) -> Framing | str:
     return Framing(
         whole, room, keep, _middle(content), pinned, min(_sharp_zoom(pixels), 1.25), False
     )
+
+
+def _is_on_flat_colour(pixels: np.ndarray, line: Box) -> bool:
+    """Words on a card hold the crop to their side, and all the loss would fall on the other."""
+    return bool((steps(pixels[line.slices]) <= 2).mean() > 0.3)
 
 
 def _middle(box: Box) -> np.ndarray:

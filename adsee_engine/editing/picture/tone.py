@@ -20,6 +20,7 @@ _VIVIDNESS = 0.7  # the share that it adds to a muted colour's strength
 _SKIN_REACH = 0.2  # tones this near the skin's are held with it
 _SLOPES = 0.45, 1.9  # flatter loses detail, and steeper shows bands and noise
 _GREY = 5.0  # CIELAB chroma
+_MOST_CALL = 0.29  # above a pale tint, and below whatever changes what the ad shows
 _BRIGHTER = np.array([[0.65, 0.2, 0.4], [0.9, 0.2, 0.6]])
 
 
@@ -50,7 +51,7 @@ class ToneEditor(PhotoEditor):
         brighter = [Idea(sizes * self.allowed, 0.05) for sizes in _BRIGHTER] * bool(middle < 0.7)
         if needs.max() < 0.15:
             return brighter
-        call, mix = 0.2 + 0.2 * float(needs.sum()), needs / needs.max()
+        call, mix = min(0.2 + 0.2 * float(needs.sum()), _MOST_CALL), needs / needs.max()
         mix = np.maximum(mix, [0, 0.55, 0.4]) * self.allowed  # any one alone is hard to notice
         tries = [0.75 * mix, mix]
         if needs.max() > 0.4 and mix[1] < 0.9:

@@ -26,9 +26,14 @@ class Border(NamedTuple):
         edge, plain = (self.jump > 8).mean(), (self.outside < 14).mean()
         return bool((edge > 0.75 and plain > 0.85) or edge > 0.97 or (edge > 0.4 and plain > 0.95))
 
+    @property
+    def is_sharp(self) -> bool:
+        """Nothing runs over it for most of its length, as a floor under a shade would."""
+        return not self.jump.size or bool((self.jump > 10).mean() > 0.75)
+
     def is_parted_in(self, after: "Border") -> bool:
         """Whether an edit has made an edge where the photo used to run on."""
-        if not self.jump.size or (self.jump > 10).mean() > 0.75:
+        if self.is_sharp:
             return False
         return bool(((self.jump < 8) & (after.jump > self.jump + 6)).mean() > 0.08)
 

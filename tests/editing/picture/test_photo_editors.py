@@ -121,6 +121,22 @@ def test_two_photos_side_by_side_are_not_taken_for_one(kind):
     assert "several parts" in editor_for(kind, pixels, layout).controls[0].refusal
 
 
+def test_closer_will_not_crop_part_of_a_photo_that_runs_on_beyond_its_frame():
+    pixels, layout = photo_ad()
+    pixels[PHOTO.bottom - 4 : PHOTO.bottom + 20] = pixels[PHOTO.bottom - 4]
+    assert "join up" in editor_for("closer", pixels, layout).controls[0].refusal
+
+
+def test_closer_trims_a_scene_unless_a_card_of_words_would_hold_the_crop_to_one_side():
+    pixels, layout = photo_ad()
+    scene = replace(layout.subject, box=PHOTO, matte=np.full_like(layout.subject.matte, 255))
+    layout = replace(layout, subject=scene)
+    assert editor_for("closer", pixels, layout).ideas()
+    pixels[140:190, 30:150] = 255
+    card = written(pixels, "Oak", (60, 175), (0, 0, 0))
+    assert not editor_for("closer", pixels, replace(layout, lines=(card,))).ideas()
+
+
 def test_closer_will_not_enlarge_a_soft_photo():
     pixels, layout = photo_ad()
     pixels[PHOTO.slices] = cv2.GaussianBlur(pixels[PHOTO.slices], (0, 0), 2.5)
@@ -167,11 +183,12 @@ def test_skin_without_a_face_is_not_lightened():
     assert after[120, 200] == pytest.approx(SKIN, abs=1)
 
 
-def test_tone_calls_louder_for_a_duller_photo():
+def test_tone_calls_louder_for_a_duller_photo_but_comes_after_a_closer_crop():
     dull, fair = (
         editor_for("tone", *photo_ad(levels=levels)).ideas() for levels in [(40, 90), (20, 250)]
     )
-    assert dull[0].call > 0.7 > 0.5 > fair[0].call
+    closer = editor_for("closer", *photo_ad()).ideas()
+    assert closer[0].call > dull[0].call > fair[-1].call
     assert dull[0].sizes[0] > 0.5
 
 
