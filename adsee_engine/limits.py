@@ -12,6 +12,10 @@ RATIO_COUNTS_FROM_BYTES = 50_000_000  # once unpacked
 MAX_ANIMATION_FRAMES = 10_000
 MAX_ANIMATION_PIXELS = 2_000_000_000  # in all frames together
 
+MAX_VIDEO_PIXELS = 36_000_000  # in a frame: a little over 8K
+MAX_VIDEO_FRAMES = 250_000  # over two hours at 30 a second
+MAX_RESIZED_SECONDS = 180  # of a video that is given another format
+
 # Tables.
 MAX_TABLE_CELLS = 30_000_000  # of one that is held whole: about 2 GB as Python strings
 WORKBOOK_BYTES = 400_000_000  # of memory to open any workbook,

@@ -27,8 +27,8 @@ def resize(
 ) -> object:
     """Give IMAGE another format, with its words, logo and subject inside the safe zone.
 
-    With --ad, the formats wait for review in the workspace. All four are made unless --aspect
-    names some.
+    A video keeps its sound, and is written as an MP4. With --ad, the formats wait for review
+    in the workspace. All four are made unless --aspect names some.
     """
     from adsee_engine.workflows.resize import resize_ads, resize_file
     from db.workspace import Workspace

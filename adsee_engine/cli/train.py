@@ -66,14 +66,18 @@ def score(files: tuple[Path, ...], title: str | None, category: str | None, fold
 @click.argument("file", type=click.Path(exists=True, path_type=Path))
 @answering
 def inspect(file: Path) -> object:
-    """Print a creative's multimedia features. An HTML5 banner may be a zip or a folder."""
-    from adsee_engine.workflows.inspect_file import inspect_file
+    """Print a creative's features, and a video's cuts. An HTML5 banner may be a zip or a folder."""
+    from adsee_engine.features.video.names import VIDEO_FEATURES
+    from adsee_engine.workflows.inspect_file import VideoInspection, inspect_file
 
     found = inspect_file(file)
     frames = f", {found.frames:,} frames" if found.frames > 1 else ""
     say(f"{found.format}, {found.width}×{found.height}{frames}\n")
+    shown = {f.name: f for f in (*VIDEO_FEATURES, *FEATURES) if f.name in found.features}
     print_table(
         ["Group", "Feature", "Value", "Name"],
-        [(f.group, f.label, f.written(found.features[f.name]), f.name) for f in FEATURES],
+        [(f.group, f.label, f.written(found.features[name]), name) for name, f in shown.items()],
     )
+    if isinstance(found, VideoInspection):
+        say(f"\n{found.summary()}")
     return found

@@ -15,7 +15,8 @@ Chunk = tuple[bytes, bytes]  # of a PNG: its kind and its content
 # The formats that every browser shows, and the only ones that are written.
 WEB_SUFFIXES = {"JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp", "GIF": ".gif"}
 IMAGE_SUFFIXES = WEB_SUFFIXES | {"AVIF": ".avif", "HEIC": ".heic", "TIFF": ".tif"}
-SUFFIXES = IMAGE_SUFFIXES | {"MP4": ".mp4", "WEBM": ".webm", "SWF": ".swf", "HTML5": ".zip"}
+VIDEO_SUFFIXES = {"MP4": ".mp4", "WEBM": ".webm"}  # a MOV is an MP4 by another name
+SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES | {"SWF": ".swf", "HTML5": ".zip"}
 PICTURE_SUFFIXES = (*WEB_SUFFIXES.values(), ".jpeg", ".jfif", ".apng")  # in a banner
 PAGE_SUFFIXES = (".html", ".htm")
 KNOWN_SUFFIXES = frozenset(
@@ -35,7 +36,7 @@ _SIGNATURES = {
     "TIFF": rb"II[*+]\0|MM\0[*+]",
     "AVIF": rb"....ftyp(?:m[is]f1(?:....){1,10})?avi[fs]",  # a general brand may come first
     "HEIC": rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
-    "MP4": rb"....ftyp",
+    "MP4": rb"....ftyp|\0...(?:moov|mdat|wide)",  # an old MOV has no brand
     "WEBM": rb"\x1a\x45\xdf\xa3",
     "SWF": rb"[FCZ]WS.{0,4}[\0-\x08\x0e-\x1f]",  # text can start with the letters alone
     "ZIP": rb"PK\x03\x04",
@@ -100,6 +101,10 @@ class Creative:
 def signature_of(data: bytes) -> str | None:
     found = (name for name, start in _SIGNATURES.items() if re.match(start, data, re.DOTALL))
     return next(found, None)
+
+
+def is_video(data: bytes) -> bool:
+    return signature_of(data) in VIDEO_SUFFIXES
 
 
 def signature_in(path: Path) -> str | None:

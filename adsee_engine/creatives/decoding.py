@@ -1,31 +1,28 @@
 """Read a creative's bytes. The content decides the format, whatever the file is called."""
 
-import io
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from adsee_engine import limits
 from adsee_engine.creatives.cover import as_creative
 from adsee_engine.creatives.creative import (
     PAGE_SUFFIXES,
+    VIDEO_SUFFIXES,
     Creative,
     RichMedia,
     signature_in,
     signature_of,
 )
 from adsee_engine.creatives.html5 import bundle
-from adsee_engine.creatives.images import decode_image, too_many_pixels
+from adsee_engine.creatives.images import decode_image
 from adsee_engine.errors import InputError
 
 _DRAWING = "adsee_engine.creatives.html5.drawing"
-SOUND_TRACK = re.compile(rb"hdlr\0{4}(?:\0{4}|mhlr)soun|\x86[\x85-\x8f]A_(?:OPUS|VORBIS|AAC)")
 
 
 def read_file(path: Path, *, name: str | None = None) -> bytes:
@@ -57,8 +54,10 @@ def is_page(path: Path) -> bool:
 def decode(data: bytes, *, name: str) -> Creative:
     """Decode an image, or the cover of an animation, video or banner. `name` is for messages."""
     signature = signature_of(data)
-    if signature in ("MP4", "WEBM"):
-        return _decode_video(data, signature, name)
+    if signature in VIDEO_SUFFIXES:
+        from adsee_engine.creatives.video.file import VideoFile  # it loads FFmpeg
+
+        return VideoFile(data, name=name).as_creative()
     if signature == "ZIP":
         return _decode_html5(data, name)
     if signature == "SWF":
@@ -66,38 +65,6 @@ def decode(data: bytes, *, name: str) -> Creative:
 
         return decode_flash(data, name=name)
     return decode_image(data, name=name)
-
-
-class _VideoStream(io.BytesIO):
-    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
-        """A damaged file can point before its own start, and an exception would crash OpenCV."""
-        try:
-            return super().seek(offset, whence)
-        except (ValueError, OverflowError):
-            return -1
-
-
-def _decode_video(data: bytes, file_format: str, name: str) -> Creative:
-    """The cover is the frame one second in, since many videos fade in from black."""
-    import cv2
-
-    stream = _VideoStream(data)
-    capture = cv2.VideoCapture(stream, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
-    try:
-        area = capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-        if area > limits.MAX_PIXELS:
-            raise too_many_pixels(name)
-        frames, rate = int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), capture.get(cv2.CAP_PROP_FPS)
-        capture.set(cv2.CAP_PROP_POS_FRAMES, max(0, min(rate, frames / 2)))
-        found, frame = capture.read()
-    finally:
-        capture.release()
-    if not found:
-        raise InputError(f"{name} is a video that cannot be played. Import a cover image instead.")
-    pixels, frames = np.ascontiguousarray(frame[..., ::-1]), max(frames, 2)
-    seconds = frames / rate if rate > 0 else 0.0
-    made_of = RichMedia(seconds=seconds, audio=bool(SOUND_TRACK.search(data)))
-    return Creative(pixels, None, file_format, frames, None, pixels, False, made_of)
 
 
 def _decode_html5(data: bytes, name: str) -> Creative:

@@ -79,10 +79,9 @@ def open_image(
         ) from error
 
 
-def too_many_pixels(name: str) -> InputError:
+def too_many_pixels(name: str, limit: int = MAX_PIXELS) -> InputError:
     return InputError(
-        f"{name} has more than the limit of {MAX_PIXELS // 10**6} million pixels. "
-        "Save a smaller copy."
+        f"{name} has more than the limit of {limit // 10**6} million pixels. Save a smaller copy."
     )
 
 

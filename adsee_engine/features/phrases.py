@@ -20,9 +20,9 @@ class Phrase:
     direction: np.ndarray  # its meaning, less that of saying nothing
     least: float  # what a picture needs along that direction
 
-    def shown_by(self, meanings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows that show it, and their likenesses, which are from 0 to about 0.1."""
-        likeness = meanings @ self.direction - self.least
+    def shown_by(self, *meanings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that show it, counted through all, and their likenesses: 0 to about 0.1."""
+        likeness = np.concatenate([each @ self.direction for each in meanings]) - self.least
         rows = np.flatnonzero(likeness > _SHARE_OF_BEST * likeness.max(initial=0))
         return rows, likeness[rows]
 

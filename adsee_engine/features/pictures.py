@@ -55,12 +55,13 @@ def creative_features(
         found = picture_features(pictures, settings, parts)
         lines, measured = reading.result()
     if "words" in parts:
-        measured["words"] = embed_words(lines, settings)
+        texts = [" ".join(line.text for line in each) for each in lines]
+        measured["words"] = embed_words(texts, settings)
     return replace(found, parts=found.parts | measured, lines=lines)
 
 
-def embed_words(lines: Sequence[Sequence[Line]], settings: Settings) -> np.ndarray:
-    texts = [" ".join(line.text for line in each) for each in lines]
+def embed_words(texts: Sequence[str], settings: Settings) -> np.ndarray:
+    """A row of NaN for an empty one."""
     vectors = np.full((len(texts), widths(settings)["words"]), np.nan, dtype=np.float32)
     if worded := [row for row, text in enumerate(texts) if text]:
         vectors[worded] = settings.part("text_model")([texts[row] for row in worded])

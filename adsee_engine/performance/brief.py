@@ -73,7 +73,8 @@ def evidence_of(finding: TraitFinding) -> str:
     within = "one campaign" if finding.campaigns == 1 else f"{finding.campaigns:,} campaigns"
     if finding.trait.is_tag:
         return f"{finding.creatives:,} creatives against {finding.others:,} without, in {within}"
-    return f"{finding.creatives:,} creatives with faces, in {within}"
+    measured = "videos" if finding.trait.source == "video" else "creatives with faces"
+    return f"{finding.creatives:,} {measured}, in {within}"
 
 
 def _company(finding: TraitFinding, findings: Sequence[TraitFinding]) -> str:

@@ -1,4 +1,4 @@
-"""Which tags and face measures go with better results. Association, not cause."""
+"""Which tags and measures go with better results. Association, not cause."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -27,14 +27,23 @@ FACE_WORDS = {
     "light": ("Evenness of the light", "Evenly lit faces", "Faces with more shadow"),
     "face_size": ("Size of the face", "Larger faces", "Smaller faces"),
 }
+# The same for a video's measure. A step is twice as much, counted from the number that is added.
+VIDEO_WORDS = {
+    "seconds": ("Length of the video", "Longer videos", "Shorter videos", 0),
+    "pace": ("Pace of the cuts", "Faster cuts", "Longer shots", 4),
+    "motion": ("Motion", "More motion", "Calmer videos", 2),
+    "opening_motion": ("Motion in the opening", "Livelier openings", "Calmer openings", 2),
+    "first_face": ("Time to the first face", "A face later", "A face sooner", 1),
+    "first_words": ("Time to the first words", "Words later", "Words sooner", 1),
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Trait:
-    """A tag or a face measure."""
+    """A tag, or a measure of a face or a video."""
 
     name: str
-    source: Literal["built_in", "described", "column", "name", "face"]
+    source: Literal["built_in", "described", "column", "name", "face", "video"]
     # One for each ad: 1 or 0 for a tag, steps for a measure, NaN where unknown. A large library has
     # too many traits to hold them all at once.
     values: Callable[[], np.ndarray]
@@ -43,7 +52,7 @@ class Trait:
 
     @property
     def is_tag(self) -> bool:
-        return self.source != "face"
+        return self.source not in ("face", "video")
 
 
 @dataclass(frozen=True)
@@ -54,7 +63,7 @@ class TraitFinding:
     high: float
     p_value: float  # of this comparison alone
     clear: bool
-    creatives: int  # that were compared and have the tag, or a face
+    creatives: int  # that were compared and have the tag, or the measure
     others: int  # that were compared and lack the tag
     campaigns: int
     examples: tuple[str, ...]  # ad ids: with the tag, or high on the measure

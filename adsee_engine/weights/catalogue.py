@@ -180,6 +180,14 @@ BERT_CHINESE = PretrainedModel(
     "Apache-2.0",
     commercial=True,
 )
+WHISPER = PretrainedModel(
+    "whisper-base",
+    "speech in videos",
+    Hub("openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb"),
+    MINILM.files | dict.fromkeys(["generation_config.json", "preprocessor_config.json"], ""),
+    "Apache-2.0",
+    commercial=True,
+)
 
 CATALOGUE = tuple(value for value in list(globals().values()) if isinstance(value, PretrainedModel))
 # Those that only one choice of the settings needs.

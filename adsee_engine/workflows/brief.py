@@ -16,7 +16,14 @@ from adsee_engine.goal import METRICS, Goal
 from adsee_engine.performance.brief import Brief, write_brief
 from adsee_engine.performance.differences import LEAST_CREATIVES, Campaigns
 from adsee_engine.performance.insights import LEAST_ADS
-from adsee_engine.performance.traits import FACE_WORDS, LEVEL, Trait, TraitFinding, find_traits
+from adsee_engine.performance.traits import (
+    FACE_WORDS,
+    LEVEL,
+    VIDEO_WORDS,
+    Trait,
+    TraitFinding,
+    find_traits,
+)
 from adsee_engine.workflows.insights import counted_ads
 from adsee_engine.workflows.tagged import Tagging, tagging_of
 from db.queries.goal import read_goal
@@ -64,8 +71,8 @@ class Briefing:
             "Each ad is compared with others of its own campaign, and a creative counts once "
             f"however many ads share it. The ranges are {1 - LEVEL:.0%} intervals, over all "
             f"{len(self.findings):,} comparisons. A step is about the usual difference between two "
-            "portraits, or twice the area. These are associations: only a test shows what a change "
-            "would do."
+            "portraits, or twice as much of a face's area or a video's measure. These are "
+            "associations: only a test shows what a change would do."
         )
 
 
@@ -130,8 +137,14 @@ def _compared(tagging: Tagging, ads: pd.DataFrame, category: str | None, goal: s
         ads.outlay.to_numpy(), _events(ads, goal), ads.stratum.to_numpy(), ads.copies.to_numpy()
     )
 
+    def of_video(name: str, added: float = 0) -> np.ndarray:
+        return np.log2(added + tagging.of_ads(tagging.pictures.seen.of_video(name))[rows])
+
     def has(name: str) -> np.ndarray:
-        return np.heaviside(tagging.margins(name)[rows], 0)
+        values, tag = np.heaviside(tagging.margins(name)[rows], 0), tagging.automatic.get(name)
+        if tag and tag.of_videos:
+            values[np.isnan(of_video("seconds"))] = np.nan
+        return values
 
     def measure(name: str) -> np.ndarray:
         values = tagging.of_ads(tagging.pictures.seen.measure(name))[rows]
@@ -142,6 +155,10 @@ def _compared(tagging: Tagging, ads: pd.DataFrame, category: str | None, goal: s
         *(
             Trait(label, "face", partial(measure, name), more, less)
             for name, (label, more, less) in FACE_WORDS.items()
+        ),
+        *(
+            Trait(label, "video", partial(of_video, name, added), more, less)
+            for name, (label, more, less, added) in VIDEO_WORDS.items()
         ),
     ]
     findings = find_traits(traits, campaigns, ads.ad_id.to_numpy())

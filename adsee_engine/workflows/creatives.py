@@ -46,9 +46,13 @@ def load_creative(workspace: Workspace, content_hash: str) -> Creative:
 def open_to_edit(source: Path, output: Path) -> tuple[str, Creative]:
     """The output's format, and the source."""
     output_format, creative = format_for(output), decode(read_file(source), name=str(source))
+    check_not_the_original(source, output)
+    return output_format, creative
+
+
+def check_not_the_original(source: Path, output: Path) -> None:
     if output.exists() and output.samefile(source):
         raise InputError(f"{output} is the original, which is never overwritten. Name a new file.")
-    return output_format, creative
 
 
 def picture_for_browser(workspace: Workspace, content_hash: str) -> bytes:

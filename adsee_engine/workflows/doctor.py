@@ -17,6 +17,7 @@ from adsee_engine.weights import catalogue
 from adsee_engine.weights.catalogue import PretrainedModel
 from adsee_engine.weights.fetch import find_model, model_folder
 from adsee_engine.workflows.models import OUTDATED, predictor_from, predictor_in_use
+from adsee_engine.workflows.read_videos import has_video_with_sound
 from adsee_engine.workflows.settings import settings_of
 from db.migrations import revisions
 from db.queries.history import delivered
@@ -47,7 +48,7 @@ class Diagnosis:
     mend: str | None = None
 
 
-def needed_models(settings: Settings) -> list[PretrainedModel]:
+def needed_models(settings: Settings, *, has_sound: bool = False) -> list[PretrainedModel]:
     """A choice of the settings may name a model of the catalogue, which only it needs."""
     chosen = {face_encoder(settings), settings.text_model}
     if settings.editor == "generator" or settings.procedure != DEFAULTS.procedure:
@@ -56,16 +57,19 @@ def needed_models(settings: Settings) -> list[PretrainedModel]:
     unneeded = {model for choice, models in by_choice if choice not in chosen for model in models}
     if not trains_as_paper(settings) and settings.person_masks != "mediapipe":
         unneeded.add(catalogue.DETR)  # those masks need the people that it finds
+    if not has_sound:
+        unneeded.add(catalogue.WHISPER)
     return [model for model in catalogue.CATALOGUE if model not in unneeded]
 
 
-def check_models(settings: Settings, *, fetch: bool) -> list[Diagnosis]:
-    needed = needed_models(settings)
+def check_models(settings: Settings, *, fetch: bool, has_sound: bool = False) -> list[Diagnosis]:
+    needed = needed_models(settings, has_sound=has_sound)
     return [_check_model(model, model in needed, fetch) for model in catalogue.CATALOGUE]
 
 
 def _check_model(model: PretrainedModel, needed: bool, fetch: bool) -> Diagnosis:
-    subject, use = f"model {model.name}", "needed" if needed else "not needed by these settings"
+    idle = "until a video has sound" if model is catalogue.WHISPER else "by these settings"
+    subject, use = f"model {model.name}", "needed" if needed else f"not needed {idle}"
     try:
         folder = model_folder(model) if fetch and needed else find_model(model)
     except AdseeError as error:
@@ -193,7 +197,7 @@ def _check_trained_model(workspace: Workspace) -> Diagnosis:
 
 def examine(folder: Path, *, fetch: bool, progress: Progress | None = None) -> list[Diagnosis]:
     """With `fetch`, the models that the workspace's settings need are downloaded."""
-    settings = DEFAULTS
+    settings, has_sound = DEFAULTS, False
     if not (folder / DATABASE_NAME).exists():
         mend = "`adsee import` makes one, and --workspace names another."
         stored = [Diagnosis("workspace", "note", f"There is none in {folder}.", mend)]
@@ -201,7 +205,9 @@ def examine(folder: Path, *, fetch: bool, progress: Progress | None = None) -> l
         try:
             workspace = Workspace(folder)
             settings, stored = settings_of(workspace), check_workspace(workspace, progress)
+            has_sound = workspace.query(has_video_with_sound)
         except AdseeError as error:
             mend = "If the database is damaged, `adsee restore` a backup into a new folder."
             stored = [Diagnosis("workspace", "fault", str(error), mend)]
-    return [*check_models(settings, fetch=fetch), check_device(), *stored, check_disk(folder)]
+    models = check_models(settings, fetch=fetch, has_sound=has_sound)
+    return [*models, check_device(), *stored, check_disk(folder)]

@@ -2,12 +2,14 @@
 
 import threading
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from adsee_engine.features.record import WIDTHS, extractor
 from db.queries.features import vectors_digest, vectors_except
+from db.queries.videos import all_moments, videos_digest
 from db.workspace import Workspace
 
 _BATCH = 5_000
@@ -42,3 +44,14 @@ def meanings_of(workspace: Workspace) -> Meanings:
         _held.clear()
         _held[workspace] = held
         return held
+
+
+def moments_of(workspace: Workspace) -> Meanings:
+    """The same for some frames of each video, so a hash comes several times."""
+    return _moments(workspace, workspace.query(videos_digest))
+
+
+@lru_cache(maxsize=1)
+def _moments(workspace: Workspace, digest: int | None) -> Meanings:
+    vectors, hashes = workspace.query(all_moments, WIDTHS["meaning"])
+    return Meanings(pd.Index(hashes, dtype=object), vectors, digest)

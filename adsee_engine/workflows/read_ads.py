@@ -1,18 +1,16 @@
 """Extract each ad's features once, and read them back from the workspace."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-import numpy as np
 import sqlalchemy as sa
 
+from adsee_engine.creatives.creative import is_video
 from adsee_engine.errors import AdseeError
-from adsee_engine.faces.names import MEASURES
 from adsee_engine.features.record import (
     PAPER_PARTS,
     PICTURE_PARTS,
+    VIDEO_WIDTHS,
     AdFeatures,
     extractor,
     trains_as_paper,
@@ -21,38 +19,23 @@ from adsee_engine.features.record import (
 from adsee_engine.jobs import queue, spread
 from adsee_engine.jobs.queue import Batch, Progress, Save, Work
 from adsee_engine.jobs.spread import TaskFile
-from adsee_engine.settings import Settings
 from adsee_engine.workflows.creatives import stored_name
+from adsee_engine.workflows.extracting import Extracted, Unread, extract
 from adsee_engine.workflows.models import predictor_in_use
 from db.files import content_hash
 from db.queries import features as stored
 from db.queries.features import (
     AdContent,
-    StoredFace,
-    StoredLine,
     ad_contents,
     category_key,
     extractors_lacking,
 )
 from db.queries.models import active_model, add_predictions, unscored_ads
 from db.queries.settings import read_settings
+from db.queries.videos import add_speech, add_videos, videos_among
 from db.workspace import Workspace
 
 AT_ONCE = 16
-
-
-class Unread(NamedTuple):
-    file: TaskFile  # a creative, or a title in UTF-8
-    name: str
-    parts: frozenset[str]
-    settings: Settings
-
-
-class Extracted(NamedTuple):
-    digest: str
-    vectors: dict[str, np.ndarray]  # by extractor
-    faces: list[StoredFace] | None = None  # None when they were not looked for
-    lines: Sequence[StoredLine] = ()
 
 
 @dataclass(frozen=True)
@@ -143,7 +126,9 @@ def read_features(
 ) -> AdFeatures:
     pictures, titles = [ad.creative_hash for ad in ads], [title_hash(ad.title) for ad in ads]
     settings, known, parts = read_settings(connection), {e.digest: e.vectors for e in fresh}, {}
-    for part in ("text", *_picture_parts(connection, paper=paper)):
+    has_videos = any(each.video for each in fresh) or videos_among(connection, pictures)
+    of_videos = VIDEO_WIDTHS if has_videos else ()
+    for part in ("text", *_picture_parts(connection, paper=paper), *of_videos):
         hashes, name = titles if part == "text" else pictures, extractor(part, settings)
         parts[part] = stored.read_vectors(connection, hashes, name, widths(settings)[part])
         for row, digest in enumerate(hashes if fresh else ()):
@@ -171,7 +156,8 @@ def lacking_features(
     titles = {digest for ad in ads if (digest := title_hash(ad.title))}
     settings = read_settings(connection)
     lacking: dict[str, set[str]] = {}
-    wanted = ((pictures, _picture_parts(connection, paper=paper)), (titles, ("text",)))
+    videos, of_any = videos_among(connection, pictures), _picture_parts(connection, paper=paper)
+    wanted = ((pictures - videos, of_any), (videos, (*of_any, *VIDEO_WIDTHS)), (titles, ("text",)))
     for hashes, parts in wanted:
         by_extractor = {extractor(part, settings): part for part in parts}
         found = extractors_lacking(connection, hashes, list(by_extractor)) if hashes else {}
@@ -192,18 +178,6 @@ def unread_ads(connection: sa.Connection, *, paper: bool = False) -> list[str]:
     ]
 
 
-def extract(unread: Sequence[Unread]) -> list[Extracted]:
-    """It needs no workspace."""
-    alike = defaultdict(list)
-    for each in unread:
-        alike[each.parts, each.settings].append(each)
-    found: dict[Unread, Extracted] = {}
-    for (parts, settings), group in alike.items():
-        read = _titles(group, settings) if "text" in parts else _pictures(group, settings, parts)
-        found.update(zip(group, read, strict=True))
-    return [found[each] for each in unread]
-
-
 def _unread(
     workspace: Workspace,
     ads: Sequence[AdContent],
@@ -214,16 +188,19 @@ def _unread(
     """These ads' pictures and titles that lack features, each once."""
     with workspace.read() as connection:
         lacking = lacking_features(connection, ads, paper=paper)
-        settings = read_settings(connection)
+        settings, videos = read_settings(connection), videos_among(connection, lacking)
+    for digest in (given.keys() & lacking.keys()) - videos:
+        if is_video(given[digest][1]):
+            videos.add(digest)
+            lacking[digest] |= VIDEO_WIDTHS.keys()
     files = {title_hash(ad.title): ("", ad.title.encode()) for ad in ads if ad.title and lacking}
     unread = []
     for digest in dict.fromkeys(d for ad in ads for d in (ad.creative_hash, title_hash(ad.title))):
         if digest and digest in lacking:
             in_store = stored_name(digest), workspace.files
             name, source = given.get(digest) or files.get(digest) or in_store
-            unread.append(
-                Unread(TaskFile(digest, source), name, frozenset(lacking[digest]), settings)
-            )
+            file, parts = TaskFile(digest, source), frozenset(lacking[digest])
+            unread.append(Unread(file, name, parts, settings, digest in videos))
     return unread
 
 
@@ -232,39 +209,5 @@ def _store(connection: sa.Connection, extracted: Sequence[Extracted]) -> None:
     stored.add_vectors(connection, vectors)
     stored.set_faces(connection, {e.digest: e.faces for e in extracted if e.faces is not None})
     stored.add_words(connection, [line for each in extracted for line in each.lines])
-
-
-def _titles(unread: Sequence[Unread], settings: Settings) -> Iterator[Extracted]:
-    vectors = settings.part("text_model")([each.file.read().decode() for each in unread])
-    for each, vector in zip(unread, vectors, strict=True):
-        yield Extracted(each.file.digest, {extractor("text", settings): vector})
-
-
-def _pictures(
-    unread: Sequence[Unread], settings: Settings, parts: frozenset[str]
-) -> Iterator[Extracted]:
-    from adsee_engine.creatives import decode
-    from adsee_engine.editing.face.guard import face_refusals
-    from adsee_engine.faces.measures import standard_measures
-    from adsee_engine.features.pictures import feature_batches
-
-    digests = (each.file.digest for each in unread)
-    creatives = (decode(each.file.read(), name=each.name) for each in unread)
-    for batch, found in feature_batches(creatives, settings, parts):
-        for row, (creative, digest) in enumerate(zip(batch, digests, strict=False)):
-            vectors = {extractor(part, settings): rows[row] for part, rows in found.parts.items()}
-            faces, described = found.faces[row] if found.faces else [], []
-            for place, (face, why) in enumerate(
-                zip(faces, face_refusals(creative, faces), strict=True)
-            ):
-                measures = dict(
-                    zip(MEASURES, standard_measures(creative.pixels, face).tolist(), strict=True)
-                )
-                described.append(
-                    StoredFace(digest, place, *face.box, editable=not why, reason=why, **measures)
-                )
-            lines = [
-                StoredLine(digest, place, line.text, *line.bounds)
-                for place, line in enumerate(found.lines[row] if found.lines else ())
-            ]
-            yield Extracted(digest, vectors, described if found.faces else None, lines)
+    add_videos(connection, {each.digest: each.video for each in extracted if each.video})
+    add_speech(connection, {each.digest: each.speech for each in extracted})

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
 import pyarrow as pa
 import sqlalchemy as sa
 
@@ -9,7 +10,7 @@ from adsee_engine.errors import InputError
 from adsee_engine.features.phrases import Phrase, understand
 from adsee_engine.features.record import extractor
 from adsee_engine.jobs.queue import Progress
-from adsee_engine.workflows.meanings import meanings_of
+from adsee_engine.workflows.meanings import meanings_of, moments_of
 from adsee_engine.workflows.read_ads import read_here
 from db.queries.search import NO_PICTURES, FoundAd, Likenesses, best_matches, count_pictured
 from db.workspace import Workspace
@@ -53,7 +54,9 @@ def phrase_for(_: Workspace, text: str) -> Phrase:
 
 
 def pictures_showing(workspace: Workspace, phrase: Phrase) -> Likenesses:
-    meanings = meanings_of(workspace)
-    rows, likeness = phrase.shown_by(meanings.vectors)
-    hashes = pa.array(meanings.hashes[rows], pa.string())
-    return Likenesses(pa.table({"hash": hashes, "likeness": likeness}))
+    """A video shows it as well as its best moment does."""
+    whole, moments = meanings_of(workspace), moments_of(workspace)
+    rows, likeness = phrase.shown_by(whole.vectors, moments.vectors)
+    best = pd.Series(likeness).groupby(whole.hashes.append(moments.hashes)[rows], sort=False).max()
+    hashes = pa.array(best.index.tolist(), pa.string())
+    return Likenesses(pa.table({"hash": hashes, "likeness": best.to_numpy()}))

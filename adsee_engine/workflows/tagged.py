@@ -18,6 +18,7 @@ from adsee_engine.features.tags.matching import MOST_EXAMPLES
 from adsee_engine.features.tags.tag import AutomaticTag, Seen
 from adsee_engine.features.tags.written import is_from_a_name, shared_tags
 from adsee_engine.workflows.meanings import meanings_of
+from adsee_engine.workflows.read_videos import MEASURED_PARTS, video_measures
 from db.queries import tags as stored
 from db.queries.features import read_vectors, vectors_digest
 from db.workspace import Workspace
@@ -158,17 +159,18 @@ def seen_in(workspace: Workspace, hashes: Sequence[str], meaning: np.ndarray | N
             for part in (*_PARTS, *["meaning"] * (meaning is None))
         }
         words, lettered = stored.lettering_of(connection, hashes)
+        video = video_measures(connection, hashes)
     given = {} if meaning is None else {"meaning": meaning}
-    return Seen(**parts, **given, words=words, lettered=lettered)
+    return Seen(**parts, **given, words=words, lettered=lettered, video=video)
 
 
 @lru_cache(maxsize=1)
 def _versions(workspace: Workspace, _stamp: str) -> tuple[object, object, tuple, tuple]:
     with workspace.read() as connection:
-        said = stored.examples_by_tag(connection)
+        said, parts = stored.examples_by_tag(connection), ("meaning", *_PARTS, *MEASURED_PARTS)
         return (
             stored.ads_to_tag_digest(connection),
-            tuple(vectors_digest(connection, extractor(part)) for part in ("meaning", *_PARTS)),
+            tuple(vectors_digest(connection, extractor(part)) for part in parts),
             tuple(stored.own_tags(connection)),
             tuple((tag, tuple(examples.items())) for tag, examples in said.items()),
         )

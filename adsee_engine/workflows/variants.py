@@ -7,8 +7,9 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from adsee_engine.creatives import decode, read_file
+from adsee_engine.creatives.creative import is_video
 from adsee_engine.editing.own import own_variant
-from adsee_engine.editing.variant import Variant
+from adsee_engine.editing.variant import COVER, Variant
 from adsee_engine.errors import InputError
 from adsee_engine.workflows.creatives import load_creative, write_creative
 from db.queries.creatives import add_creatives
@@ -43,11 +44,13 @@ def add_own_variant(
 def saving(
     workspace: Workspace, ad: AdContent, variant: Variant, picture: bytes | None
 ) -> Callable[[sa.Connection], int]:
-    """Write its picture, and return the function that records the variant and gives its id."""
+    """Write its file, and return the function that records the variant and gives its id."""
     name = f"The variant of {ad.ad_id}"
     written = [write_creative(workspace, picture, name=name)] if picture else []
     shown = written[0].content_hash if written else ad.creative_hash if variant.changes else None
     variant = replace(variant, ad_id=ad.ad_id, source_hash=ad.creative_hash, creative_hash=shown)
+    if picture and (is_video(picture) or variant.kind == COVER):
+        variant = replace(variant, video_hash=shown if is_video(picture) else ad.creative_hash)
 
     def save(connection: sa.Connection) -> int:
         if not ad_contents(connection, [ad.ad_id]):

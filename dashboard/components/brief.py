@@ -77,8 +77,8 @@ def brief(category: str | None) -> None:
 
 
 def _named(label: str, source: str) -> str:
-    if source == "face":
-        name, badge = text.typed(label), text.badges_html([("Face measure", "gray")])
+    if source in ("face", "video"):
+        name, badge = text.typed(label), text.badges_html([(f"{source.title()} measure", "gray")])
     else:
         name = f"<a {href('tags', tag=label)}>{text.typed(label)}</a>"
         badge = text.badges_html([AUTOMATIC] * (source in ("built_in", "described")))

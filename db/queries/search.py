@@ -9,8 +9,9 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from db.bulk import staged
+from db.queries.videos import all_words
 from db.schema.ads import ads
-from db.schema.learning import features, picture_words
+from db.schema.learning import features
 
 # The whole part of a score. A picture's likeness, from 0 to 1, is added.
 PART_OF_A_WORD, PICTURE, PART_OF_A_NAME, EVERY_WORD, PHRASE, ID = range(6)
@@ -99,7 +100,7 @@ def count_pictured(connection: sa.Connection, extractor: str) -> tuple[int, int]
 
 def _texts(connection: sa.Connection) -> pa.Table:
     """All that each ad says. Making it plain is most of a search's work, so it is kept."""
-    lines = picture_words.c
+    lines = all_words().c
     sources = ((*_DESCRIBED, ads.c.creative_hash), lines["creative_hash", "position", "text"])
     digest = tuple(
         connection.scalar(sa.select(sa.func.sum(sa.func.hash(*columns)))) for columns in sources

@@ -8,6 +8,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from db.bulk import insert_rows, staged_texts
+from db.queries.videos import all_words
 from db.schema.ads import ads, creatives, delivery
 from db.schema.learning import features, picture_words
 from db.schema.tags import tag_examples, tags
@@ -94,23 +95,24 @@ def sample_of_pictures(connection: sa.Connection, extractor: str, count: int) ->
 
 
 def lettering_of(connection: sa.Connection, hashes: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """Each picture's lines of words, and the share of it that their boxes cover."""
-    words = picture_words.c
+    """Each creative's lines of words, and the share of its picture that their boxes cover."""
+    words, lines = picture_words.c, all_words().c
     area = sa.func.sum(sa.cast(words.width, sa.Double) * words.height)
     with staged_texts(connection, hashes) as wanted:
         query = (
             sa.select(
                 words.creative_hash,
-                sa.func.string_agg(words.text, sa.literal_column("chr(10) ORDER BY position")),
                 area / sa.func.any_value(creatives.c.width) / sa.func.any_value(creatives.c.height),
             )
             .join_from(picture_words, creatives, creatives.c.content_hash == words.creative_hash)
             .where(words.creative_hash.in_(wanted))
             .group_by(words.creative_hash)
         )
-        found = {digest: (text, share) for digest, text, share in connection.execute(query).all()}
-    rows = [found.get(digest, ("", 0.0)) for digest in hashes]
-    return [text for text, _ in rows], np.array([share for _, share in rows], dtype=float)
+        shares = dict(connection.execute(query).all())
+        joined = sa.func.string_agg(lines.text, sa.literal_column("chr(10) ORDER BY position"))
+        said = sa.select(lines.creative_hash, joined).where(lines.creative_hash.in_(wanted))
+        texts = dict(connection.execute(said.group_by(lines.creative_hash)).all())
+    return [texts.get(h, "") for h in hashes], np.array([shares.get(h, 0) for h in hashes], float)
 
 
 def _ads() -> sa.Select:

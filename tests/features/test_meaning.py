@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from adsee_engine.creatives.lettering import Line
 from adsee_engine.features.embeddings import embed_with_minilm
 from adsee_engine.features.meaning import embed_phrases, embed_pictures
 from adsee_engine.features.pictures import embed_words
@@ -20,7 +19,6 @@ def test_phrases_in_any_language_find_their_picture(ad_picture):
 
 
 def test_a_pictures_words_are_embedded_as_a_headline_and_missing_without_any():
-    lines = [[], [Line(np.zeros((4, 2)), text) for text in ("Half price", "today")]]
-    none, some = embed_words(lines, DEFAULTS)
+    none, some = embed_words(["", "Half price today"], DEFAULTS)
     assert np.isnan(none).all()
     assert some == pytest.approx(embed_with_minilm(["Half price today"])[0], abs=1e-5)

@@ -16,10 +16,12 @@ from adsee_engine.simulation.watching import WatchedAd, daily_plays
 from adsee_engine.workflows.importing import import_ads
 from adsee_engine.workflows.performance import performance
 from adsee_engine.workflows.performance_view import View
+from adsee_engine.workflows.serve import serve
 from adsee_engine.workflows.watching import watching_of
 from adsee_engine.workflows.weekly_report import weekly_report
 from benchmarks.watching import diagnoses, wrong_claims
 from db.workspace import Workspace
+from tests.dashboard.drawing import draw_page
 from tests.samples import write
 
 USUAL = [WatchedAd(f"Usual {number}") for number in range(8)]
@@ -90,6 +92,16 @@ def test_the_command_the_csv_and_the_report_have_them(account, tmp_path):
     assert (written.hold_rate, written.diagnosis) == (0.1, second["diagnosis"])
     assert "45.0%" in CliRunner().invoke(main, asked).stdout
     assert "Strong opening, loses people after." in weekly_report(account).html
+
+
+def test_both_pages_show_them_and_a_pictures_page_does_not(account):
+    with serve(account, port=0) as served:
+        listed = draw_page(served.url, "performance")
+        video, banner = (draw_page(served.url, f"ad?id={ad}&tab=Delivery") for ad in (20, 2))
+    assert all(said in listed for said in ("Hook rate", "45.0%", "Strong opening, loses people"))
+    assert all(said in video for said in ("Loses people after", "25% to 100%", "83.3%", "50.0%"))
+    assert "Import an export that is split by day" in banner
+    assert "How people watch it" not in banner
 
 
 def test_a_real_difference_is_named_and_few_views_or_few_videos_claim_nothing():

@@ -4,7 +4,7 @@ import pytest
 from adsee_engine.errors import InputError
 from adsee_engine.features.record import PAPER_PARTS, PICTURE_PARTS, VERSIONS
 from adsee_engine.jobs.worker import run_next
-from adsee_engine.workflows import read_ads
+from adsee_engine.workflows import extracting
 from adsee_engine.workflows.delete import delete_ads
 from adsee_engine.workflows.demo import add_demo_experiment, start_demo
 from adsee_engine.workflows.enhance import enhance_ads
@@ -25,8 +25,8 @@ def rows(workspace, query):
 def test_features_are_computed_once_and_again_only_for_a_new_version(
     trained_workspace, monkeypatch
 ):
-    monkeypatch.setattr(read_ads, "_pictures", None)
-    monkeypatch.setattr(read_ads, "_titles", None)
+    monkeypatch.setattr(extracting, "_pictures", None)
+    monkeypatch.setattr(extracting, "_titles", None)
     assert train_here(trained_workspace)["model_id"] == 2
     assert rows(trained_workspace, "SELECT id FROM models WHERE active") == [[2]]
     monkeypatch.setitem(VERSIONS, "meaning", -1)

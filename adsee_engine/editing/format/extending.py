@@ -1,6 +1,7 @@
 """Fill a window that reaches beyond the picture. Nothing is stretched, and nothing is made up."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,28 +14,53 @@ _SAME = 6  # levels
 _SMALL = 64
 
 
-def carried_on(pixels: np.ndarray, window: Box) -> tuple[np.ndarray, str] | None:
-    """The window's pixels and how they were made, if its edges need nothing or simply go on."""
-    part, gaps = _shown(pixels, window)
-    if not gaps.any():
-        return part, "It is cropped, and nothing that matters is lost."
-    if all(_is_smooth(edge) for edge, gap in zip(_edges(part), gaps, strict=True) if gap):
-        return _continued(part, gaps), "Its background is carried on to the new edges."
-    return None
+class Filling(NamedTuple):
+    """A window's edges need nothing or simply go on, or else the picture's own edge will show."""
+
+    is_carried_on: bool
+    colour: np.ndarray | None = None  # that the picture then stands on; with none, on a wash
+
+    def applied(
+        self, pixels: np.ndarray, window: Box, ground: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The window's pixels. Frames that stand on one `ground` do not flicker."""
+        part, gaps = _shown(pixels, window)
+        if self.is_carried_on:
+            return _continued(part, gaps)
+        canvas = self.ground(pixels, window) if ground is None else ground.copy()
+        canvas[_place(part, gaps).slices] = part
+        return canvas
+
+    def ground(self, pixels: np.ndarray, window: Box) -> np.ndarray:
+        if self.colour is not None:
+            return np.full((window.height, window.width, 3), self.colour, np.uint8)
+        part, gaps = _shown(pixels, window)
+        return _shadowed(_wash(part, window), _place(part, gaps))
+
+    def description(self, *, is_a_crop: bool) -> str:
+        if is_a_crop:
+            return "It is cropped, and nothing that matters is lost."
+        if self.is_carried_on:
+            return "Its background is carried on to the new edges."
+        if self.colour is not None:
+            return "It stands on more of its own background colour."
+        return "It stands on a wash of its own colours."
 
 
-def mounted(pixels: np.ndarray, window: Box, colour: np.ndarray | None) -> tuple[np.ndarray, str]:
-    """The same for a picture whose own edge will show: on this colour, or with none on a wash."""
+def can_carry_on(pixels: np.ndarray, window: Box) -> bool:
     part, gaps = _shown(pixels, window)
-    place = Box(*gaps[:2].tolist(), *part.shape[1::-1])
-    if colour is not None:
-        canvas = np.full((window.height, window.width, 3), colour, np.uint8)
-        how = "It stands on more of its own background colour."
-    else:
-        canvas = _shadowed(_wash(part, window), place)
-        how = "It stands on a wash of its own colours."
-    canvas[place.slices] = part
-    return canvas, how
+    return all(_is_smooth(edge) for edge, gap in zip(_edges(part), gaps, strict=True) if gap)
+
+
+def common_colour(colours: Sequence[np.ndarray | None]) -> np.ndarray | None:
+    """The colour that all of them are, if there is one."""
+    found = np.array([colour for colour in colours if colour is not None], int)
+    is_one = len(found) == len(colours) and np.ptp(found, axis=0).max() < _SAME
+    return colours[0] if is_one else None
+
+
+def _place(part: np.ndarray, gaps: np.ndarray) -> Box:
+    return Box(*gaps[:2].tolist(), *part.shape[1::-1])
 
 
 def _shown(pixels: np.ndarray, window: Box) -> tuple[np.ndarray, np.ndarray]:

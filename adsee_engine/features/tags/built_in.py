@@ -62,6 +62,18 @@ def _has_a_face(seen: Seen) -> np.ndarray:
     return _sure(seen.faces > 0)
 
 
+def _has_no_text(seen: Seen) -> np.ndarray:
+    in_video, is_video = seen.of_video("first_text") >= 0, seen.of_video("seconds") > 0
+    return 0.5 - np.where(is_video, in_video, seen.feature("ocr_characters"))
+
+
+def _of_videos(name: str, about: str, measure: str, least: float, most: float) -> AutomaticTag:
+    def rule(seen: Seen) -> np.ndarray:
+        return _sure((least <= seen.of_video(measure)) & (seen.of_video(measure) <= most))
+
+    return AutomaticTag(name, about, rule, learns=False, of_videos=True)
+
+
 def _either(first: Rule, second: Rule) -> Rule:
     return lambda seen: np.maximum(first(seen), second(seen))
 
@@ -96,7 +108,10 @@ BUILT_IN = (
     AutomaticTag(
         "Person",
         "A face was found, or the picture shows someone",
-        _either(_has_a_face, _shows(0.13, "a person; a photo of a person; people")),
+        _either(
+            lambda seen: _sure((seen.faces > 0) | (seen.of_video("first_face") >= 0)),
+            _shows(0.13, "a person; a photo of a person; people"),
+        ),
     ),
     _measured("Several people", "Two faces or more", lambda seen: seen.faces - 1.5),
     _measured("Smiling", "By the width and curve of the mouth", lambda s: s.measure("smile") - 0.3),
@@ -145,13 +160,21 @@ BUILT_IN = (
     _measured("Offer or price", "Its words give a price or a deal", _says(_OFFER)),
     _measured("Call to action", 'Its words ask for a step, such as "Shop now"', _says(_CALL)),
     _measured("Text-heavy", "Words cover over a quarter of it", lambda s: s.lettered - 0.25),
-    _measured("No text", "No words were read in it", lambda s: 0.5 - s.feature("ocr_characters")),
+    _measured("No text", "No words were read in it", _has_no_text),
     _measured(
         "Plain background",
         "One even area covers about half of it, or more",
         lambda seen: seen.feature("largest_segment_share") - 0.45,
     ),
     _measured("Moving", "A video or an animation", lambda seen: seen.feature("frames") - 1.5),
+    _of_videos("Fast cuts", "A video with 30 cuts a minute or more", "pace", 30, np.inf),
+    _of_videos("Opens on a face", "A face in a video's first second", "first_face", 0, 1.1),
+    _of_videos(
+        "Opens on words", "Shown or spoken in a video's first second", "first_words", 0, 1.1
+    ),
+    _of_videos("Speech", "Someone speaks or sings in a video", "first_speech", 0, np.inf),
+    _of_videos("Silent", "A video with nothing to hear", "sound_share", 0, 0),
+    _of_videos("Upright video", "A video that is taller than it is wide", "aspect", 0, 0.95),
     _looks(
         "Food or drink", "It shows either", 0.115, "food; a dish of food", "a drink", "a dessert"
     ),

@@ -9,6 +9,7 @@ import numpy as np
 from adsee_engine.features.multimedia.names import NAMES
 from adsee_engine.features.record import FACE_MEASURES
 from adsee_engine.features.tags.matching import DESCRIBED_BAR, Examples, lessons, match
+from adsee_engine.features.video.names import video_measure
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Seen:
     multimedia: np.ndarray
     words: list[str]  # its lines of lettering
     lettered: np.ndarray  # the share of the picture that they cover
+    video: np.ndarray | None = None  # VIDEO_NAMES; None where none of them is a video
 
     @property
     def is_read(self) -> np.ndarray:
@@ -37,6 +39,12 @@ class Seen:
     def feature(self, name: str) -> np.ndarray:
         return self.multimedia[:, NAMES.index(name)]
 
+    def of_video(self, name: str) -> np.ndarray:
+        """NaN for what is no video, and for a time that never comes."""
+        if self.video is None:
+            return np.full(len(self.meaning), np.nan)
+        return video_measure(self.video, name)
+
 
 @dataclass(frozen=True, eq=False)
 class AutomaticTag:
@@ -45,6 +53,7 @@ class AutomaticTag:
     rule: Callable[[Seen], np.ndarray]  # each picture's margin; NaN is a plain no
     learns: bool = True  # a correction also moves the pictures that look like that one
     built_in: bool = True
+    of_videos: bool = False  # only a video can have it, so it is compared among videos
 
     @classmethod
     def described(cls, name: str, description: str, meaning: np.ndarray) -> Self:

@@ -9,11 +9,13 @@ from sklearn.utils.extmath import randomized_svd
 
 from adsee_engine.faces.names import MEASURES
 from adsee_engine.features.multimedia.names import LOOK_COLUMNS, NAMES
-from adsee_engine.features.record import WIDTHS, AdFeatures
+from adsee_engine.features.record import VIDEO_WIDTHS, WIDTHS, AdFeatures
 
 _MAX_CATEGORIES = 1000  # each is a column, and a ridge's cost is cubic in those
 _TASTE_CATEGORIES = 12  # the largest categories may each have their own taste in faces
-_EMBEDDINGS = ("face_latents", "image", "text", "multimedia", "meaning", "words")
+_EMBEDDINGS = ("face_latents", "image", "text", "multimedia", "meaning", "words", *VIDEO_WIDTHS)
+_MEASURED = ("multimedia", "video", "talk")  # each column has a unit of its own
+_NEVER = 60.0  # seconds, for a face or a word that never comes
 _WIDEST, _COMPONENTS = 1024, 512  # a wider embedding is cut to its principal components
 _MAX_SD = 4.0  # beyond this, a feature is far outside anything that was learned from
 
@@ -33,7 +35,7 @@ class Design:
             values = _values(features, name)
             if len(known := values[~np.isnan(values[:, 0])]) > 1:
                 spread = known.std(axis=0)
-                floor = 0 if name == "multimedia" else 0.1 * spread.mean()  # its units differ
+                floor = 0 if name in _MEASURED else 0.1 * spread.mean()
                 means[name], spreads[name] = known.mean(axis=0), spread + floor + 1e-6
                 if known.shape[1] > _WIDEST:
                     standard = (known - means[name]) / spreads[name]
@@ -84,5 +86,9 @@ class Design:
 
 
 def _values(features: AdFeatures, name: str) -> np.ndarray:
-    """Many multimedia features are counts with long tails, which are taken as logarithms."""
-    return np.arcsinh(features.multimedia) if name == "multimedia" else getattr(features, name)
+    """Many measures are counts with long tails, which are taken as logarithms."""
+    values = getattr(features, name)
+    if name in ("video", "talk"):
+        is_missing = np.isnan(values)
+        values = np.where(is_missing & ~is_missing.all(axis=1, keepdims=True), _NEVER, values)
+    return np.arcsinh(values) if name in _MEASURED else values

@@ -21,6 +21,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from adsee_engine.features.record import VIDEO_WIDTHS
 from adsee_engine.prediction.creative.ridge import Blocks
 from adsee_engine.weights.batches import batched
 from adsee_engine.weights.device import device
@@ -38,7 +39,7 @@ _SIZES = {
 }
 _PREDICTED_AT_ONCE = 4096
 PAPER_FIELDS = ("category", "objects", "face_count", "face_latents", "image", "text")
-FIELDS = (*PAPER_FIELDS, "measures", "multimedia", "meaning", "words")
+FIELDS = (*PAPER_FIELDS, "measures", "multimedia", "meaning", "words", *VIDEO_WIDTHS)
 _MAX_STEPS, _CHECK_EVERY, _PATIENCE = 4000, 10, 8
 
 

@@ -1,0 +1,1 @@
+"""Videos: their frames, upright and in sRGB, their sound, and new ones made from them."""

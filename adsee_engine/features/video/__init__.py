@@ -1,0 +1,1 @@
+"""What is in a video: cuts, motion, sound, faces, words and speech."""
