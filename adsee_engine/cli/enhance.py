@@ -8,7 +8,7 @@ import click
 
 from adsee_engine.cli.options import answering, editor_option
 from adsee_engine.cli.output import print_table, progress, say
-from adsee_engine.editing.kinds import KINDS
+from adsee_engine.editing.kinds import LABELS
 from adsee_engine.editing.variant import CHANGES
 from adsee_engine.faces.names import MEASURES
 from adsee_engine.search.request import Request
@@ -23,7 +23,7 @@ from db.workspace import Workspace
     "--kind",
     "kinds",
     multiple=True,
-    type=click.Choice(KINDS, case_sensitive=False),
+    type=click.Choice(LABELS, case_sensitive=False),
     help="Repeatable. Every kind by default, or the face alone with --direction.",
 )
 @click.option(

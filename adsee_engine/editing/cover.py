@@ -21,6 +21,7 @@ _JUDGED_SIDE, _FACE_SIDE = 200, 480
 _CLEARLY = 0.15  # better, in a score of about 0 to 3
 _ALIKE = 24  # levels between two tiny copies
 _SHUT = -2.0  # standard deviations of open eyes
+NO_VIDEO = "Only a video has a cover."
 NONE_BETTER = "No other frame would make a clearly better cover than its first."
 
 

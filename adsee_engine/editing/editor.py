@@ -18,7 +18,7 @@ from adsee_engine.settings import Settings
 if TYPE_CHECKING:
     from adsee_engine.faces.mesh import Face
 
-MOVING = "An animation, a video or a banner cannot be edited."
+MOVING = "An animation, a video or a banner cannot be edited as a picture is."
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
+from adsee_engine.editing.variant import COVER
+
 if TYPE_CHECKING:
     from adsee_engine.creatives import Creative
     from adsee_engine.editing.picture.base import PictureEditor
@@ -30,6 +32,8 @@ KINDS = {  # in the order in which several are applied to one picture
     ),
     "closer": Kind("Closer", (f"{_IN}.closer:CloserEditor",), ("closer",)),
 }
+# Of all that a search can be asked for. A cover is the one kind for a video.
+LABELS = {name: kind.label for name, kind in KINDS.items()} | {COVER: "Video cover"}
 
 
 def picture_editor(

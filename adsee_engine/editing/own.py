@@ -1,8 +1,9 @@
-"""The user as an editor: a designer's own picture, another headline, or both."""
+"""The user as an editor: a designer's own picture or video, another headline, or both."""
 
 import numpy as np
 
 from adsee_engine.creatives import Creative
+from adsee_engine.creatives.creative import VIDEO_SUFFIXES
 from adsee_engine.editing.variant import OWN, Variant
 from adsee_engine.errors import InputError
 
@@ -21,9 +22,9 @@ def own_variant(
     changes, headline = {}, " ".join((headline or "").split())
     if len(headline) > LONGEST_HEADLINE:
         raise InputError(f"A headline can have {LONGEST_HEADLINE} characters at most.")
-    if picture and not picture.still:
-        raise InputError(f"{file_name} moves, and a variant's picture must be a still one.")
-    if picture and not (original and np.array_equal(picture.pixels, original.pixels)):
+    if picture and not (picture.still or picture.format in VIDEO_SUFFIXES):
+        raise InputError(f"{file_name} moves, and a variant must be a still picture or a video.")
+    if picture and not (original and _look_alike(picture, original)):
         changes["picture"] = file_name
     if headline and headline != title:
         changes["headline"] = headline
@@ -37,3 +38,8 @@ def own_variant(
         reason="This is your own variant, so only a test can show whether it helps.",
         origin="manual",
     )
+
+
+def _look_alike(one: Creative, other: Creative) -> bool:
+    """Two videos can share a cover, and differ in all the rest."""
+    return one.still and other.still and np.array_equal(one.pixels, other.pixels)

@@ -7,11 +7,13 @@ from functools import partial
 import numpy as np
 
 from adsee_engine.creatives import Creative
+from adsee_engine.creatives.video.file import VideoFile
+from adsee_engine.editing.cover import NO_VIDEO, better_cover
 from adsee_engine.editing.editor import MOVING
 from adsee_engine.editing.face.guard import picture_refusal
 from adsee_engine.editing.kinds import FACE, KINDS, picture_editor
 from adsee_engine.editing.picture.brand import Brand
-from adsee_engine.editing.variant import NO_BASIS, Changes, Variant
+from adsee_engine.editing.variant import COVER, NO_BASIS, Changes, Variant
 from adsee_engine.errors import EditRefusedError
 from adsee_engine.features.layout.record import Layout
 from adsee_engine.features.record import AdFeatures
@@ -37,6 +39,7 @@ class AdToVary:
     layout: Layout | None = None  # needed for every kind but the face
     brand: Brand = field(default_factory=Brand)
     rejected: Sequence[Changes] = ()
+    video: VideoFile | None = None
 
 
 def propose(
@@ -47,10 +50,13 @@ def propose(
     request: Request,
 ) -> list[Variant]:
     """The best first, or else one verdict that says why there is none."""
-    if not ad.creative.still:
-        return [Variant(verdict="not_editable", reason=MOVING)]
+    if ad.video and COVER in request.kinds_under(settings):
+        return [better_cover(ad.video, ad.rejected)]
+    kinds = request.picture_kinds_under(settings)
+    if not (ad.creative.still and kinds):
+        return [Variant(verdict="not_editable", reason=MOVING if kinds else NO_VIDEO)]
     procedure, found = partial(settings.part("procedure"), seed=request.seed), {}
-    for kind in request.kinds_under(settings):
+    for kind in kinds:
         try:
             search = _search(kind, ad, predictor, pairs, settings, request)
             found[kind] = within_brand(first_not_rejected(search, procedure), ad)
@@ -107,7 +113,7 @@ def _search(
         )
     assert ad.layout
     editor = picture_editor(kind, ad.creative, settings, ad.layout, ad.brand)
-    searches = len(request.kinds_under(settings))
+    searches = len(request.picture_kinds_under(settings))
     effects = EffectModel(editor.change_names, predictor, pairs, ad.known.category[0], searches)
     return Picking(editor, ad.known, effects, ad.rejected)
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from adsee_engine.editing.kinds import FACE, KINDS
-from adsee_engine.editing.variant import CHANGES
+from adsee_engine.editing.kinds import FACE, KINDS, LABELS
+from adsee_engine.editing.variant import CHANGES, COVER
 from adsee_engine.errors import InputError
 from adsee_engine.faces.names import MEASURES, SEFA_DIRECTIONS
 from adsee_engine.settings import DEFAULTS, Settings
@@ -24,8 +24,8 @@ class Request:
     def __post_init__(self) -> None:
         if self.directions is not None and not set() < set(self.directions) <= CHANGES.keys():
             raise InputError(f"Choose one or more directions among {', '.join(MEASURES)}.")
-        if self.kinds is not None and not set() < set(self.kinds) <= KINDS.keys():
-            raise InputError(f"Choose one or more kinds among {', '.join(KINDS)}.")
+        if self.kinds is not None and not set() < set(self.kinds) <= {*KINDS, COVER}:
+            raise InputError(f"Choose one or more kinds among {', '.join(LABELS)}.")
         if self.directions and FACE not in (self.kinds or [FACE]):
             raise InputError("Directions are changes to a face, so add that kind (--kind).")
         if not MIN_STRENGTH <= self.strength <= MAX_STRENGTH:
@@ -51,4 +51,8 @@ class Request:
     def kinds_under(self, settings: Settings) -> list[str]:
         """Whoever names directions and no kind, or the paper's search, means the face alone."""
         only_faces = self.directions or settings.procedure != DEFAULTS.procedure
-        return [kind for kind in KINDS if kind in (self.kinds or ([FACE] if only_faces else KINDS))]
+        every = [*KINDS, COVER]
+        return [kind for kind in every if kind in (self.kinds or ([FACE] if only_faces else every))]
+
+    def picture_kinds_under(self, settings: Settings) -> list[str]:
+        return [kind for kind in self.kinds_under(settings) if kind != COVER]

@@ -41,7 +41,7 @@ def prepare_search(
     editor = settings.editor_class()(creative, settings)
     in_place = partial(found_again, faces=editor.faces)  # as for the variants, so no bias creeps in
     found = picture_features([creative.pixels], settings, changeable_parts(predictor), in_place)
-    searches = len(request.kinds_under(settings))
+    searches = len(request.picture_kinds_under(settings))
     effects = EffectModel(editor.names, predictor, pairs, known.category[0], searches)
     original = known.varied(**found.parts)
     return Search(editor, original, effects, request.directions, request.strength, rejected)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import sqlalchemy as sa
 
-from adsee_engine.creatives import decode, encode
+from adsee_engine.creatives import Creative, decode, encode
+from adsee_engine.creatives.creative import is_video
 from adsee_engine.editing.kinds import FACE
 from adsee_engine.editing.picture.brand import Brand
 from adsee_engine.editing.variant import Changes, Variant
@@ -122,15 +123,19 @@ class SearchBasis:
         return AdToSearch(picture, known, rejected, brand_of(workspace, ad), layout)
 
     def propose(self, tasks: Sequence[AdToSearch]) -> list[Proposed]:
+        from adsee_engine.creatives.video.file import VideoFile
         from adsee_engine.search.proposals import AdToVary, propose
 
         proposed = []
         for picture, known, rejected, brand, of_layout in tasks:
-            creative = decode(picture.read(), name=stored_name(picture.digest))
+            data, name = picture.read(), stored_name(picture.digest)
+            video = VideoFile(data, name=name) if is_video(data) else None
+            creative = video.as_creative() if video else decode(data, name=name)
             layout = of_layout.layout(creative.pixels) if of_layout and creative.still else None
-            ad = AdToVary(creative, known, layout, brand, rejected)
+            ad = AdToVary(creative, known, layout, brand, rejected, video)
+            like = Creative.of(creative.pixels) if video else creative
             variants = [
-                (replace(v, pixels=None), None if v.pixels is None else encode(creative, v.pixels))
+                (replace(v, pixels=None), None if v.pixels is None else encode(like, v.pixels))
                 for v in propose(ad, self.predictor, self.pairs, self.settings, self.request)
             ]
             is_new = of_layout and not of_layout.stored

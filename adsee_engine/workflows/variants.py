@@ -12,6 +12,7 @@ from adsee_engine.editing.own import own_variant
 from adsee_engine.editing.variant import COVER, Variant
 from adsee_engine.errors import InputError
 from adsee_engine.workflows.creatives import load_creative, write_creative
+from db.files import content_hash
 from db.queries.creatives import add_creatives
 from db.queries.features import AdContent, ad_contents
 from db.queries.variants import StoredVariant, add_variant, get_variant
@@ -29,6 +30,8 @@ def add_own_variant(
     if ad.never_edit:
         raise InputError(f"{NEVER} Lift the mark first.")
     file, name = (read_file(image), image.name) if image else (None, "")
+    if file and content_hash(file) == ad.creative_hash:
+        file = None
     variant = own_variant(
         load_creative(workspace, ad.creative_hash) if ad.creative_hash and image else None,
         ad.title,

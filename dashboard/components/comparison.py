@@ -8,7 +8,7 @@ from html import escape
 import streamlit as st
 
 from adsee_engine.editing.kinds import FACE
-from adsee_engine.editing.variant import FORMAT, OWN, Variant
+from adsee_engine.editing.variant import COVER, FORMAT, OWN, Variant
 from adsee_engine.workflows.creatives import difference_picture
 from dashboard import session
 from dashboard.components import pictures, text
@@ -16,22 +16,15 @@ from db.queries.ad_details import FaceBox, faces_in
 from db.queries.library import Ad
 
 SIDE_BY_SIDE, FLIP, DIFFERENCE = VIEWS = ("Side by side", "Flip", "Difference")
+# The editors whose pictures need not match the ad's, pixel for pixel.
+UNMATCHED = {OWN: "Your variant", FORMAT: "New format", COVER: "New cover"}
 MARGIN = 0.45  # of a face's size, kept around it when zooming
 
 
 def comparison(ad: Ad, variant: Variant, *, height: int = 440) -> bool:
     """Returns whether the variant's own picture is on screen."""
-    if variant.editor in (OWN, FORMAT):  # its picture need not match the ad's, pixel for pixel
-        label = "Your variant" if variant.editor == OWN else "New format"
-        sides = {
-            "Original": (ad.creative_hash, ad.title),
-            label: (variant.creative_hash, variant.headline or ad.title),
-        }
-        for column, (label, (digest, title)) in zip(st.columns(2), sides.items(), strict=True):
-            with column, st.container(gap="xsmall"):
-                st.markdown(f"**{label}**", text_alignment="center")
-                pictures.picture(digest, alt=label, height=height - 60)
-                text.line(title or "No headline")
+    if variant.editor in UNMATCHED:
+        _side_by_side(ad, variant, height - 60)
         return True
     edited_hash = str(variant.creative_hash)
     if st.session_state.get("showing_original_of") != edited_hash:
@@ -67,6 +60,28 @@ def comparison(ad: Ad, variant: Variant, *, height: int = 440) -> bool:
     if view == DIFFERENCE:
         text.caption("Orange marks each pixel that changed. Grey pixels are exactly as they were.")
     return after in shown
+
+
+def _side_by_side(ad: Ad, variant: Variant, height: int) -> None:
+    own_video = ad.creative_hash if ad.is_video else None
+    is_unchanged = variant.creative_hash == ad.creative_hash
+    sides = {
+        "Original": (ad.creative_hash, own_video, ad.title),
+        UNMATCHED[str(variant.editor)]: (
+            variant.creative_hash,
+            own_video if is_unchanged else variant.video_hash,
+            variant.headline or ad.title,
+        ),
+    }
+    for column, (label, (digest, video, title)) in zip(st.columns(2), sides.items(), strict=True):
+        with column, st.container(gap="xsmall"):
+            st.markdown(f"**{label}**", text_alignment="center")
+            if video:
+                cover = None if digest == video else digest
+                pictures.player(video, alt=label, height=height, cover=cover)
+            else:
+                pictures.picture(digest, alt=label, height=height)
+            text.line(title or "No headline")
 
 
 def figures(

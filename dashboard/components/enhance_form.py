@@ -1,10 +1,10 @@
 """Choose what may change, and start a batch enhancement."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 import streamlit as st
 
-from adsee_engine.editing.kinds import FACE, KINDS
+from adsee_engine.editing.kinds import FACE, LABELS
 from adsee_engine.editing.variant import CHANGES
 from adsee_engine.errors import ModelUnavailableError
 from adsee_engine.faces.names import MEASURES
@@ -27,8 +27,13 @@ AS_PAPER = (
 
 
 def enhance_button(
-    ad_ids: Collection[str], label: str, *, on_start: Callable[[], None] = lambda: None
+    ad_ids: Collection[str],
+    label: str,
+    *,
+    only: Sequence[str] | None = None,
+    on_start: Callable[[], None] = lambda: None,
 ) -> None:
+    """`only` are the kinds on offer, where the ads allow no others."""
     with st.popover(label, type="primary", disabled=not ad_ids, key="enhance", on_change="rerun"):
         try:
             model = session.query(model_for_enhancing)
@@ -45,7 +50,7 @@ def enhance_button(
             text.caption(
                 "With no history to learn from, these make up a first test of varied edits."
             )
-        kinds = [FACE] if as_paper else _kinds()
+        kinds = [FACE] if as_paper else _kinds(only or [*LABELS])
         directions, strength, editor = None, "Natural", None
         if FACE in kinds:
             directions = None if as_paper else _directions()
@@ -66,12 +71,12 @@ def enhance_button(
         st.button("Start", type="primary", on_click=start, disabled=[] in (kinds, directions))
 
 
-def _kinds() -> list[str]:
+def _kinds(offered: Sequence[str]) -> list[str]:
     return st.pills(
         "What may change",
-        KINDS,
-        default=[*KINDS],
-        format_func=lambda name: KINDS[name].label,
+        offered,
+        default=offered,
+        format_func=lambda name: LABELS[name],
         selection_mode="multi",
     )
 

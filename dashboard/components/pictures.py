@@ -1,4 +1,4 @@
-"""Stored pictures, sent straight from the workspace so that the browser can cache them."""
+"""Stored pictures and videos, sent straight from the workspace so that browsers cache them."""
 
 import base64
 import secrets
@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from adsee_engine.creatives.creative import IMAGE_SUFFIXES, WEB_SUFFIXES
+from adsee_engine.creatives.creative import IMAGE_SUFFIXES, VIDEO_SUFFIXES, WEB_SUFFIXES
 from adsee_engine.errors import AdseeError
 from adsee_engine.workflows.creatives import picture_for_browser
 from dashboard import session
@@ -46,20 +46,31 @@ def picture(content_hash: str | None, *, alt: str, height: int = 180) -> None:
     st.html(frame_html(source, alt=alt, height=height))
 
 
+def player(content_hash: str, *, alt: str, height: int, cover: str | None = None) -> None:
+    """Until it plays, it shows `cover`, or else its first frame."""
+    poster = f' poster="{url(cover, small=False)}"' if cover else ""
+    st.html(
+        f'<div class="picture" style="height:{height}px"><video controls preload="metadata" '
+        f'src="/pictures/{_KEY}/video/{content_hash}" aria-label="{escape(alt)}"{poster}>'
+        "</video></div>"
+    )
+
+
 def _send(request: Request) -> Response:
     files, asked = session.workspace().files, request.path_params
     if not secrets.compare_digest(asked["key"].encode(), _KEY.encode()):
         return Response(status_code=404)
     try:
         path = files.thumbnail_path(asked["hash"])
-        full = files.find(asked["hash"]) if asked["size"] == "full" else None
+        full = files.find(asked["hash"]) if asked["size"] != "small" else None
         if full and full.suffix in _CONVERTED_SUFFIXES:
             converted = picture_for_browser(session.workspace(), asked["hash"])
             return Response(converted, media_type="image/png", headers=_HEADERS)
     except AdseeError:
         return Response(status_code=404)
-    # A video or banner shows its cover, so that nothing in it can run in the analyst's browser.
-    if full and full.suffix in WEB_SUFFIXES.values():
+    # A banner shows only its cover, so that nothing in it can run in the analyst's browser.
+    sent_whole = VIDEO_SUFFIXES if asked["size"] == "video" else WEB_SUFFIXES
+    if full and full.suffix in sent_whole.values():
         path = full
     if not path.exists():
         return Response(status_code=404)

@@ -5,7 +5,7 @@ Streamlit reads Markdown in headings, labels, captions and alerts, and no escapi
 or stands in a dataframe cell or a select box's option, which are plain.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
 from typing import Literal
@@ -49,6 +49,16 @@ def caption(text: str) -> None:
 
 def badges(labels: Iterable[Badge]) -> None:
     st.html(badges_html(labels))
+
+
+def figures(values: Mapping[str, str], *, style: str = "") -> None:
+    """A row of large figures, each under its label."""
+    cells = "".join(
+        f'<div><span class="muted">{escape(label)}</span>'
+        f'<span class="big">{escape(value)}</span></div>'
+        for label, value in values.items()
+    )
+    st.html(f'<div class="headline-figures {style}">{cells}</div>')
 
 
 def notice(text: str, *, kind: Kind = "info") -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from adsee_engine.editing.kinds import KINDS
+from adsee_engine.editing.kinds import LABELS
 from adsee_engine.editing.variant import FORMAT, NO_BASIS, OWN, Variant
 from dashboard import session
 from dashboard.components import numbers, text
@@ -54,7 +54,7 @@ def kind_of(variant: Variant) -> str:
         return VERDICTS[variant.verdict][0]
     if variant.kind == FORMAT:
         return str(variant.changes[FORMAT]).replace(":", "∶")  # Markdown reads no emoji in this
-    return KINDS[variant.kind].label if variant.kind in KINDS else variant.kind.capitalize()
+    return LABELS.get(variant.kind, variant.kind.capitalize())
 
 
 def predicted_lift(variant: Variant, *, simulated: bool) -> None:
@@ -78,6 +78,6 @@ def why_not_editable(ad: Ad) -> str | None:
         return "This ad is marked “never edit”."
     if not ad.creative_hash:
         return "This ad has no picture."
-    if ad.rich_format:
-        return "Only still pictures can be edited. This ad is shown and scored by its cover."
+    if ad.rich_format and not ad.is_video:
+        return "Only still pictures and videos get variants. This ad is scored by its cover."
     return None

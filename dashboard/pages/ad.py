@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from adsee_engine.editing.variant import COVER
 from adsee_engine.workflows.delete import delete_ads
 from adsee_engine.workflows.variants import add_own_variant
 from dashboard import navigation, session
@@ -15,11 +16,12 @@ from dashboard.components.job_status import redraw_as_work_lands
 from dashboard.components.tagging import tags_of
 from dashboard.components.uploads import as_paths
 from dashboard.components.verdicts import edit_summary, kind_of, why_not_editable
+from dashboard.components.video import video
 from dashboard.components.watching import watching
 from db.queries.library import Ad, get_ads
 from db.queries.variants import StoredVariant, variants_of
 
-EDITS = "Edits"
+VIDEO, EDITS, ADJUST = "Video", "Edits", "Adjust by hand"
 
 
 def show() -> None:
@@ -47,8 +49,9 @@ def show() -> None:
     if st.session_state.pop("show_edits", False):
         st.session_state["tab"] = EDITS
     views = {
+        VIDEO: lambda: video(ad),
         EDITS: lambda: _edits(ad, edits),
-        "Adjust by hand": lambda: adjusting(ad, next((e for e in edits if e.coefficients), None)),
+        ADJUST: lambda: adjusting(ad, next((e for e in edits if e.coefficients), None)),
         "Checks": lambda: formats.checks(ad),
         "Add your own": lambda: _own_variant(ad),
         regions.TAB: lambda: regions.never_change(ad),
@@ -56,12 +59,14 @@ def show() -> None:
         "Look and scorecard": lambda: _look(ad),
         "What drives its score": lambda: drivers(ad),
     }
+    del views[ADJUST if ad.is_video else VIDEO]
     if navigation.tabs(views) == EDITS:
         redraw_as_work_lands()
 
 
 def _delivery(ad: Ad) -> None:
-    watching(ad)
+    if not ad.is_video:  # its report may count plays of a video that was paired with a picture
+        watching(ad)
     delivery(ad)
 
 
@@ -80,7 +85,7 @@ def _actions(ad: Ad) -> None:
     decisions.never_edit_button(ad.ad_id, ad.never_edit)
     editable = [] if why_not_editable(ad) else [ad.ad_id]
     formats.resize_button(editable)
-    enhance_button(editable, "Enhance")
+    enhance_button(editable, "Enhance", only=[COVER] if ad.is_video else None)
 
 
 def _header(ad: Ad) -> None:
@@ -96,11 +101,8 @@ def _header(ad: Ad) -> None:
         "Click rate": numbers.rate(ad.click_rate),
         "Predicted": numbers.rate(ad.predicted_rate),
     }
-    cells = "".join(
-        f'<div><span class="muted">{label}</span><span class="big">{value}</span></div>'
-        for label, value in figures.items()
-    )
-    counts.html(f'<div class="headline-figures">{cells}</div>')
+    with counts:
+        text.figures(figures)
     if ad.predicted_rate is not None:
         score_caveats(quietly=True)
 
@@ -130,8 +132,8 @@ def _edits(ad: Ad, edits: list[StoredVariant]) -> None:
 
 def _own_variant(ad: Ad) -> None:
     with st.form(f"own-{ad.ad_id}", width=640):
-        text.caption("Give a picture, a headline or both. It is reviewed and tested like any edit.")
-        upload = st.file_uploader("Another picture")
+        text.caption("Give a file, a headline or both. It is reviewed and tested like any edit.")
+        upload = st.file_uploader("Another picture or video")
         headline = st.text_input("Another headline")
         pressed = st.form_submit_button("Add the variant", type="primary")
     if pressed:

@@ -11,6 +11,7 @@ from db.queries import variants
 from db.queries.models import is_in_use
 from db.queries.reviews import never_edit
 from db.queries.search import NO_PICTURES, Likenesses, scores
+from db.queries.videos import VIDEO_FORMATS
 from db.schema.ads import ads, creatives, delivery
 from db.schema.edits import edits
 from db.schema.learning import models, predictions
@@ -19,7 +20,7 @@ SORTS = ("impressions", "click_rate", "predicted_rate", "predicted_lift", "newes
 FACE_RANGES = {"none": (0, 0), "any": (1, 10**6), "one": (1, 1), "several": (2, 10**6)}
 BY_SCORE = "score"  # a sort, for a search
 NOT_ENHANCED = "not_enhanced"
-MOVING_FORMATS = {"MP4": "Video", "WEBM": "Video", "SWF": "Flash", "HTML5": "HTML5"}
+MOVING_FORMATS = dict.fromkeys(VIDEO_FORMATS, "Video") | {"SWF": "Flash", "HTML5": "HTML5"}
 ANIMATIONS = {
     "GIF": "Animated GIF",
     "WEBP": "Animated WebP",
@@ -72,8 +73,12 @@ class Ad:
         return self.title or self.name or self.ad_id
 
     @property
+    def is_video(self) -> bool:
+        return self.format in VIDEO_FORMATS
+
+    @property
     def rich_format(self) -> str | None:
-        """What its creative is, unless that is a still picture: the only kind that is editable."""
+        """What its creative is, unless that is a still picture."""
         kinds = ANIMATIONS if (self.frames or 1) > 1 else {}
         return (MOVING_FORMATS | kinds).get(self.format or "")
 

@@ -11,8 +11,8 @@ from adsee_engine.features.meaning import embed_pictures
 from adsee_engine.features.multimedia.extract import count_words
 from adsee_engine.features.pictures import embed_words, fingerprints
 from adsee_engine.features.video.measures import measure
-from adsee_engine.features.video.names import SEEN
-from adsee_engine.features.video.scan import OPENING_SECONDS, Scan, scan
+from adsee_engine.features.video.names import OPENING_SECONDS, SEEN
+from adsee_engine.features.video.scan import Scan, scan
 from adsee_engine.features.video.speech import HEARD_SECONDS, Said, transcribe
 from adsee_engine.settings import Settings
 

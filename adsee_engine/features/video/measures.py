@@ -11,7 +11,8 @@ from adsee_engine.creatives.lettering import read_lines
 from adsee_engine.creatives.shrinking import shrunk
 from adsee_engine.creatives.video.file import SOUND_RATE, VideoFile
 from adsee_engine.faces.find import find_faces
-from adsee_engine.features.video.scan import OPENING_SECONDS, Scan
+from adsee_engine.features.video.names import OPENING_SECONDS
+from adsee_engine.features.video.scan import Scan
 
 MEASURED_SECONDS = 180  # of sound
 _SPREAD = 7  # stills that are searched for faces and words, beside the opening's

@@ -4,6 +4,7 @@ import numpy as np
 
 from adsee_engine.features.multimedia.names import Feature
 
+OPENING_SECONDS = 3.0
 SEEN = {
     "seconds": "Length in seconds",
     "aspect": "Width over height",

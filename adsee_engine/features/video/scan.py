@@ -9,8 +9,8 @@ import numpy as np
 from adsee_engine.creatives.creative import Pixels
 from adsee_engine.creatives.video.file import VideoFile
 from adsee_engine.features.video.cuts import TINY, find_cuts, motion
+from adsee_engine.features.video.names import OPENING_SECONDS
 
-OPENING_SECONDS = 3.0
 _OPENING_STEP, _LEAST_STEP = 0.5, 0.25  # seconds between stills
 _LATER_STILLS = 48
 _STILL_SIDE = 640  # of a square with as many pixels as a still
