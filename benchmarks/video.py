@@ -114,6 +114,6 @@ def _repeated(source: Path, output: Path) -> Path:
                 for packet in (each for each in again.demux() if each.dts is not None):
                     shift = round(start / float(packet.time_base or 1))
                     packet.pts, packet.dts = (packet.pts or 0) + shift, (packet.dts or 0) + shift
-                    packet.stream = tracks[packet.stream.index]
+                    packet.stream = tracks[packet.stream_index]
                     long.mux(packet)
     return output

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from adsee_engine.counts.count import OUT_OF
+from adsee_engine.counts.count import HELD, OUT_OF
 from adsee_engine.performance import watching
 from adsee_engine.platforms.column_names import meaning_of
 from adsee_engine.simulation.watching import WatchedAd, daily_plays
@@ -18,9 +18,7 @@ def diagnoses(export: pd.DataFrame) -> pd.Series:
     plays = {meaning_of(name): sums[name] for name in sums if meaning_of(name) in OUT_OF}
     rows = pd.DataFrame(plays | {OUT_OF[str(views)]: sums.impressions for views in plays})
     rows = rows.reindex(columns=[*OUT_OF, *OUT_OF.values()]).reset_index()
-    pairs = {
-        f"{held}_{n}": np.nan for held in watching.HELD.values() for n in ("opening", "paired")
-    }
+    pairs = {f"{held}_{n}": np.nan for held in HELD.values() for n in ("opening", "paired")}
     rows = rows.assign(ad=rows.ad_id, creative=rows.ad_name, **pairs)
     return watching.rates(watching.compared(rows), ["creative"]).diagnosis
 

@@ -1,12 +1,19 @@
 import functools
+import os
 import shutil
 from datetime import date
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from tests.real_data import SHARED
+
+IS_ONE_OF_SEVERAL = "PYTEST_XDIST_WORKER" in os.environ
+if IS_ONE_OF_SEVERAL:  # each has one core, and more threads would only wait for each other
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -20,12 +27,19 @@ def shared():
     return SHARED
 
 
-@pytest.fixture
-def workspace(tmp_path):
-    """An empty workspace."""
+@pytest.fixture(scope="session")
+def _empty_folder(tmp_path_factory):
     from db.workspace import Workspace
 
-    return Workspace(tmp_path / "workspace", create=True)
+    return Workspace(tmp_path_factory.mktemp("empty"), create=True).folder
+
+
+@pytest.fixture
+def workspace(_empty_folder, tmp_path):
+    """An empty workspace. A copy is far quicker than the migrations."""
+    from db.workspace import Workspace
+
+    return Workspace(shutil.copytree(_empty_folder, tmp_path / "workspace"))
 
 
 @pytest.fixture(scope="session")
@@ -43,12 +57,17 @@ def _trained_folder(tmp_path_factory):
     from adsee_engine.workflows.train import train_here
     from db.workspace import Workspace
 
-    folder = tmp_path_factory.mktemp("trained")
-    table = write_ads(map(made_up_ad, range(32)), folder, last_day=date(2026, 6, 30))
-    trained = Workspace(folder / "workspace", create=True)
-    import_ads(trained, [table], simulated=True)
-    train_here(trained)
-    return trained.folder
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if IS_ONE_OF_SEVERAL else own) / "trained"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            made = tmp_path_factory.mktemp("training")
+            table = write_ads(map(made_up_ad, range(32)), made, last_day=date(2026, 6, 30))
+            trained = Workspace(made / "workspace", create=True)
+            import_ads(trained, [table], simulated=True)
+            train_here(trained)
+            made.rename(folder)
+    return folder / "workspace"
 
 
 @pytest.fixture

@@ -14,6 +14,8 @@ BREAKDOWNS = (
     *("audience", "placement", "network", "platform", "device", "age", "gender"),
     *("country", "region", "city", "hour", "language", "keyword", "advertiser_id"),
 )
+# The plays that show an opening to have worked, Meta's first, and those that then count as held.
+HELD = {"video_3s": "video_15s", "video_2s": "video_6s"}
 
 
 class Count(NamedTuple):

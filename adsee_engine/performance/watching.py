@@ -5,12 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from adsee_engine.counts.count import OUT_OF, VIEWS
+from adsee_engine.counts.count import HELD, OUT_OF, VIEWS
 from adsee_engine.counts.views import SURE_OF_A_VIEW
 from adsee_engine.platforms.column_names import QUARTILES
 
-# The plays that show an opening to have worked, Meta's first, and those that then count as held.
-HELD = {"video_3s": "video_15s", "video_2s": "video_6s"}
 PLAYED = {views.replace("video", "played"): views for views in QUARTILES}
 NAMES = {"hook_rate": "Hook rate", "hold_rate": "Hold rate"}
 NAMES |= {name: f"Played to {name.removeprefix('played_')}%" for name in PLAYED}

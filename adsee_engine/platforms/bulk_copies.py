@@ -19,17 +19,17 @@ class NewAd(NamedTuple):
     tests_picture: bool = False  # whether the ad's arms differ in their pictures
 
 
-class Copied(NamedTuple):
+class CopiedRow(NamedTuple):
     cells: Cells
     notes: list[str]
 
 
-def copy_ad(sheet: BulkSheet, row: Cells, ad: NewAd) -> Copied:
+def copy_ad(sheet: BulkSheet, row: Cells, ad: NewAd) -> CopiedRow:
     """Raises `InputError` where that ad's row cannot show this arm."""
     written, notes = _COPIERS[sheet.format.platform](sheet, row, ad)
     if ad.headline and sheet.values(row, "other_headlines"):
         notes.append("it has further headlines, which stay, so the new one will not always show")
-    return Copied(sheet.copy(row, written), notes)
+    return CopiedRow(sheet.copy(row, written), notes)
 
 
 def _on_meta(sheet: BulkSheet, row: Cells, ad: NewAd) -> tuple[dict[str, str], list[str]]:

@@ -2,7 +2,7 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from adsee_engine.creatives import Creative, decode, read_file
@@ -58,7 +58,7 @@ def _of_video(data: bytes, name: str) -> VideoInspection:
         of_cover, scanned = beside.submit(_of, video.as_creative()), scan(video)
     cover, measured = of_cover.result(), _rounded(measure(video, scanned).values)
     return VideoInspection(
-        **vars(cover) | {"features": cover.features | measured},
+        **vars(replace(cover, features=cover.features | measured)),
         seconds=round(video.seconds, 3),
         cuts=scanned.cuts,
         cuts_until=round(scanned.cuts_until, 3),

@@ -189,10 +189,10 @@ def _unread(
     with workspace.read() as connection:
         lacking = lacking_features(connection, ads, paper=paper)
         settings, videos = read_settings(connection), videos_among(connection, lacking)
-    for digest in (given.keys() & lacking.keys()) - videos:
-        if is_video(given[digest][1]):
-            videos.add(digest)
-            lacking[digest] |= VIDEO_WIDTHS.keys()
+    for new in (given.keys() & lacking.keys()) - videos:
+        if is_video(given[new][1]):
+            videos.add(new)
+            lacking[new] |= VIDEO_WIDTHS.keys()
     files = {title_hash(ad.title): ("", ad.title.encode()) for ad in ads if ad.title and lacking}
     unread = []
     for digest in dict.fromkeys(d for ad in ads for d in (ad.creative_hash, title_hash(ad.title))):

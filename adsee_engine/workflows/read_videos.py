@@ -39,7 +39,8 @@ def read_video(data: bytes, name: str, parts: Collection[str], settings: Setting
     from adsee_engine.creatives.video.file import VideoFile
     from adsee_engine.features.video.extract import hear, see
 
-    file, vectors, video, speech = VideoFile(data, name=name), {}, None, []
+    file, vectors, video = VideoFile(data, name=name), {}, None
+    speech: Sequence[tuple[float, str]] = ()
     if set(parts) & set(SEEN_PARTS):
         seen = see(file, settings)
         moments, lettering = seen.moments.astype(np.float16).tobytes(), "\n".join(seen.lettering)

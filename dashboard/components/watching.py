@@ -5,11 +5,11 @@ import math
 import plotly.graph_objects as go
 import streamlit as st
 
+from adsee_engine.counts.count import HELD
 from adsee_engine.counts.options import ROLES
 from adsee_engine.performance.watching import (
     FEWEST,
     FEWEST_OTHERS,
-    HELD,
     NAMES,
     PLAYED,
     drop_offs,

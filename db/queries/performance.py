@@ -11,9 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import sqlalchemy as sa
 
-from adsee_engine.counts.count import OUT_OF
+from adsee_engine.counts.count import HELD, OUT_OF
 from adsee_engine.goal import Goal
-from adsee_engine.performance.watching import HELD
 from db.bulk import staged
 from db.schema.ads import ads, delivery, imports
 

@@ -61,7 +61,9 @@ def get_video(connection: sa.Connection, digest: str) -> StoredVideo | None:
         return None
     query = sa.select(*video_stills.c["strip", "seconds", "jpeg"]).order_by("position")
     stills = connection.execute(query.where(video_stills.c.creative_hash == digest)).all()
-    return StoredVideo(row.codec, json.loads(row.cuts), *row[3:], [(*still,) for still in stills])
+    found = {name: value for name, value in row._asdict().items() if name != "creative_hash"}
+    found |= {"cuts": json.loads(row.cuts), "stills": [(*still,) for still in stills]}
+    return StoredVideo(**found)
 
 
 def speech_in(connection: sa.Connection, digest: str) -> list[tuple[float, str]]:

@@ -50,7 +50,8 @@ def test_a_new_machine_has_no_fault_and_hears_which_models_it_needs(doctor, tmp_
 
 def test_each_preset_needs_its_own_models():
     assert all(model.commercial for model in tmpdoc.needed_models(PRESETS["commercial"]))
-    paper = set(tmpdoc.needed_models(PRESETS["paper"]))
+    paper = set(tmpdoc.needed_models(PRESETS["paper"], has_sound=True))
+    assert paper - set(tmpdoc.needed_models(PRESETS["paper"])) == {catalogue.WHISPER}
     assert set(catalogue.CATALOGUE) - paper == {catalogue.MOBILESTYLEGAN, catalogue.MINILM}
 
 

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -32,7 +34,9 @@ def differs_by(first, second):
     ],
 )
 def test_each_codec_and_container_gives_the_same_frames_cuts_and_sound(codec, container):
-    file = VideoFile(video(FRAMES, codec=codec, container=container, sound=tone(2)), name="")
+    with ThreadPoolExecutor() as own:  # SVT-AV1 gives its caller's thread real-time priority
+        made = own.submit(video, FRAMES, codec=codec, container=container, sound=tone(2))
+    file = VideoFile(made.result(), name="")
     assert (file.count, file.seconds, file.damaged) == (20, pytest.approx(2, abs=0.02), False)
     assert differs_by(file.as_creative().pixels, FRAMES[10]) < 5
     assert scan(file).cuts == [pytest.approx(1, abs=0.01)]

@@ -1,7 +1,7 @@
 """Keep a small workspace of today's format: `python -m tests.db.stored_workspace`.
 
 Run it after adding a migration, and leave the older zips as they are. Its pictures are smooth
-colours, and its counts, vectors and one row of `faces` are made up.
+colours, and its counts, vectors, one face and one video's reading are made up.
 """
 
 import shutil
@@ -42,6 +42,7 @@ from db.queries.features import (
 from db.queries.layouts import add_layouts
 from db.queries.tags import StoredTag, put_tag, set_examples
 from db.queries.variants import get_variant
+from db.queries.videos import StoredVideo, add_speech, add_videos
 from db.workspace import Workspace
 from tests.samples import add_edit, picture, saved, write
 
@@ -113,6 +114,10 @@ def _add_features(workspace):
         set_faces(connection, {face.creative_hash: [face]})
         add_words(connection, [StoredLine(face.creative_hash, 0, "Shop now", 2, 2, 20, 6)])
         add_layouts(connection, {face.creative_hash: Layout(32, 24).to_bytes()})
+        stills, moments = [("opening", 0.0, saved(picture(), "JPEG"))], bytes(2 * WIDTHS["meaning"])
+        video = StoredVideo("h264", [1.5], 3.0, False, "Shop now", moments, stills)
+        add_videos(connection, {face.creative_hash: video})
+        add_speech(connection, {face.creative_hash: [(0.5, "Half price today")]})
         meaning = random.normal(size=WIDTHS["meaning"]).astype(np.float32).tobytes()
         put_tag(connection, StoredTag("Unboxing", "hands opening a parcel", meaning))
         set_examples(connection, "Unboxing", [ads[0].creative_hash, ads[1].creative_hash], True)

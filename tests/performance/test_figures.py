@@ -13,6 +13,7 @@ from hypothesis import strategies as some
 from adsee_engine.cli.main import main
 from adsee_engine.errors import InputError
 from adsee_engine.features.record import WIDTHS, extractor
+from adsee_engine.performance import watching
 from adsee_engine.performance.ranking import COUNTS
 from adsee_engine.simulation.spending import LAST_DAY, SpendingAd, daily_counts
 from adsee_engine.workflows.advice import account_of
@@ -56,13 +57,18 @@ def test_rows_add_up_to_the_counts_in_each_currency(varied, one, other, group):
     np.testing.assert_allclose(*sums)
 
 
-@pytest.mark.parametrize("sort", SORTS)
+@pytest.mark.parametrize("sort", [sort for sort in SORTS if sort not in watching.NAMES])
 def test_rows_sort_both_ways_with_blanks_last(varied, sort):
     for ascending in (True, False):
         rows = performance(varied[0], View(first=date(2026, 3, 23), sort=sort, ascending=ascending))
         values = rows.rows[sort].tolist()
         known = [value for value in values if not pd.isna(value)]
         assert values[: len(known)] == sorted(known, reverse=not ascending)
+
+
+def test_a_sort_by_hook_rate_where_no_plays_are_counted_leaves_the_usual_order(varied):
+    usual, asked = (performance(varied[0], view).rows for view in (View(), View(sort="hook_rate")))
+    assert asked.name.tolist() == usual.name.tolist()
 
 
 def test_filters_narrow_the_figures_and_the_period_before(varied):

@@ -44,7 +44,7 @@ class VideoFile:
         first = next(self.frames(), None)
         if first is None or not 0.2 < stretch < 5:
             raise self._unplayable()
-        matrix = first.coded.side_data.get("DISPLAYMATRIX")
+        matrix: Any = first.coded.side_data.get("DISPLAYMATRIX")
         a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
         self._turned = abs(b) > abs(a)
         self._steps = [-1 if each < 0 else 1 for each in ((b, c) if self._turned else (d, a))]
@@ -147,7 +147,7 @@ class VideoFile:
                 self.damaged = True
 
     def _timed(self, frames: Iterator[av.VideoFrame]) -> Iterator[Frame]:
-        return (Frame(max(f.time - self.start, 0), f) for f in frames if f.pts is not None)
+        return (Frame(max(f.time - self.start, 0), f) for f in frames if f.time is not None)
 
     def _pictures_of(self, container: Any) -> Any:
         cover_art = av.stream.Disposition.attached_pic

@@ -38,7 +38,7 @@ class Resized(NamedTuple):
     notes: list[str]
 
 
-class Placed(NamedTuple):
+class Placing(NamedTuple):
     frame: Box  # the part of the original that is used. The other boxes are counted from its corner
     window: Box
     content: Box
@@ -87,7 +87,7 @@ def placed(
     *,
     size: Sequence[int],
     others: Sequence[np.ndarray] = (),
-) -> Placed:
+) -> Placing:
     """One window for a picture, or for all of a video's frames.
 
     `others` are frames whose layout is not known. `size` is the original's, for messages.
@@ -123,7 +123,7 @@ def placed(
             raise EditRefusedError(
                 f"In {shape.name} its words would be too small to read in a feed. {_OWN_DESIGN}"
             )
-    return Placed(frame, window, content, filling)
+    return Placing(frame, window, content, filling)
 
 
 def _letters(line: Box, whole: Box) -> Box:

@@ -14,7 +14,7 @@ from adsee_engine.creatives.lettering import read_lines
 from adsee_engine.creatives.shrinking import shrunk
 from adsee_engine.creatives.video.file import Frame, VideoFile
 from adsee_engine.creatives.video.writing import rewritten
-from adsee_engine.editing.format.resize import Placed, format_variant, placed
+from adsee_engine.editing.format.resize import Placing, format_variant, placed
 from adsee_engine.editing.picture.brand import Brand
 from adsee_engine.editing.picture.framing import head_of
 from adsee_engine.editing.variant import Variant
@@ -64,7 +64,7 @@ def _check_whole(video: VideoFile) -> None:
         raise EditRefusedError("The video is damaged or cut short. Start from a whole copy.")
 
 
-def _placed(video: VideoFile, scanned: Scan, shape: Format, brand: Brand) -> Placed:
+def _placed(video: VideoFile, scanned: Scan, shape: Format, brand: Brand) -> Placing:
     """In the stills' pixels. A blank frame has nothing to keep, but has edges like any other."""
     stills = [still.pixels for still in scanned.stills]
     shown = [at for at, pixels in enumerate(stills) if detail(Image.fromarray(pixels)) >= BLANK]
@@ -94,7 +94,7 @@ def _words_and_heads(pixels: np.ndarray) -> list[Box]:
 
 
 def _drawing(
-    video: VideoFile, scanned: Scan, place: Placed, scale: float, size: tuple[int, int]
+    video: VideoFile, scanned: Scan, place: Placing, scale: float, size: tuple[int, int]
 ) -> Callable[[Frame], np.ndarray]:
     """A wash is that of the scene, and changes only at a cut."""
     whole = Box(0, 0, *scanned.stills[0].pixels.shape[1::-1]).scaled(scale, scale)
@@ -103,7 +103,7 @@ def _drawing(
     room = np.subtract(frame[2:], size)
     inside = np.clip(window[:2], room.clip(max=0), room.clip(min=0))
     corner = np.where(np.abs(inside - window[:2]) <= scale + 1, inside, window[:2])
-    window, starts = Box(*corner.tolist(), *size), [0, *scanned.cuts, video.seconds]
+    window, starts = Box(int(corner[0]), int(corner[1]), *size), [0, *scanned.cuts, video.seconds]
 
     @lru_cache(maxsize=1)
     def ground(scene: int) -> np.ndarray | None:

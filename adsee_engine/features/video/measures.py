@@ -21,12 +21,12 @@ _FLOOR, _AUDIBLE = -70.0, -55.0  # dB below full scale
 _SPAN = SOUND_RATE // 10
 
 
-class Measured(NamedTuple):
+class VideoMeasures(NamedTuple):
     values: dict[str, float]  # by the names in SEEN; NaN for a time that never comes
     lettering: list[str]  # each line once, as they appear
 
 
-def measure(video: VideoFile, scan: Scan) -> Measured:
+def measure(video: VideoFile, scan: Scan) -> VideoMeasures:
     @cache
     def lines_in(place: int) -> list[str]:
         found = (line.text.strip() for line in read_lines(scan.stills[place].pixels))
@@ -56,7 +56,7 @@ def measure(video: VideoFile, scan: Scan) -> Measured:
         "first_face": face.result(),
         "first_text": first_text,
     }
-    return Measured(values, [*lettering.values()])
+    return VideoMeasures(values, [*lettering.values()])
 
 
 def is_audible(sound: np.ndarray) -> bool:
