@@ -18,6 +18,7 @@ import av
 import numpy as np
 import pandas as pd
 import psutil
+from PIL import Image
 
 from adsee_engine.creatives.video.file import VideoFile
 from adsee_engine.errors import InputError
@@ -49,11 +50,17 @@ def run() -> dict[str, Any]:
     largest = max(paths, key=lambda path: VideoFile(path.read_bytes(), name="").width)
     with tempfile.TemporaryDirectory() as scratch:
         long = _repeated(largest, Path(scratch, "long.mp4"))
-        of_long = {name: _alone(partial(job, long)) for name, job in _JOBS.items()}
+        cover = Path(scratch, "cover.png")
+        Image.fromarray(VideoFile(largest.read_bytes(), name="").as_creative().pixels).save(cover)
+        of_long = {
+            "inspect": _alone(partial(inspect_file, long)),
+            "read": _alone(partial(_read, long)),
+            "read_one_picture_instead": _alone(partial(_read, cover, {*PICTURE_PARTS})),
+        }
     return {
         "cuts_within_one": sum(abs(v["cuts"] - v["listed_cuts"]) <= 1 for v in videos.values()),
         "read_seconds_at_15_s": {
-            "median": statistics.median(each["read_seconds"] for each in short),
+            "median": round(statistics.median(each["read_seconds"] for each in short), 2),
             "slowest": max(each["read_seconds"] for each in short),
         },
         "ten_minutes": of_long,
@@ -79,12 +86,9 @@ def _read(path: Path, parts: set[str] | None = None) -> None:
     """All that a workspace stores of a video but its speech, unless `parts` are given."""
     with tempfile.TemporaryDirectory() as scratch:
         files = Workspace(Path(scratch), create=True).files
-        file = TaskFile(files.put(path.read_bytes(), suffix=".mp4"), files)
+        file = TaskFile(files.put(path.read_bytes(), suffix=path.suffix), files)
         wanted = frozenset(parts or {*PICTURE_PARTS, *SEEN_PARTS})
-        extract([Unread(file, path.name, wanted, DEFAULTS, is_video=True)])
-
-
-_JOBS: dict[str, Callable[[Path], object]] = {"inspect": inspect_file, "read": _read}
+        extract([Unread(file, path.name, wanted, DEFAULTS, is_video=path.suffix == ".mp4")])
 
 
 def _timed(job: Callable[[], object]) -> float:

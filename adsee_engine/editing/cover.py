@@ -33,7 +33,7 @@ class _Merits(NamedTuple):
     words: float
 
 
-_SAID = ("is clearer", "shows a face", "carries more of the message")
+_SAID = ("is clearer", "shows a face more plainly", "carries more of the message")
 
 
 def better_cover(video: VideoFile, rejected: Sequence[Changes] = ()) -> Variant:
@@ -46,6 +46,7 @@ def better_cover(video: VideoFile, rejected: Sequence[Changes] = ()) -> Variant:
     refused = scanned.nearest([float(time.removesuffix(" s")) for time in times])
     unwanted = [first, *(scanned.stills[at] for at in refused)]
     clarity = _clarities(scanned)
+    now = _merits(first, clarity[0])
     candidates: list[tuple[Still, _Merits]] = []
     for at in np.argsort(-clarity, kind="stable").tolist():
         still = scanned.stills[at]
@@ -53,8 +54,10 @@ def better_cover(video: VideoFile, rejected: Sequence[Changes] = ()) -> Variant:
             continue
         is_taken = any(abs(still.seconds - other.seconds) < 0.6 for other, _ in candidates)
         if not is_taken and not any(_is_alike(still, other) for other in unwanted):
-            candidates.append((still, _merits(still, clarity[at])))
-    now = _merits(first, clarity[0])
+            merits = _merits(still, clarity[at])
+            if _is_alike(still, first, share=0.7):  # the same faces, whether or not both were found
+                merits = merits._replace(face=min(merits.face, now.face))
+            candidates.append((still, merits))
     best, merits = max(candidates, key=lambda each: sum(each[1]), default=(first, now))
     if sum(merits) < sum(now) + _CLEARLY:
         return Variant(kind=COVER, verdict="keep_original", reason=NONE_BETTER)
@@ -96,7 +99,7 @@ def _merits(still: Still, clarity: float) -> _Merits:
     return _Merits(clarity, face * np.sqrt(clarity), words * clarity)
 
 
-def _is_alike(one: Still, other: Still) -> bool:
-    """Nowhere in the picture do they differ by much."""
+def _is_alike(one: Still, other: Still, *, share: float = 0.92) -> bool:
+    """In that share of the picture, they differ by little."""
     tiny = [cv2.resize(s.pixels, (24, 24), interpolation=cv2.INTER_AREA) for s in (one, other)]
-    return bool(np.percentile(cv2.absdiff(*tiny).mean(axis=2), 92) < _ALIKE)
+    return bool(np.quantile(cv2.absdiff(*tiny).mean(axis=2), share) < _ALIKE)

@@ -13,7 +13,7 @@ from dashboard.components.watching import watching
 from db.queries.library import Ad
 
 STRIPS = {"opening": f"The first {OPENING_SECONDS:.0f} seconds", "scenes": "Its scenes"}
-STRIP_HEIGHT = 104
+STRIP_HEIGHT = 78
 
 
 def video(ad: Ad) -> None:
@@ -58,7 +58,7 @@ def _strips(reading: VideoReading) -> None:
             for name, seconds, jpeg in reading.video.stills
             if name == strip
         )
-        st.html(f'<b>{escape(label)}</b><div class="strip" tabindex="0">{stills}</div>')
+        st.html(f'<b>{escape(label)}</b><div class="strip">{stills}</div>')
 
 
 def _words(reading: VideoReading) -> None:
