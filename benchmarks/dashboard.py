@@ -30,7 +30,7 @@ from tests.dashboard.browser import chromium, page_link, settle
 SIZES = (1_000, 100_000)
 REAL_ADS = 32
 ROUNDS = 3
-PAGES = ("Import", "Model", "Pre-launch", "Review", "Export", "Jobs", "Overview", "Ads")
+PAGES = ("Import", "Training", "Score new ads", "Review", "Export", "Jobs", "Overview", "Ads")
 FILTERS = {
     "Category": "Category 3",
     "Campaign": "Campaign 1",
@@ -39,8 +39,8 @@ FILTERS = {
     "Review": "Approved",
 }
 SORTS = (
-    "Highest click rate",
-    "Highest predicted rate",
+    "Highest CTR",
+    "Highest predicted CTR",
     "Highest predicted lift",
     "Most impressions",
 )

@@ -19,30 +19,33 @@ class Screen:
     listed: bool = True
 
 
+_SEE, _TEST, _SCORE = "What works?", "What would do better?", "Before you spend"
+_WORKSPACE, _STUDIES = "Workspace", "The papers' studies"
 # By the path in the URL. The first is the home page.
 SCREENS = {
     "overview": Screen("overview", "Overview", "home"),
-    "import": Screen("import_ads", "Import", "upload", "Learn"),
-    "pair": Screen("pairing", "Pair pictures", "link", "Learn", listed=False),
-    "performance": Screen("performance", "Performance", "monitoring", "Learn"),
-    "creative": Screen("creative", "Creative", "image", "Learn", listed=False),
-    "ads": Screen("ads", "Ads", "grid_view", "Learn"),
-    "ad": Screen("ad", "Ad", "image", "Learn", listed=False),
-    "insights": Screen("insights", "Insights", "lightbulb", "Learn"),
-    "tags": Screen("tags", "Tags", "sell", "Learn"),
-    "model": Screen("model", "Model", "insights", "Learn"),
-    "compare": Screen("compare", "Compare models", "leaderboard", "Learn"),
-    "clicks": Screen("clicks", "Click model", "ads_click", "Learn"),
-    "pre-launch": Screen("pre_launch", "Pre-launch", "rocket_launch", "Learn"),
-    "headlines": Screen("headlines", "Headlines", "title", "Improve"),
-    "review": Screen("review", "Review", "fact_check", "Improve"),
-    "export": Screen("export", "Export", "download", "Improve"),
-    "experiments": Screen("experiments", "Experiments", "science", "Improve"),
-    "experiment": Screen("experiment", "Experiment", "science", "Improve", listed=False),
-    "effects": Screen("effects", "What edits do", "tune", "Improve"),
-    "brand": Screen("brand", "Brand", "palette", "Workspace"),
-    "settings": Screen("settings", "Settings", "settings", "Workspace"),
-    "jobs": Screen("jobs", "Jobs", "manufacturing", "Workspace"),
+    "import": Screen("import_ads", "Import", "upload"),
+    "pair": Screen("pairing", "Pair pictures", "link", listed=False),
+    "performance": Screen("performance", "Performance", "monitoring", _SEE),
+    "creative": Screen("creative", "Creative", "image", _SEE, listed=False),
+    "ads": Screen("ads", "Ads", "grid_view", _SEE),
+    "ad": Screen("ad", "Ad", "image", _SEE, listed=False),
+    "insights": Screen("insights", "Insights", "lightbulb", _SEE),
+    "tags": Screen("tags", "Tags", "sell", _SEE),
+    "review": Screen("review", "Review", "fact_check", _TEST),
+    "export": Screen("export", "Export", "download", _TEST),
+    "experiments": Screen("experiments", "Experiments", "science", _TEST),
+    "experiment": Screen("experiment", "Experiment", "science", _TEST, listed=False),
+    "pre-launch": Screen("pre_launch", "Score new ads", "rocket_launch", _SCORE),
+    "headlines": Screen("headlines", "Headlines", "title", _SCORE),
+    "clicks": Screen("placements", "Placements", "ads_click", _SCORE),
+    "model": Screen("training", "Training", "school", _WORKSPACE),
+    "brand": Screen("brand", "Brand", "palette", _WORKSPACE),
+    "settings": Screen("settings", "Settings", "settings", _WORKSPACE),
+    "jobs": Screen("jobs", "Jobs", "manufacturing", _WORKSPACE),
+    "effects": Screen("effects", "What variants do", "tune", _STUDIES),
+    "compare": Screen("compare", "Compare models", "leaderboard", _STUDIES),
+    "cold-start": Screen("cold_start", "Ads with no history", "new_releases", _STUDIES),
 }
 
 

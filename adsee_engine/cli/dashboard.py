@@ -55,7 +55,7 @@ def run_dashboard(
 @port_option
 @answering
 def demo(ads: int, port: int | None, folder: Path) -> None:
-    """Make ads from generated faces, with simulated clicks, and run the whole loop on them.
+    """Make up a shop's ads, with simulated clicks and sales, and run the whole loop on them.
 
     The dashboard opens at once and fills as the work is done. Unless you name another, the
     workspace is adsee-demo, apart from your own ads.

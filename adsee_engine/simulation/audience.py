@@ -1,4 +1,4 @@
-"""A made-up audience. Its taste is read from pixels by dlib's points, which no feature uses."""
+"""A made-up audience. It sees a face through dlib's points, which no feature uses."""
 
 import zlib
 from dataclasses import dataclass
@@ -18,18 +18,19 @@ class Audience:
 
     # For each standard deviation of smile, eyes, brow, pitch and yaw.
     taste: tuple[float, ...] = (0.2, 0.06, 0.0, -0.05, 0.0)
+    brightness: float = 0.0  # for a white picture over a black one
     click_rate: float = 0.02
     category_sd: float = 0.2
     campaign_sd: float = 0.1
     ad_sd: float = 0.15
     median_impressions: int = 20_000
 
-    def liking(self, pixels: np.ndarray) -> float:
-        """The effect of the largest face, or nothing where there is none."""
-        shape = largest_face_shape(pixels)
-        return (
-            0.0 if shape is None else float((dlib_measures(shape) - _MEAN) / _SPREAD @ self.taste)
-        )
+    def liking(self, pixels: np.ndarray, *, has_face: bool = True) -> float:
+        """The effect of its brightness and of its largest face, if one is found."""
+        of_light = self.brightness * (float(pixels.mean()) / 255 - 0.5)
+        if not has_face or (shape := largest_face_shape(pixels)) is None:
+            return of_light
+        return of_light + float((dlib_measures(shape) - _MEAN) / _SPREAD @ self.taste)
 
     def counts(
         self, pixels: np.ndarray, *, ad_id: str, category: str, campaign: str, days: int

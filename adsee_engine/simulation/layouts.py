@@ -1,4 +1,4 @@
-"""The demo's made-up advertisers, and how they set photos and words into an ad."""
+"""Made-up advertisers, and how they set photos and words into an ad."""
 
 import textwrap
 from collections.abc import Sequence
@@ -101,31 +101,6 @@ def compose(copy: Copy, photos: Sequence[np.ndarray], *, style: int) -> Image.Im
                 draw.ellipse(_fine(*box), fill=_mix(paper, brand.accent, share))
     _write(draw, copy, 455 if mirrored else 40, ink, button=brand.accent if dark else brand.dark)
     return page.reduce(_FINE)
-
-
-def landscape(brand: MadeUpBrand, size: tuple[int, int], *, risen: float = 1) -> Image.Image:
-    """A banner's backdrop: hills in the brand's colours, and a sun that has risen from 0 to 1."""
-    width, height = _fine(*size)
-    page = Image.new("RGB", (width, height), brand.dark)
-    draw, radius = ImageDraw.Draw(page), 0.13 * min(width, height)
-    sun = (0.8 * width, height * (0.95 - 0.3 * risen))
-    for reach, share in ((2.6, 0.08), (1.75, 0.2), (1, 1)):
-        draw.circle(sun, reach * radius, _mix(brand.dark, brand.accent, share))
-    across = np.linspace(0, 1, 80)
-    for row, share in enumerate((0.42, 0.26, 0.13)):
-        ridge = 0.8 + 0.07 * row + 0.04 * np.sin(7 * across + 2.2 * row + len(brand.name))
-        outline = [*zip(across * width, ridge * height, strict=True), (width, height), (0, height)]
-        draw.polygon(outline, _mix(brand.dark, brand.light, share))
-    return page.reduce(_FINE)
-
-
-def banner(copy: Copy, size: tuple[int, int], *, risen: float) -> Image.Image:
-    """One frame of an animated banner. Its words fade in as the sun rises."""
-    scale, backdrop = size[1] / _HEIGHT, landscape(copy.brand, size, risen=risen)
-    words = Image.new("RGBA", (round(_FINE * size[0] / scale), _FINE * _HEIGHT), (255, 255, 255, 0))
-    _write(ImageDraw.Draw(words), copy, 50, "white", button=copy.brand.accent)
-    whole = Image.alpha_composite(backdrop.convert("RGBA"), words.resize(size)).convert("RGB")
-    return Image.blend(backdrop, whole, min(1, 0.2 + risen))
 
 
 def _fine(*values: int) -> tuple[int, ...]:

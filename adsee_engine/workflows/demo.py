@@ -28,7 +28,7 @@ from adsee_engine.workflows.experiments import delete_experiment, start_with_log
 from adsee_engine.workflows.importing import import_ads
 from adsee_engine.workflows.train import start_training
 from adsee_engine.workflows.train_placement import known_ads, start_click_training, store_log
-from db.queries.experiment_counts import ads_with_faces
+from db.queries.experiment_counts import first_variants
 from db.queries.experiments import Experiment, list_experiments
 from db.queries.features import ad_contents
 from db.queries.jobs import newest_job
@@ -36,11 +36,11 @@ from db.queries.settings import read_settings
 from db.queries.variants import newest_verdicts
 from db.workspace import Workspace
 
-DEMO_ADS = 240
-_ENHANCED = 48
-_ENDED_DAYS_AGO = 7  # before the simulated test begins
+DEMO_ADS = 120
+_ENHANCED = 30
+_ENDED_DAYS_AGO = 6  # before the simulated test begins
 NAME = "Simulated: variants against originals"
-ASSUMED_LIFT = 0.05
+TEST = SimulatedDesign(median_impressions=40_000, traffic_sd=0.4, arm_sd=0.03)
 TRAFFIC = Traffic(click_rate=0.02, daily_impressions=600)
 _TASTE = 0.3  # in log-odds, for each standard deviation of brightness
 
@@ -69,7 +69,7 @@ def start_demo(workspace: Workspace, *, ads: int = DEMO_ADS) -> None:
 
 @dataclass(frozen=True)
 class MakeAds(Work):
-    """Importing twice changes nothing, so a batch that is cut short can simply run again."""
+    """Importing twice changes nothing, so if it is cut short it can simply run again."""
 
     kind = "demo"
     ads: int
@@ -77,20 +77,16 @@ class MakeAds(Work):
     last_day: str
 
     def batch_size(self) -> int:
-        return 12
+        return self.ads  # they share their seasons, and come in one export
 
     def run(self, batch: Batch) -> Save:
-        from adsee_engine.simulation.ads import made_up_ad, write_ads
-        from adsee_engine.simulation.banners import write_banners
+        from adsee_engine.simulation.shop.account import write_account
 
         workspace, last_day = batch.workspace, date.fromisoformat(self.last_day)
         is_last = str(self.ads - 1) in batch.items
         with tempfile.TemporaryDirectory() as folder:
-            ads = (made_up_ad(int(number)) for number in batch.items)
-            tables = [write_ads(ads, Path(folder), last_day=last_day)]
-            tables += [write_banners(Path(folder), last_day=last_day)] if is_last else []
-            for each in tables:
-                import_ads(workspace, [each], simulated=True)
+            export = write_account([*map(int, batch.items)], Path(folder), last_day=last_day)
+            import_ads(workspace, [export], simulated=True)
 
         def save(connection: sa.Connection) -> None:
             if is_last:
@@ -110,38 +106,38 @@ class SimulateTest(Work):
     kind = "demo_test"
 
     def run(self, batch: Batch) -> Save:
-        from adsee_engine.simulation.audience import Audience
+        from adsee_engine.simulation.shop.account import AUDIENCE
 
         with batch.workspace.read() as connection:
             edits = newest_verdicts(connection, {ad.ad_id for ad in ad_contents(connection)})
 
         def liking(digest: str | None) -> float:
-            return Audience().liking(load_creative(batch.workspace, str(digest)).pixels)
+            return AUDIENCE.liking(load_creative(batch.workspace, str(digest)).pixels)
 
         lifts = {
             edit.ad_id: float(np.expm1(liking(edit.creative_hash) - liking(edit.source_hash)))
             for edit in reversed(edits)  # an ad's first variant is the one that runs
-            if edit.creative_hash
+            if edit.creative_hash and not edit.video_hash
         }
-        return lambda _connection: add_demo_experiment(batch.workspace, true_lifts=lifts).id
+        return lambda _connection: add_demo_experiment(batch.workspace, lifts).id
 
 
 def add_demo_experiment(
-    workspace: Workspace, *, true_lifts: Mapping[str, float] | None = None, seed: int = 0
+    workspace: Workspace, true_lifts: Mapping[str, float], *, seed: int = 0
 ) -> Experiment:
     """Store the test, in place of an earlier one.
 
-    `true_lifts` gives the made-up audience's lift for each ad's first variant, by ad id. Other ads
-    are given ASSUMED_LIFT. The model's predictions play no part, so they can be compared.
+    `true_lifts` gives the made-up audience's lift for each ad's first variant, by ad id. The
+    model's predictions play no part, so they can be compared.
     """
     with workspace.write() as connection:
-        ads = ads_with_faces(connection, SimulatedDesign.ads)
+        ads = [ad for ad in first_variants(connection) if ad.ad_id in true_lifts]
         if not ads:
-            raise InputError("The demo's experiment needs ads with faces. Train on some first.")
-        design = SimulatedDesign(ads=len(ads))
+            raise InputError("The demo's experiment needs variants. Enhance some ads first.")
+        design = replace(TEST, ads=len(ads))
         simulated = simulate_experiment(
             design,
-            lift=np.array([(true_lifts or {}).get(ad.ad_id, ASSUMED_LIFT) for ad in ads]),
+            lift=np.array([true_lifts[ad.ad_id] for ad in ads]),
             random=np.random.default_rng(seed),
             first_day=date.today() - timedelta(days=design.days),
             click_rates=np.array([ad.click_rate or design.click_rate for ad in ads]),
@@ -153,7 +149,7 @@ def add_demo_experiment(
                 Count(
                     arm=EDITED if edited else ORIGINAL,
                     ad_id=ad.ad_id,
-                    creative=((ad.key or "") if edited else ad.creative_hash)[:HASH_DIGITS],
+                    creative=(ad.key if edited else ad.creative_hash)[:HASH_DIGITS],
                     first_day=day,
                     last_day=day,
                     impressions=int(simulated.impressions[row]),
@@ -164,11 +160,7 @@ def add_demo_experiment(
             if earlier.name == NAME and earlier.simulated:
                 delete_experiment(workspace, earlier)
         plan = Plan(control=ORIGINAL, planned_days=design.days)
-        edits = sum(ad.key is not None for ad in ads)
-        note = (
-            f"All of these counts are simulated. {edits:,} of the {len(ads):,} ads have a stored "
-            f"edit; an ad without one is given a made-up lift of {ASSUMED_LIFT:+.0%}."
-        )
+        note = "All of these counts are simulated, as if each ad's first variant had been run."
         log = Load(counts, "a simulation", [note])
         return start_with_log(workspace, NAME, plan, log, simulated=True)
 

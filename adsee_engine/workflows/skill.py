@@ -37,14 +37,14 @@ def skill_in_words(report: Report) -> str:
             else f"On {report['ad_count']:,} ads, no model did clearly better than the baseline"
         )
         return (
-            f"{why}, so each category's average is used. Edits are offered as ideas to test. "
+            f"{why}, so each category's average is used. Variants are offered as ideas to test. "
             "More creatives, or more impressions for each, should help."
         )
     kind, across, within = report["kind"], across_campaigns(report), within_campaigns(report)
     unseen = "from campaigns" if report["split_by_campaign"] else "with pictures"
     words = (
-        f"Given two ads {unseen} that it never saw, the model picks the one with the higher click "
-        f"rate about {across[kind]:.0%} of the time. The baseline gets {across[BASELINE]:.0%}."
+        f"Given two ads {unseen} that it never saw, the model picks the one with the higher CTR "
+        f"about {across[kind]:.0%} of the time. The baseline gets {across[BASELINE]:.0%}."
     )
     if within:
         low, high = (report["within_campaigns"][end] for end in ("low", "high"))

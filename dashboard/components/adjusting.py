@@ -97,8 +97,8 @@ def _preview(ad: Ad, options: dict, memory: dict) -> None:
             predicted_lift(variant, simulated=simulated)
             if notes:
                 text.caption(" ".join(notes))
-        if action.button("Save as a new edit", type="primary", width="stretch"):
+        if action.button("Save as a new variant", type="primary", width="stretch"):
             saved = ask_worker(partial(adjust, **options, save=True), doing="Saving").variant
-            text.flash("Saved. Like any edit, it needs an approval before it can be exported.")
+            text.flash("Saved. Like any variant, it needs an approval before it can be exported.")
             st.session_state.update(show_edits=True, just_added=saved.id)
             st.rerun()

@@ -162,9 +162,9 @@ def _cards(entries: list[Entry], scores: list[ClickScore], bids: list[Bid] | Non
     worth = [bid.ecpm(rate) for bid, rate in zip(bids, rates, strict=True)] if bids else rates
     order = sorted(range(len(entries)), key=lambda at: -worth[at])
     for place, at in zip(numbers.places([worth[at] for at in order]), order, strict=True):
-        figure, about = numbers.rate(rates[at]), "Click rate"
+        figure, about = numbers.rate(rates[at]), "CTR"
         if bids:
-            figure, about = f"{worth[at]:.2f}", f"eCPM, at a click rate of {figure}"
+            figure, about = f"{worth[at]:.2f}", f"eCPM, at a CTR of {figure}"
         badge: text.Badge = ("New", "blue") if scores[at].new else ("Has run", "gray")
         entry = entries[at]
         yield gallery.ranked_card(place, entry.picture, entry.name, figure, about, badge)

@@ -1,4 +1,4 @@
-"""An original beside its edit: side by side, flipped in place, or as their difference."""
+"""An original beside its variant: side by side, flipped in place, or as their difference."""
 
 import math
 from collections.abc import Sequence
@@ -49,7 +49,7 @@ def comparison(ad: Ad, variant: Variant, *, height: int = 440) -> bool:
         )
     source_hash = str(ad.creative_hash)
     before = ("Original", pictures.url(source_hash, small=False))
-    after = ("Edited", pictures.url(edited_hash, small=False))
+    after = ("Variant", pictures.url(edited_hash, small=False))
     if view == DIFFERENCE:
         shown = [("Difference", _difference_url(source_hash, edited_hash))]
     elif view == FLIP:

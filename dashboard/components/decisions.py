@@ -1,4 +1,4 @@
-"""The controls with which a person approves, rejects or undoes. Each acts on the edit it shows."""
+"""The controls that approve, reject or undo. Each acts on the variant that it shows."""
 
 from collections.abc import Callable
 from typing import Any
@@ -19,14 +19,14 @@ REASONS = ("Looks unnatural", "Off brand", "Harder to read", "Too slight")
 
 
 def decision_controls(edit: StoredVariant, *, on_screen: bool) -> None:
-    """Only an edit whose own picture is on the screen can be approved."""
+    """Only a variant whose own picture is on the screen can be approved."""
     if edit.decision and edit.review_id:
         why = f": {edit.decision_reason}" if edit.decision_reason else "."
         when = numbers.moment(edit.decided_at or edit.created_at)
         text.caption(f"{edit.decision.capitalize()} by {edit.reviewer}, {when}{why}")
         undo_button(edit.review_id)
     elif refusal := export_refusal(session.workspace(), edit):
-        text.notice(f"This edit could not be exported. {refusal}", kind="warning")
+        text.notice(f"This variant could not be exported. {refusal}", kind="warning")
         _reject_controls(edit)
     elif not edit.never_edit:
         _approve_controls(edit, on_screen)
@@ -79,11 +79,11 @@ def _approve_controls(edit: StoredVariant, on_screen: bool) -> None:
         on_click=lambda: _decide(review.approve, edit.id, rights_held=held, seen_undecided=True),
     )
     if held and not on_screen:
-        text.caption("Show the edited picture to approve it.")
+        text.caption("Show the variant to approve it.")
     going_out = session.query(approved_variants, ad_id=edit.ad_id)
     rival = next((each for each in going_out if each.kind == edit.kind), None)
     if rival and edit.editor not in (OWN, FORMAT):
-        text.caption(f"If approved, it is exported in place of this ad's edit {rival.id}.")
+        text.caption(f"If approved, it is exported in place of this ad's variant {rival.id}.")
 
 
 def _reject_controls(edit: StoredVariant) -> None:

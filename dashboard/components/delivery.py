@@ -38,7 +38,7 @@ def delivery(ad: Ad) -> None:
         text.caption("Import an export that is split by day to see this ad over time.")
     segments = session.query(delivery_by, ad.ad_id, "audience", "placement")
     if any(any(segment.labels) for segment in segments):
-        header = ["Audience", "Placement", "Impressions", "Clicks", "Click rate"]
+        header = ["Audience", "Placement", "Impressions", "Clicks", "CTR"]
         text.table(header, map(_segment_row, segments))
     totals = Totals.of(session.query(totals_by_currency, ad.ad_id)).cells()
     facts = [(name, totals[name]) for name in ("Spend", "Conversions", "Revenue") if totals[name]]
@@ -67,7 +67,7 @@ def _over_time(periods: list[DeliveryPart], wear: Wear, label: str) -> None:
         for run in map(slice, starts, [*starts[1:], None])
     ]
     shown = [go.Bar(x=places, y=[period.impressions for period in periods], customdata=names)]
-    charts = {"Click rate": (rate, ".2%", palette.BLUE), "Impressions": (shown, ",", palette.SKY)}
+    charts = {"CTR": (rate, ".2%", palette.BLUE), "Impressions": (shown, ",", palette.SKY)}
     days = [day.toordinal() for day in dates]
     at = np.interp([day.toordinal() for day in wear.middles], days, places)
     if wear.frequency.notna().sum() > 1:
@@ -81,7 +81,7 @@ def _over_time(periods: list[DeliveryPart], wear: Wear, label: str) -> None:
             text.heading(name + label)
             hover = f"%{{customdata}}: %{{y:{form}}}<extra></extra>"
             figure = go.Figure(traces).update_traces(hovertemplate=hover, marker_color=colour)
-            if name == "Click rate" and wear.finding:
+            if name == "CTR" and wear.finding:
                 figure.update_traces(showlegend=False).add_trace(paced_line(at, wear.paced))
             else:
                 figure.update_layout(showlegend=False)

@@ -1,4 +1,4 @@
-"""What drives an ad's predicted click rate."""
+"""What drives an ad's predicted CTR."""
 
 from functools import partial
 
@@ -33,7 +33,7 @@ PARTS = {
 
 
 def score_caveats(*, quietly: bool = False) -> None:
-    """Wherever a predicted click rate is shown."""
+    """Wherever a predicted CTR is shown."""
     model = session.query(active_model)
     show = text.caption if quietly else partial(text.notice, kind="warning")
     if model and (found := caveats(model.report)):
@@ -44,7 +44,7 @@ def drivers(ad: Ad) -> None:
     model = session.query(active_model)
     if model is None:
         navigation.lead_on(
-            "No model yet", "Train one to see what it makes of this ad.", "model", "Go to Model"
+            "No model yet", "Train one to see what it makes of this ad.", "model", "Go to Training"
         )
         return
     if not model.informative:
@@ -57,7 +57,7 @@ def drivers(ad: Ad) -> None:
     effects = dict(sorted(known[key].items(), key=lambda item: item[1]))
     source = " It learnt from simulated clicks." if model.simulated else ""
     text.caption(
-        "How far each part moves the predicted click rate, against swapping in that part of other "
+        "How far each part moves the predicted CTR, against swapping in that part of other "
         f"ads. This is the model's view, not proof of cause.{source}"
     )
     bar = go.Bar(

@@ -38,8 +38,8 @@ def enhance_button(
         try:
             model = session.query(model_for_enhancing)
         except ModelUnavailableError:
-            st.write("Edits are chosen by a model of your click rates, so train one first.")
-            navigation.link("model", "Go to Model")
+            st.write("Variants are chosen by a model of your clicks, so train one first.")
+            navigation.link("model", "Go to Training")
             return
         as_paper = session.query(read_settings).procedure != DEFAULTS.procedure
         if model is None and as_paper:
@@ -48,7 +48,7 @@ def enhance_button(
             return
         if model is None:
             text.caption(
-                "With no history to learn from, these make up a first test of varied edits."
+                "With no history to learn from, these make up a first test of varied changes."
             )
         kinds = [FACE] if as_paper else _kinds(only or [*LABELS])
         directions, strength, editor = None, "Natural", None
@@ -64,7 +64,7 @@ def enhance_button(
             request = Request(directions, STRENGTHS[str(strength)], editor=editor, kinds=kinds)
             start_enhancing(session.workspace(), sorted(ad_ids), request)
             count = numbers.count(len(ad_ids), "ad")
-            text.flash(f"Queued {count} for enhancing. Edits appear here as they are made.")
+            text.flash(f"Queued {count} for enhancing. Variants appear here as they are made.")
             st.session_state["enhance"] = False
             on_start()
 
@@ -102,7 +102,7 @@ def editor_choice(key: str) -> str:
     settings = session.query(read_settings)
     if settings.commercial:
         return settings.editor
-    chosen = st.segmented_control(
+    chosen = st.expander(text.METHOD).segmented_control(
         "Editor",
         EDITORS,
         default=settings.editor,

@@ -131,7 +131,7 @@ def ads(results: ExperimentResults, comparison: Comparison) -> None:
             "Control clicks": f"{ad.control_clicks:,} / {ad.control_impressions:,}",
             "Treatment clicks": f"{ad.treatment_clicks:,} / {ad.treatment_impressions:,}",
             "Category": ad.category or None,
-            "Title": results.titles.get(ad.ad_id),
+            "Headline": results.titles.get(ad.ad_id),
         }
         # Ads with both pictures lead.
         for ad in sorted(

@@ -17,8 +17,8 @@ HEADERS: clickable.Headers = {
     "Ad": ("label", True),
     "Impressions": ("impressions", False),
     "Clicks": ("clicks", False),
-    "Click rate": ("click_rate", False),
-    "Predicted rate": ("predicted_rate", False),
+    "CTR": ("click_rate", False),
+    "Predicted CTR": ("predicted_rate", False),
     "Predicted lift": ("predicted_lift", False),
     "Faces": ("face_count", False),
     "Status": None,
@@ -117,7 +117,7 @@ def _round() -> int:
 
 
 def _card_html(ad: Ad, selectable: bool) -> str:
-    figures = {"Click rate": numbers.rate(ad.click_rate)}
+    figures = {"CTR": numbers.rate(ad.click_rate)}
     if ad.predicted_rate is not None:
         figures["Predicted"] = numbers.rate(ad.predicted_rate)
     if ad.predicted_lift is not None:

@@ -58,7 +58,7 @@ def _wish(traffic: DailyTraffic) -> Wish:
             )
         if not is_known:
             start = 100 * traffic.click_rate
-            rate = st.number_input("Click rate, %", 0.01, 99.0, start, 0.5, format="%g") / 100
+            rate = st.number_input("CTR, %", 0.01, 99.0, start, 0.5, format="%g") / 100
         days = st.number_input("Days", 1, MOST_DAYS, usual.days)
         ads = st.number_input(
             "Ads", 1, MOST_ADS, min(traffic.ads, USUAL_ADS), help="Pairs of original and variant."

@@ -51,7 +51,7 @@ def _scorecard(creative_hash: str) -> None:
     source = ", by simulated clicks" if library.ads.simulated.any() else ""
     text.heading(
         f"Beside your best {numbers.count(len(insights.best), 'ad')}{source}",
-        "The features most associated with click rate come first. Being like the best ads on one "
+        "The features most associated with CTR come first. Being like the best ads on one "
         "is no promise of more clicks.",
     )
     shown = len(insights.benchmarks) if st.session_state.get("all_features") else SHOWN_FEATURES

@@ -36,7 +36,7 @@ def controls_for(ad: Ad, kind: str, prepared: Sliders, start_from: Variant | Non
     if prepared.suggested:
         presets["Suggest"] = [dict(zip(names, prepared.suggested, strict=True))]
     if kind == FACE and start_from and len(start_from.coefficients) == len(parts):
-        presets["Start from the last edit"] = [
+        presets["Start from the last variant"] = [
             still | dict(zip(start_from.directions, row, strict=True))
             for row in start_from.coefficients
         ]

@@ -19,6 +19,7 @@ Badge = tuple[str, Tone]
 Kind = Literal["info", "success", "warning", "error"]
 
 TONES: dict[Kind, Tone] = {"info": "blue", "success": "green", "warning": "orange", "error": "red"}
+METHOD = "How this is worked out"  # the fold for whatever names a method
 SIMULATED: Badge = ("Simulated", "orange")
 
 

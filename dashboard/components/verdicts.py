@@ -1,4 +1,4 @@
-"""An edit's verdict and its review, in an analyst's words."""
+"""A variant's verdict and its review, in an analyst's words."""
 
 import streamlit as st
 
@@ -43,10 +43,11 @@ def edit_summary(edit: StoredVariant) -> None:
     if edit.reason:
         text.caption(edit.reason)
     if edit.identity_distance is not None:
-        text.caption(
-            "Sizes are in standard deviations among faces. Identity moved by "
-            f"{edit.identity_distance:.2f}; {ANOTHER_PERSON} would be another person."
-        )
+        with st.expander(text.METHOD):
+            text.caption(
+                "Sizes are in standard deviations among faces. Identity moved by "
+                f"{edit.identity_distance:.2f}; {ANOTHER_PERSON} would be another person."
+            )
 
 
 def kind_of(variant: Variant) -> str:

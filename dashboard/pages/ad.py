@@ -1,4 +1,4 @@
-"""Ad: one ad with its edits, its delivery and what drives its score."""
+"""Ad: one ad with its variants, its delivery and what drives its score."""
 
 import streamlit as st
 
@@ -21,7 +21,7 @@ from dashboard.components.watching import watching
 from db.queries.library import Ad, get_ads
 from db.queries.variants import StoredVariant, variants_of
 
-VIDEO, EDITS, ADJUST = "Video", "Edits", "Adjust by hand"
+VIDEO, EDITS, ADJUST = "Video", "Variants", "Adjust by hand"
 
 
 def show() -> None:
@@ -98,7 +98,7 @@ def _header(ad: Ad) -> None:
     figures = {
         "Simulated impressions" if ad.simulated else "Impressions": f"{ad.impressions or 0:,}",
         "Clicks": f"{ad.clicks or 0:,}",
-        "Click rate": numbers.rate(ad.click_rate),
+        "CTR": numbers.rate(ad.click_rate),
         "Predicted": numbers.rate(ad.predicted_rate),
     }
     with counts:
@@ -112,7 +112,7 @@ def _edits(ad: Ad, edits: list[StoredVariant]) -> None:
     picture, panel = st.columns([2.1, 1], gap="medium")
     with panel.container(border=True, gap="xsmall"):
         if edit is None:
-            advice = "No edits yet. Enhance this ad to have some proposed, or add your own."
+            advice = "No variants yet. Enhance this ad to have some proposed, or add your own."
             text.line(why_not_editable(ad) or advice)
         else:
             edit_summary(edit)
@@ -132,7 +132,7 @@ def _edits(ad: Ad, edits: list[StoredVariant]) -> None:
 
 def _own_variant(ad: Ad) -> None:
     with st.form(f"own-{ad.ad_id}", width=640):
-        text.caption("Give a file, a headline or both. It is reviewed and tested like any edit.")
+        text.caption("Give a file, a headline or both. It is reviewed and tested like any variant.")
         upload = st.file_uploader("Another picture or video")
         headline = st.text_input("Another headline")
         pressed = st.form_submit_button("Add the variant", type="primary")
@@ -160,7 +160,7 @@ def _chosen(edits: list[StoredVariant]) -> StoredVariant | None:
         st.session_state[key] = saved
     st.session_state.setdefault(key, edits[0].id)
     chosen = st.pills(
-        "Edit", by_id, format_func=label, required=True, key=key, label_visibility="collapsed"
+        "Variant", by_id, format_func=label, required=True, key=key, label_visibility="collapsed"
     )
     return by_id[chosen or edits[0].id]
 
@@ -168,8 +168,8 @@ def _chosen(edits: list[StoredVariant]) -> StoredVariant | None:
 def delete_button(ad: Ad) -> None:
     with st.popover("Delete…"), st.container(width=340):
         text.line(
-            "This removes the ad with its picture, faces, edits and reviews, and any export that "
-            "holds it. It cannot be undone."
+            "This removes the ad with its picture, faces, variants and reviews, and any export "
+            "that holds it. It cannot be undone."
         )
         text.caption("Trained models stay, as do its counts in experiments and impression logs.")
         if st.button("Delete the ad", key=f"delete-{ad.ad_id}"):

@@ -22,8 +22,8 @@ MOST_OPTIONS = 1000  # in a list of categories or campaigns; search reaches the 
 # For each thing to sort by, its name when descending and when ascending.
 SORTS = {
     "impressions": ("Most impressions", "Fewest impressions"),
-    "click_rate": ("Highest click rate", "Lowest click rate"),
-    "predicted_rate": ("Highest predicted rate", "Lowest predicted rate"),
+    "click_rate": ("Highest CTR", "Lowest CTR"),
+    "predicted_rate": ("Highest predicted CTR", "Lowest predicted CTR"),
     "predicted_lift": ("Highest predicted lift", "Lowest predicted lift"),
     "newest": ("Newest", "Oldest"),
     "clicks": ("Most clicks", "Fewest clicks"),

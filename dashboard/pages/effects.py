@@ -1,4 +1,4 @@
-"""What edits do: their predicted lift, the directions that win, and what tests measured."""
+"""What variants do: their predicted lift, the directions that win, and what tests measured."""
 
 from collections.abc import Sequence
 from dataclasses import astuple
@@ -39,7 +39,7 @@ ALL = "All categories"
 
 def show() -> None:
     about = "What the searches propose, and what your tests have confirmed."
-    text.title("What edits do", f"{about} {session.query(read_goal).clicks_only}".strip())
+    text.title("What variants do", f"{about} {session.query(read_goal).clicks_only}".strip())
     found = session.query(effects)
     views = {
         "Predicted lift": lambda: _predicted(found),
@@ -71,7 +71,7 @@ def _predicted(found: Effects) -> None:
         )
     if found.unpredicted:
         text.notice(
-            f"No lift is predicted for {numbers.count(found.unpredicted, 'proposed edit')}. "
+            f"No lift is predicted for {numbers.count(found.unpredicted, 'proposed variant')}. "
             "A test will show what each kind of change earns."
         )
     if not (overall := found.predicted):
@@ -100,7 +100,9 @@ def _predicted(found: Effects) -> None:
 def _directions(found: Effects) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        text.heading("What the proposed edits change", "Each change's mean size, within its kind.")
+        text.heading(
+            "What the proposed variants change", "Each change's mean size, within its kind."
+        )
         if sizes := found.coefficients[::-1]:
             bars = go.Bar(
                 x=[each.mean for each in sizes],
@@ -112,7 +114,7 @@ def _directions(found: Effects) -> None:
             show_chart(figure, height=max(320, 22 * len(sizes)))
             text.caption("Positive is more: wider, higher, brighter, closer, or to the right.")
         else:
-            text.caption("No edit has been proposed yet.")
+            text.caption("No variant has been proposed yet.")
     with right:
         text.heading("One direction at a time", _basis(found))
         if alone := found.one_at_a_time:
@@ -135,8 +137,10 @@ def _boxes(spreads: Sequence[Spread], labels: Sequence[str]) -> None:
 
 def _measured(found: Effects) -> None:
     if not found.measured:
-        advice = "Export some edits, run them beside their originals, and load the report."
-        navigation.lead_on("No edit has been tested yet", advice, "experiments", "Open Experiments")
+        advice = "Export some variants, run them beside their originals, and load the report."
+        navigation.lead_on(
+            "No variant has been tested yet", advice, "experiments", "Open Experiments"
+        )
         return
     categories = dict.fromkeys(change.category or ALL for change in found.measured)
     category = st.selectbox("Category", categories, width=280)
@@ -191,5 +195,5 @@ def _strips() -> None:
         "For study only. The paper's raw directions replace the person with a generated one, and "
         "may change skin tone, sex and age."
         if direction not in MEASURES
-        else "For study only. Edits usually stay within ±1, and the guard would refuse the ends."
+        else "For study only. Variants usually stay within ±1, and the guard would refuse the ends."
     )

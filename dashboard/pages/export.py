@@ -1,4 +1,4 @@
-"""Export: bundle the approved edits with their controls."""
+"""Export: bundle the approved variants with their controls."""
 
 from functools import partial
 
@@ -25,7 +25,7 @@ SHOWN_EXPORTS = 10
 
 
 def show() -> None:
-    text.title("Export", "Only approved edits leave, each beside a control for the A/B test.")
+    text.title("Export", "Only approved variants leave, each beside a control for the A/B test.")
     _, approved = session.query(count_pending_and_approved)
     with st.container():
         if approved:
@@ -33,7 +33,7 @@ def show() -> None:
         else:
             navigation.lead_on(
                 "Nothing is approved yet",
-                "Approve an edit, and it is ready here.",
+                "Approve a variant, and it is ready here.",
                 "review",
                 "Go to Review",
             )
@@ -59,7 +59,7 @@ def _form(approved: int) -> None:
         limit = st.number_input(
             "A size limit of your own, in KB", 20, 100_000, None, 10, placeholder="None"
         )
-        only_new = st.checkbox("Leave out edits that were exported before")
+        only_new = st.checkbox("Leave out variants that were exported before")
         pressed = st.button("Make the bundle", type="primary")
     for line in session.query(approved_licence_lines):
         text.notice(line, kind="warning")
@@ -85,10 +85,10 @@ def _what_is_inside() -> None:
         else "a local certificate, which verifiers will show as an unknown issuer"
     )
     st.markdown(
-        "- Each edit keeps its original's size, format and colours, with no location data. For a "
-        "platform, files are converted where that is safe, and what it refuses is left out.\n"
-        "- Its control is compressed in just the same way, so the test measures the edit alone.\n"
-        "- Each edit is labelled for what was done to it: retouching, or generative AI. "
+        "- Each variant keeps its original's size, format and colours, with no location data. "
+        "For a platform, files are converted where that is safe, and what it refuses is left out.\n"
+        "- Its control is compressed in just the same way, so the test measures the change alone.\n"
+        "- Each variant is labelled for what was done to it: retouching, or generative AI. "
         f"It is signed with {signer}.\n"
         "- A picture that came with an AI mark or content credentials keeps them in both arms.\n"
         "- The bundle starts its own experiment. Keep the names that it gives, and your next "
@@ -137,7 +137,7 @@ def _bundle(bundle: Export) -> None:
         if bundle.max_bytes:
             facts.append(f"files of up to {bundle.max_bytes // 1000:,} KB")
         if bundle.withdrawn:
-            facts.append(f"held back: {bundle.withdrawn:,} of its edits lost their approval")
+            facts.append(f"held back: {bundle.withdrawn:,} of its variants lost their approval")
         text.heading(f"Bundle {bundle.id}", " · ".join(facts))
         for test in session.query(experiments_of, bundle.id)[-1:]:
             if st.button("Its experiment", key=f"experiment-{bundle.id}"):

@@ -86,7 +86,7 @@ def _features(insights: Insights) -> None:
     clear = sum(finding.clear for finding in insights.findings)
     text.notice(
         f"Among {len(insights.ad_ids):,} ads, {clear or 'none'} of the {len(ranked)} features that "
-        f"vary {'go' if clear > 1 else 'goes'} with click rate more than chance would explain."
+        f"vary {'go' if clear > 1 else 'goes'} with CTR more than chance would explain."
     )
     choices, detail = st.columns([1, 2.8], gap="medium")
     with choices.container(height=600):
@@ -193,7 +193,7 @@ def _chart(names: list[str], rates: list[Rate], clear: list[bool], usual: float)
         range=[-0.5, len(names) - 0.5],
         fixedrange=True,
     )
-    figure.update_yaxes(title="Click rate and 95% interval")
+    figure.update_yaxes(title="CTR and 95% interval")
     show_chart(figure, height=270)
 
 

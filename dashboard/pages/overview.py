@@ -67,14 +67,12 @@ def show() -> None:
 def next_step(now: WorkStanding, tests: int) -> NextStep:
     shortfall = None if now.model_ads else session.query(training_shortfall)
     if session.query(outdated_model) and not shortfall:
-        return NextStep("train again", OUTDATED, "Go to Model", "model")
+        return NextStep("train again", OUTDATED, "Go to Training", "model")
     if now.pending:
-        why = (
-            f"{numbers.count(now.pending, 'edit')} to look at. Nothing leaves until you approve it."
-        )
-        return NextStep("review the edits", why, "Review", "review")
+        why = f"{numbers.count(now.pending, 'variant')} to look at. None leaves unapproved."
+        return NextStep("review the variants", why, "Review", "review")
     if now.not_exported:
-        why = f"{numbers.count(now.not_exported, 'approved edit')} can go to your ad platform."
+        why = f"{numbers.count(now.not_exported, 'approved variant')} can go to your ad platform."
         return NextStep("export for a test", why, "Export", "export")
     if now.exported and not tests:
         why = "Once the exported ads have run, your ordinary report brings their results."
@@ -90,14 +88,14 @@ def next_step(now: WorkStanding, tests: int) -> NextStep:
         return NextStep("pair ads with their pictures", why, "Pair pictures", "pair")
     if shortfall and now.with_pictures:
         why = (
-            f"{shortfall} Until then, enhanced ads get varied, safe edits, and what their test "
+            f"{shortfall} Until then, enhanced ads get a mix of safe variants, and what their test "
             "measures steers the next ones."
         )
         return NextStep("set up a first test", why, "Choose ads", "ads")
     if shortfall:
         return NextStep("import more delivery numbers", shortfall, "Import", "import")
     why = f"Learn what earns clicks from your {now.with_counts:,} ads with counts."
-    return NextStep("train a model", why, "Go to Model", "model")
+    return NextStep("train a model", why, "Go to Training", "model")
 
 
 def _stages(now: WorkStanding, tests: int) -> None:

@@ -65,7 +65,7 @@ def _change_picture(ad: Ad, files: dict[str, str]) -> None:
         pictures.picture(ad.creative_hash, alt=ad.label, height=220)
     with choices:
         text.caption(
-            "This mends a wrong picture: the ad keeps its counts, and edits of the picture "
+            "This mends a wrong picture: the ad keeps its counts, and variants of the picture "
             "that it has now are set aside."
         )
         if files:

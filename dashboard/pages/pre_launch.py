@@ -1,4 +1,4 @@
-"""Pre-launch: rank creatives that have not run against the library."""
+"""Score new ads: rank creatives that have not run against the library."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -23,20 +23,20 @@ SHOWN_REASONS = 10
 
 
 def show() -> None:
-    text.title("Pre-launch", "Drop in new creatives to see how they rank before you spend on them.")
+    text.title("Score new ads", "See how new creatives rank before you spend on them.")
     model = session.query(active_model)
     if model is None:
         navigation.lead_on(
             "No model yet",
             "Train one on the ads that have run, then come back.",
             "model",
-            "Go to Model",
+            "Go to Training",
         )
         return
     score_caveats()
     if not model.informative:
         advice = "This model cannot tell pictures apart. Import more ads, and train again."
-        navigation.lead_on("Nothing to rank by yet", advice, "model", "Go to Model")
+        navigation.lead_on("Nothing to rank by yet", advice, "model", "Go to Training")
         return
     uploads = st.file_uploader(
         "Images, videos, banners, or a zip of them", accept_multiple_files=True
@@ -44,7 +44,7 @@ def show() -> None:
     left, right = st.columns(2)
     categories = session.query(values_of, "category", limit=MOST_CATEGORIES)
     category = left.selectbox("Category", categories, index=None, placeholder="Any")
-    title = right.text_input("Title", placeholder="Optional; used for all of them")
+    title = right.text_input("Headline", placeholder="Optional; used for all of them")
     if names := _store(uploads):
         _ranking(model, names, _click_rates(model, list(names), title, category), category)
 

@@ -1,4 +1,4 @@
-"""Review: one edit at a time, from the keyboard."""
+"""Review: one variant at a time, from the keyboard."""
 
 from functools import partial
 
@@ -37,8 +37,8 @@ def show() -> None:
     with st.container():
         if ruled_out:
             text.notice(
-                f"The commercial profile rules out {numbers.count(ruled_out, 'edit')} made with a "
-                "non-commercial model. Enhance those ads again for edits that you can use."
+                f"The commercial profile rules out {numbers.count(ruled_out, 'variant')} made "
+                "with a non-commercial model. Enhance those ads again for ones that you can use."
             )
     with st.container():
         if queue:
@@ -57,7 +57,9 @@ def _undo(last: Review) -> None:
         st.session_state["reviewing"] = next((each for each in ids if each in queued), None)
 
     name = f"“{last.title or last.ad_id}”"
-    did = f"{last.decision} the edit of {name}" if last.edit_id else f"marked {name} as never edit"
+    did = (
+        f"{last.decision} the variant of {name}" if last.edit_id else f"marked {name} as never edit"
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         decisions.undo_button(last.id, then=show_it_again)
         text.caption(f"You {did}.")
@@ -99,14 +101,14 @@ def _review(queue: list[StoredVariant]) -> None:
 def _nothing_waits(approved: int) -> None:
     redraw_as_work_lands()
     if approved:
-        ready = numbers.count(approved, "approved edit")
+        ready = numbers.count(approved, "approved variant")
         navigation.lead_on(
             "Nothing is waiting", f"You have {ready} to export.", "export", "Go to Export"
         )
     else:
         navigation.lead_on(
             "Nothing is waiting",
-            "Enhance some ads, and their edits queue up here.",
+            "Enhance some ads, and their variants queue up here.",
             "ads",
             "Go to Ads",
         )

@@ -22,7 +22,7 @@ FIELDS = {
     ),
     "person_masks": ("Person masks", ("Off", "Blur the background first")),
     "pooling": ("Several faces", ("Maximum", "Average", "Concatenated")),
-    "text_model": ("Titles", ("Multilingual MiniLM", "BERT-Chinese")),
+    "text_model": ("Headlines", ("Multilingual MiniLM", "BERT-Chinese")),
 }
 
 
@@ -31,16 +31,18 @@ def show() -> None:
     text.show_flash()
     with st.container(border=True):
         profile_choice()
-    _method(session.query(read_settings))
-    text.heading("Pretrained models", "Each is fetched on first use, and only if it is needed.")
-    text.table(
-        ["Model", "Used for", "Licence", "Commercial use"],
-        [(m.name, m.role, m.licence, "yes" if m.commercial else "no") for m in CATALOGUE],
-    )
+    with st.expander(text.METHOD):
+        _method(session.query(read_settings))
+    with st.expander("Pretrained models and their licences"):
+        text.caption("Each is fetched on first use, and only if it is needed.")
+        text.table(
+            ["Model", "Used for", "Licence", "Commercial use"],
+            [(m.name, m.role, m.licence, "yes" if m.commercial else "no") for m in CATALOGUE],
+        )
 
 
 def _method(now: Settings) -> None:
-    with st.form("method"):
+    with st.form("method", border=False):
         text.heading("Method", "A change to the features means reading the ads and training again.")
         columns, changes = st.columns(4), {}
         for index, (name, (label, labels)) in enumerate(FIELDS.items()):

@@ -173,12 +173,11 @@ def change_counts(
     ledger.add(connection, experiment_counts, added, owner | {"position": range(len(added))})
 
 
-def ads_with_faces(connection: sa.Connection, limit: int) -> Sequence[sa.Row[Any]]:
-    """Ads that a test of edits could hold, each with its first variant. Edited ones come first."""
+def first_variants(connection: sa.Connection) -> Sequence[sa.Row[Any]]:
+    """Each ad that has a variant, with the key of its first."""
     query = """
         SELECT ads.ad_id, ads.creative_hash, latest.key, totals.click_rate
-        FROM ads JOIN creatives ON creatives.content_hash = ads.creative_hash
-        LEFT JOIN (
+        FROM ads JOIN (
             SELECT ad_id, source_hash, arg_min(key, (place, -id)) AS key FROM edits
             WHERE key IS NOT NULL AND place IS NOT NULL GROUP BY ALL
         ) latest ON latest.ad_id = ads.ad_id AND latest.source_hash = ads.creative_hash
@@ -186,6 +185,5 @@ def ads_with_faces(connection: sa.Connection, limit: int) -> Sequence[sa.Row[Any
             SELECT ad_id, sum(clicks) / nullif(sum(impressions), 0) AS click_rate
             FROM delivery GROUP BY ALL
         ) totals ON totals.ad_id = ads.ad_id
-        WHERE creatives.face_count > 0 OR latest.key IS NOT NULL
-        ORDER BY latest.key IS NULL, ads.ad_id LIMIT :most"""
-    return connection.execute(sa.text(query), {"most": limit}).all()
+        ORDER BY ads.ad_id"""
+    return connection.execute(sa.text(query)).all()

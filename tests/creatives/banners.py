@@ -8,7 +8,7 @@ import zlib
 
 from PIL import Image
 
-from adsee_engine.simulation import banners
+from tests.creatives import made_up_banners as banners
 from tests.samples import picture, saved
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 128, 0), (0, 0, 255), (255, 255, 255)

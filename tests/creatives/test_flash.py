@@ -14,8 +14,8 @@ from adsee_engine.creatives import decode
 from adsee_engine.creatives.creative import RichMedia
 from adsee_engine.creatives.flash.movie import DEFINITIONS, PLACE
 from adsee_engine.errors import InputError
-from adsee_engine.simulation import banners as swf
 from tests.creatives import banners
+from tests.creatives import made_up_banners as swf
 from tests.creatives.banners import BLUE, GREEN, RED, WHITE, clip, lossless, movie, words
 
 JPEG = banners.flat(RED, (3, 2), "JPEG")

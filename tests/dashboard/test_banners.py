@@ -18,4 +18,4 @@ def test_uploaded_banners_reach_the_browser_only_as_pictures(serve_dashboard, vi
     answers = [window.request.get(address + s.replace("/small/", "/full/")) for s in sources]
     assert [answer.body()[:3] for answer in answers] == [b"\xff\xd8\xff"] * 2
     window.goto(address + "/ad?id=old")
-    expect(window.get_by_text("Only still pictures can be edited")).to_be_visible()
+    expect(window.get_by_text("Only still pictures and videos get variants")).to_be_visible()

@@ -65,7 +65,7 @@ def test_back_and_forward_retrace_the_pages_as_they_were_left(url, visit):
     page = visit(f"{url}/ads")
     names, filtered = page.locator(".card .name"), "/ads?category=bags&sort=Highest+click+rate"
     choose(page, "Category", "bags")
-    choose(page, "Sort", "Highest click rate")
+    choose(page, "Sort", "Highest CTR")
     expect(names).to_have_text(["Offer 20", "Offer 10", "Offer 00"])
     settle(page)
     page.locator(".card:nth-child(2) a").click()

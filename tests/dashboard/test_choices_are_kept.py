@@ -103,7 +103,7 @@ def test_the_logs_ads_are_ranked_ties_share_a_number_and_bids_last(url, visit):
     expect(names).to_have_text(["ad 003", "1.png", "2.png"])
     settle(page)
     open_page(page, "Jobs")
-    open_page(page, "Click model")
+    open_page(page, "Placements")
     page.get_by_role("tab", name="Rank creatives").click()
     expect(bids.nth(2)).to_have_value("50.00")
     expect(names).to_have_text(["ad 003", "1.png", "2.png"])
@@ -120,7 +120,7 @@ def test_unsaved_sliders_last_and_belong_to_their_ad(url, visit):
         page.get_by_role("tab", name="Adjust by hand").click()
 
     smile.press("PageUp")
-    expect(button(page, "Save as a new edit")).to_be_visible()
+    expect(button(page, "Save as a new variant")).to_be_visible()
     page.get_by_role("tab", name="Add your own").click()
     expect(button(page, "Add the variant")).to_be_visible()
     settle(page)

@@ -38,7 +38,7 @@ def test_each_key_and_click_acts_once_and_on_what_is_shown(three_waiting, serve_
     expect(button(page, "Approve")).to_be_disabled()
     page.keyboard.press("ArrowRight")
     shows(page, "b")
-    expect(page.get_by_role("img", name="Edited")).to_be_visible()
+    expect(page.get_by_role("img", name="Variant")).to_be_visible()
     page.keyboard.press("ArrowLeft")
     shows(page, "a")
     expect(button(page, "Approve")).to_be_enabled()
@@ -58,7 +58,7 @@ def test_each_key_and_click_acts_once_and_on_what_is_shown(three_waiting, serve_
     expect(page.get_by_text("You marked “Offer b” as never edit")).to_be_visible()
     page.keyboard.press("u")
     shows(page, "b")
-    expect(page.get_by_text("You approved the edit of “Offer a”")).to_be_visible()
+    expect(page.get_by_text("You approved the variant of “Offer a”")).to_be_visible()
     assert rows(three_waiting, TRAIL) == [
         ("a", "approved"),
         ("b", "never_edit"),
@@ -93,6 +93,6 @@ def test_review_offers_nothing_that_export_would_refuse(workspace, serve_dashboa
     page = visit(serve_dashboard(workspace) + "/review")
     shows(page, "b")
     expect(page.get_by_text("1 waiting")).to_be_visible()
-    expect(page.get_by_text("The commercial profile rules out 1 edit")).to_be_visible()
+    expect(page.get_by_text("The commercial profile rules out 1 variant")).to_be_visible()
     expect(page.get_by_text("has been altered")).to_be_visible()
     expect(button(page, "Approve")).to_have_count(0)

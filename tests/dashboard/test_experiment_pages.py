@@ -11,7 +11,7 @@ HEADER = (
 
 
 def meta_export(workspace, days):
-    """Shaped like Meta's: an unlabelled total first, and two kinds of click. Edits gain 25%."""
+    """Shaped like Meta's: an unlabelled total first, and two kinds of click. Variants gain 25%."""
     lines = []
     for number, (ad_id, *hashes) in enumerate(
         rows(workspace, "SELECT ad_id, source_hash, creative_hash FROM edits ORDER BY ad_id"),

@@ -13,7 +13,7 @@ def test_pressing_twice_or_in_two_tabs_makes_one_bundle(workspace, serve_dashboa
     expect(first.get_by_text("Bundle 1 is ready")).to_be_visible()
     second.get_by_role("button", name="Make the bundle").click()
     expect(second.get_by_text("is ready below")).to_contain_text("Bundle 1")
-    first.get_by_text("Leave out edits that were exported before").click()
+    first.get_by_text("Leave out variants that were exported before").click()
     settle(first)
     first.get_by_role("button", name="Make the bundle").click()
     expect(first.get_by_text("Every approved variant is in a bundle below.")).to_be_visible()

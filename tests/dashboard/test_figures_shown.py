@@ -28,7 +28,7 @@ def test_a_model_shows_every_measure_and_serves_only_under_its_own_settings(
         report |= {"held_out": held_out, "split_by_campaign": False, "settings": vars(DEFAULTS)}
         add_model(connection, "0" * 64, report, simulated=True)
     page = visit(serve_dashboard(workspace) + "/model")
-    page.get_by_text("Every measure").click()
+    page.get_by_text("How this is worked out").click()
     expect(page.locator("table").first.locator("th")).to_have_text(
         ["Model", *(measure.label for measure in MEASURES.values())]
     )

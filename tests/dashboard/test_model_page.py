@@ -18,7 +18,7 @@ def test_a_double_click_trains_one_model_and_pages_say_what_its_scores_are(
     assert rows(workspace, "SELECT count(*) FROM jobs WHERE kind = 'train'") == [(1,)]
     [(report,)] = rows(workspace, "SELECT report FROM models")
     expect(page.get_by_text("Not measured")).to_be_visible()
-    open_page(page, "Pre-launch")
+    open_page(page, "Score new ads")
     expect(page.get_by_text("A score is only the category's average")).to_be_visible()
 
     within = {"pairs_right": {"category_mean": 0.41, "ridge": 0.53}, "low": 0.44, "high": 0.62}
@@ -27,11 +27,11 @@ def test_a_double_click_trains_one_model_and_pages_say_what_its_scores_are(
     with workspace.write() as connection:
         update = "UPDATE models SET kind = 'ridge', informative = true, report = ?"
         connection.exec_driver_sql(update, (report,))
-    for title in ("Model", "Pre-launch"):
+    for title in ("Training", "Score new ads"):
         open_page(page, title)
         caveats = page.get_by_text("may be only the average of campaigns")
         expect(caveats).to_contain_text("A score ignores the headline")
-    open_page(page, "Model")
+    open_page(page, "Training")
     expect(
         page.get_by_text("it gets 53% (likely 44% to 62%), and the baseline 50%")
     ).to_be_visible()

@@ -38,6 +38,6 @@ def test_avif_heic_and_tiff_show_in_full_beside_their_edits(serve_dashboard, vis
     page = visit(address)
     for place in ("/review", *(f"/ad?id={ad_id}" for ad_id in files)):
         page.goto(address + place)
-        for caption in ("Original", "Edited"):
+        for caption in ("Original", "Variant"):
             image = page.locator(f'.pair img[alt="{caption}"]').first
             expect(image).to_have_js_property("naturalWidth", 64)

@@ -13,6 +13,7 @@ def test_the_profile_is_offered_on_first_start_and_presets_are_one_click(
     page.get_by_text("Commercial work").click()
     settle(page)
     open_page(page, "Settings")
+    page.get_by_text("How this is worked out").click()
     expect(button(page, "Use all of the paper's choices")).to_be_disabled()
     assert settings_of(workspace) == PRESETS["commercial"]
 
@@ -20,5 +21,5 @@ def test_the_profile_is_offered_on_first_start_and_presets_are_one_click(
     button(page, "Use all of the paper's choices").click()
     expect(page.get_by_text("Saved.")).to_be_visible()
     assert settings_of(workspace) == PRESETS["paper"]
-    open_page(page, "What edits do")
+    open_page(page, "What variants do")
     expect(page.get_by_text("No predictions yet")).to_be_visible()

@@ -143,7 +143,7 @@ def test_once_a_sign_in_runs_out_nothing_is_done_or_shown_until_the_next(
     settle(page)
     assert urlsplit(page.url).path == "/review"
     page.get_by_role("button", name="Too slight").click()
-    expect(page.get_by_text("You rejected the edit")).to_be_visible()
+    expect(page.get_by_text("You rejected the variant")).to_be_visible()
     settle(page)
     assert rejections(workspace) == [("Kim <kim@example.com>",)]
 

@@ -37,7 +37,7 @@ def zipped_ads():
 
 
 def platform_report(manifest):
-    """What a platform would report if each edit earned half as many clicks again."""
+    """What a platform would report if each variant earned half as many clicks again."""
     table = io.StringIO()
     writer = csv.writer(table)
     writer.writerow(["Day", "Ad name", "Impressions", "Link clicks"])
@@ -62,10 +62,10 @@ def test_the_whole_loop(workspace, serve_dashboard, visit):
     button(page, "Import", exact=True).click()
     appears(f"{ADS} added")
 
-    open_page(page, "Model")
+    open_page(page, "Training")
     button(page, "Train").click()
     appears("This model learnt from simulated clicks")
-    expect(page.get_by_text("picks the one with the higher click rate")).to_be_visible()
+    expect(page.get_by_text("picks the one with the higher CTR")).to_be_visible()
 
     page.goto(url + "/ads?search=midsummer")
     button(page, "Select all").click()
@@ -87,7 +87,7 @@ def test_the_whole_loop(workspace, serve_dashboard, visit):
     page.get_by_role("slider", name="Smile").press("PageUp")
     appears("Predicted lift, from simulated clicks")
     previewed = page.locator(".big").last.inner_text()
-    button(page, "Save as a new edit").click()
+    button(page, "Save as a new variant").click()
     appears("Smiles more (+0.4)")
     expect(page.locator(".big").last).to_have_text(previewed)
     page.get_by_role("tab", name="What drives its score").click()
@@ -122,14 +122,14 @@ def test_the_whole_loop(workspace, serve_dashboard, visit):
     button(page, "Load and see the result").click()
     appears(re.compile(r"\+50(\.0)?%"))
 
-    open_page(page, "What edits do")
+    open_page(page, "What variants do")
     appears("Predicted from simulated clicks")
     page.get_by_role("tab", name="Measured in tests").click()
     appears("Lift for one unit of each change")
     page.get_by_role("tab", name="See a direction").click()
     appears("the guard would refuse the ends")
 
-    open_page(page, "Model")
+    open_page(page, "Training")
     button(page, "Train again").click()
     appears("Model 2")
     button(page, "Use this one").click()

@@ -40,8 +40,8 @@ def test_a_newcomer_imports_an_export_and_pairs_the_rest(
     page = visit(serve_dashboard(workspace))
     for title, advice in {
         "Ads": "No ads yet",
-        "Model": "No model yet",
-        "Pre-launch": "No model yet",
+        "Training": "No model yet",
+        "Score new ads": "No model yet",
         "Review": "Nothing is waiting",
         "Export": "Nothing is approved yet",
         "Jobs": "No jobs yet",
@@ -96,7 +96,7 @@ def test_filters_live_in_the_url_and_the_selection_lasts_across_pages(
     expect(page.get_by_text("30 ads · 2 selected")).to_be_visible()
     choose(page, "Category", "bags")
     expect(names).to_have_text(["Offer 0", "Offer 10", "Offer 20"])
-    choose(page, "Sort", "Highest click rate")
+    choose(page, "Sort", "Highest CTR")
     expect(names).to_have_text(["Offer 20", "Offer 10", "Offer 0"])
     button(page, "Select all").click()
     expect(page.get_by_text("3 ads · 3 selected")).to_be_visible()
@@ -128,11 +128,11 @@ def test_the_review_queue_is_driven_from_the_keyboard(workspace, serve_dashboard
     expect(button(page, "Approve")).to_be_disabled()
     press("f", then="Original")
     expect(page.locator("figcaption")).to_have_text(["Original"])
-    press("f", then="Edited")
+    press("f", then="Variant")
     press("h", then="Approve, with rights held")
-    press("a", then="You approved the edit of “Ad A!”")
-    press("1", then="You rejected the edit of “Ad B!”")
-    press("u", then="You approved the edit of “Ad A!”")
+    press("a", then="You approved the variant of “Ad A!”")
+    press("1", then="You rejected the variant of “Ad B!”")
+    press("u", then="You approved the variant of “Ad A!”")
     expect(page.get_by_role("heading", name="Ad B!")).to_be_visible()
     press("ArrowRight", then="Ad C!")
     press("n", then="1 waiting")
@@ -186,7 +186,7 @@ def test_awkward_text_shows_as_typed_on_every_page_and_stays_text_in_downloads(
         shows(typed)
         settle(page)
         button(page, "Approve, with rights held").click()
-        shows(f"You approved the edit of “{typed}”.")
+        shows(f"You approved the variant of “{typed}”.")
     trail = download(page, "Audit trail")
     open_page(page, "Export")
     button(page, "Make the bundle").click()

@@ -1,5 +1,4 @@
 import pytest
-import sqlalchemy as sa
 
 from adsee_engine.counts.ad_names import ad_name
 from adsee_engine.counts.options import ReadOptions
@@ -210,18 +209,18 @@ def test_a_plain_edited_arm_is_tied_only_where_one_edit_can_be_meant(workspace, 
 
 
 def test_the_demo_is_labelled_and_never_teaches_a_model_of_real_ads(workspace):
-    with workspace.write() as connection:
+    with workspace.write():
         for number in range(8):
             add_ad(workspace, f"ad-{number}", simulated=number > 0)
         for ad_id in ("ad-0", "ad-1"):
             add_edit(workspace, ad_id)
-        connection.execute(sa.text("UPDATE creatives SET face_count = 1"))
-    add_demo_experiment(workspace)
-    results = experiment_results(workspace, add_demo_experiment(workspace))
+    lifts = {f"ad-{number}": 0.05 for number in range(8)}
+    add_demo_experiment(workspace, lifts)
+    results = experiment_results(workspace, add_demo_experiment(workspace, lifts))
     assert rows(workspace, "SELECT simulated FROM experiments") == [(True,)]
-    assert (results.analysis.days, len(results.counts.ad.names)) == (5, 8)
+    assert (results.analysis.days, len(results.counts.ad.names)) == (5, 2)
     taught = sorted(ad_id for ad_id, *_ in measured(workspace))
-    assert taught[:3] == ["ad-1", "ad-1", "ad-2"]
+    assert taught == ["ad-1", "ad-1"]
     assert "Every count here is made up" in report_html(workspace, results)
     assert results_csv(results).decode().splitlines()[1].endswith("True")
 

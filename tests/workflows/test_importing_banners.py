@@ -58,7 +58,7 @@ def test_files_to_score_are_stored_without_becoming_ads(workspace, tmp_path):
 
 
 def test_the_demos_banners_import_with_their_counts_and_formats(workspace, tmp_path):
-    from adsee_engine.simulation.banners import write_banners
+    from tests.creatives.made_up_banners import write_banners
 
     table = write_banners(tmp_path, last_day=date(2026, 6, 30))
     report = import_ads(workspace, [table], simulated=True)

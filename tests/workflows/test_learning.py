@@ -65,10 +65,10 @@ def test_a_lost_file_fails_its_own_ad_alone(trained_workspace):
 
 def test_the_next_training_learns_from_tested_edits(trained_workspace):
     enhance_ads(trained_workspace, ["demo-001"])
-    add_demo_experiment(trained_workspace)
+    add_demo_experiment(trained_workspace, {"demo-001": 0.05})
     report = train_here(trained_workspace)
     assert report["ad_count"] == 32
-    assert report["tested_pictures"] == 30 + 1  # each original with a face, and the one edit
+    assert report["tested_pictures"] == 2  # the original and its variant
 
 
 def test_the_demo_starts_once_and_never_among_a_users_ads(workspace, trained_workspace):

@@ -1,10 +1,9 @@
-"""Model: how well it predicts ads that it never saw, and which one is in use."""
+"""Training: how well the model predicts ads that it never saw, and which one is in use."""
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from adsee_engine.papers.contenders import MEASURES
-from adsee_engine.weights.catalogue import CATALOGUE
 from adsee_engine.workflows import skill
 from adsee_engine.workflows.models import OUTDATED
 from adsee_engine.workflows.train import (
@@ -36,7 +35,7 @@ def show() -> None:
     in_use = next((model for model in history if model.active), None)
     heading, action = st.columns([4, 1], vertical_alignment="bottom")
     with heading:
-        text.title("Model", "It learns what earns clicks, and is judged on ads it never saw.")
+        text.title("Training", "AdSEE learns what earns clicks, and is judged on ads it never saw.")
     shortfall = session.query(training_shortfall)
     training = any(job.kind in ("train", "demo") for job in running_jobs())
     action.button(
@@ -63,11 +62,6 @@ def show() -> None:
         text.empty_state(headline, f"Train one on your {with_counts:,} ads with counts.")
     if history:
         _history(history)
-    with st.expander("Pretrained models and their licences"):
-        text.table(
-            ["Model", "Used for", "Licence", "Commercial use"],
-            [(m.name, m.role, m.licence, "Yes" if m.commercial else "No") for m in CATALOGUE],
-        )
     redraw_as_work_lands()
 
 
@@ -105,7 +99,8 @@ def _quality(model: StoredModel) -> None:
             "Predicted against actual", "Each ad, as predicted by models that left it out."
         )
         _scatter(model)
-    with st.expander("Every measure"):
+    with st.expander(text.METHOD):
+        text.line(f"Each of these is tried on ads that it never saw. In use: {KINDS[model.kind]}.")
         text.table(
             ["Model", *(measure.label for measure in MEASURES.values())],
             [
@@ -116,9 +111,10 @@ def _quality(model: StoredModel) -> None:
 
 
 def _bars(shares: dict[str, float], in_use: str, *, key: str) -> None:
+    shares = {kind: shares[kind] for kind in (skill.BASELINE, in_use)}
     bar = go.Bar(
         x=list(shares.values()),
-        y=["Baseline" if kind == skill.BASELINE else KINDS[kind] for kind in shares],
+        y=["Baseline" if kind == skill.BASELINE else "AdSEE" for kind in shares],
         orientation="h",
         marker_color=[palette.BLUE if kind == in_use else palette.GREY for kind in shares],
         text=[f"{share:.0%}{' · in use' * (kind == in_use)}" for kind, share in shares.items()],
@@ -131,7 +127,7 @@ def _bars(shares: dict[str, float], in_use: str, *, key: str) -> None:
     figure.add_annotation(
         x=skill.COIN, y=1, yref="paper", yanchor="bottom", text="A coin toss", showarrow=False
     )
-    show_chart(figure.update_yaxes(autorange="reversed"), height=220, key=key)
+    show_chart(figure.update_yaxes(autorange="reversed"), height=150, key=key)
 
 
 def _scatter(model: StoredModel) -> None:
@@ -149,9 +145,9 @@ def _scatter(model: StoredModel) -> None:
     )
     line = {"color": palette.ORANGE, "dash": "dot"}
     figure = go.Figure([dots, go.Scatter(x=ends, y=ends, mode="lines", line=line, name="Perfect")])
-    figure.update_xaxes(title="Predicted click rate", tickformat=".2~%")
+    figure.update_xaxes(title="Predicted CTR", tickformat=".2~%")
     figure.update_yaxes(
-        title=f"{'Simulated' if model.simulated else 'Actual'} click rate", tickformat=".2~%"
+        title=f"{'Simulated' if model.simulated else 'Actual'} CTR", tickformat=".2~%"
     )
     show_chart(figure)
 
@@ -164,7 +160,6 @@ def _history(history: list[StoredModel]) -> None:
             facts = (
                 f"Model {model.id}",
                 numbers.moment(model.created_at),
-                KINDS[model.kind],
                 numbers.count(model.ad_count, "simulated ad" if model.simulated else "ad"),
             )
             right = skill.across_campaigns(model.report)[model.kind]

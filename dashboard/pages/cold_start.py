@@ -1,4 +1,4 @@
-"""Click model: who clicks which ad where, and what pictures add for ads with no history."""
+"""Ads with no history: the second paper's study of what pictures add to a click model."""
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -7,56 +7,28 @@ from adsee_engine.prediction.placement import words
 from adsee_engine.prediction.placement.evaluation import RECALLS
 from adsee_engine.prediction.placement.log import GROUPS
 from adsee_engine.prediction.placement.words import Report
-from dashboard import session
-from dashboard.components import click_ranking, click_upload, numbers, palette, text
+from dashboard import navigation, session
+from dashboard.components import palette, text
 from dashboard.components.charts import show_chart
-from dashboard.components.job_status import progress_bar, redraw_as_work_lands, running_jobs
-from db.queries.clicks import StoredClickModel, newest_click_model
-from db.queries.jobs import newest_job
+from dashboard.components.job_status import redraw_as_work_lands
+from db.queries.clicks import newest_click_model
 
-TABS = ("Results", "Rank creatives", "Train")
 COLOURS = dict(zip(words.VARIANTS, (palette.GREY, *palette.SERIES), strict=False))
 
 
 def show() -> None:
     text.title(
-        "Click model",
-        "The chance of a click for each placement and audience, even for an ad that has never run.",
+        "Ads with no history", "Does a creative's look predict its clicks before it has run?"
     )
-    model = session.query(newest_click_model)
-    training = any(job.kind == "click_model" for job in running_jobs())
-    with st.container():
-        if training:
-            progress_bar(running_jobs()[0])
-        else:
-            _last_failure(model)
-        if model and model.simulated:
+    if model := session.query(newest_click_model):
+        if model.simulated:
             text.notice(words.SIMULATED, kind="warning")
-    if model:
-        text.caption(
-            f"{words.learned_from(model.report)} Trained {numbers.moment(model.created_at)}."
-        )
-        # A new model opens on its results.
-        results, ranking, train = st.tabs(TABS, key=f"click-tabs-{model.id}")
-        with results:
-            _results(model.report)
-        with ranking:
-            click_ranking.show_ranking(model)
-        with train:
-            click_upload.show_training(busy=training)
-    elif not training:
-        text.empty_state(
-            "No click model yet",
-            "Drop in a log of single impressions, or counts by ad, placement and audience.",
-        )
-        click_upload.show_training(busy=False)
+        text.caption(words.learned_from(model.report))
+        _results(model.report)
+    else:
+        advice = "Train on counts by ad, placement and audience, and the study shows here."
+        navigation.lead_on("No study yet", advice, "clicks", "Go to Placements")
     redraw_as_work_lands()
-
-
-def _last_failure(model: StoredClickModel | None) -> None:
-    job = session.query(newest_job, "click_model")
-    if job and job.status == "failed" and (model is None or model.created_at < job.created_at):
-        text.notice(f"The last training failed. {job.reason}", kind="error")
 
 
 def _results(report: Report) -> None:
@@ -118,7 +90,7 @@ def _curves(tested: Report) -> None:
         annotation_position="top left",
     )
     figure.update_xaxes(title="Share of clicks found (recall)", tickformat=".0%")
-    figure.update_yaxes(title="Click rate so far (precision)", tickformat=".2~%")
+    figure.update_yaxes(title="CTR so far (precision)", tickformat=".2~%")
     show_chart(figure.update_layout(hovermode="x unified"))
 
 

@@ -7,10 +7,11 @@ from datetime import date
 from html import escape
 from pathlib import Path
 
-from PIL import Image, ImageColor
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw
 
 from adsee_engine.simulation.ads import MadeUpAd, write_ads
-from adsee_engine.simulation.layouts import BRANDS, Copy, banner, landscape
+from adsee_engine.simulation.layouts import _FINE, _HEIGHT, BRANDS, Copy, _fine, _mix, _write
 
 TWIPS = 20
 WIDE = 20  # bits, enough for any coordinate
@@ -108,6 +109,31 @@ def place(character: int, x: int = 0, y: int = 0, *, moved: bool = False) -> byt
         struct.pack("<BH", 5, character) if moved else struct.pack("<BHH", 6, character, character)
     )
     return tag(26, ids + matrix(x, y))
+
+
+def landscape(brand, size: tuple[int, int], *, risen: float = 1) -> Image.Image:
+    """A banner's backdrop: hills in the brand's colours, and a sun that has risen from 0 to 1."""
+    width, height = _fine(*size)
+    page = Image.new("RGB", (width, height), brand.dark)
+    draw, radius = ImageDraw.Draw(page), 0.13 * min(width, height)
+    sun = (0.8 * width, height * (0.95 - 0.3 * risen))
+    for reach, share in ((2.6, 0.08), (1.75, 0.2), (1, 1)):
+        draw.circle(sun, reach * radius, _mix(brand.dark, brand.accent, share))
+    across = np.linspace(0, 1, 80)
+    for row, share in enumerate((0.42, 0.26, 0.13)):
+        ridge = 0.8 + 0.07 * row + 0.04 * np.sin(7 * across + 2.2 * row + len(brand.name))
+        outline = [*zip(across * width, ridge * height, strict=True), (width, height), (0, height)]
+        draw.polygon(outline, _mix(brand.dark, brand.light, share))
+    return page.reduce(_FINE)
+
+
+def banner(copy: Copy, size: tuple[int, int], *, risen: float) -> Image.Image:
+    """One frame of an animated banner. Its words fade in as the sun rises."""
+    scale, backdrop = size[1] / _HEIGHT, landscape(copy.brand, size, risen=risen)
+    words = Image.new("RGBA", (round(_FINE * size[0] / scale), _FINE * _HEIGHT), (255, 255, 255, 0))
+    _write(ImageDraw.Draw(words), copy, 50, "white", button=copy.brand.accent)
+    whole = Image.alpha_composite(backdrop.convert("RGBA"), words.resize(size)).convert("RGB")
+    return Image.blend(backdrop, whole, min(1, 0.2 + risen))
 
 
 def write_banners(folder: Path, *, last_day: date) -> Path:
