@@ -114,6 +114,9 @@ def _saved(image: Image.Image, format: str, **options: Any) -> bytes:
 
 def _in_native_space(original: Creative, pixels: Pixels) -> np.ndarray:
     """Add the change to the original's own values, so colours outside sRGB are not clipped."""
+    is_plain = original.profile is None and original.alpha is None
+    if is_plain and original.native.dtype == np.uint8 and original.native.shape == pixels.shape:
+        return pixels
     changed = (pixels != original.pixels).any(axis=2)
     if original.alpha is not None:
         changed &= original.alpha > 0

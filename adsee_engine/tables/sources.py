@@ -150,7 +150,8 @@ def _text_lines(path: Path, text: Iterable[str], separator: str, verbatim: bool)
     line = 1
     try:
         for cells in reader:
-            yield Row(line, tuple(cells if verbatim else map(clean, cells)))
+            is_kept = verbatim and any(map(str.strip, cells))
+            yield Row(line, tuple(cells if is_kept else map(clean, cells)))
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(

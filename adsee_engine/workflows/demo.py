@@ -40,7 +40,7 @@ DEMO_ADS = 120
 _ENHANCED = 30
 _ENDED_DAYS_AGO = 6  # before the simulated test begins
 NAME = "Simulated: variants against originals"
-TEST = SimulatedDesign(median_impressions=40_000, traffic_sd=0.4, arm_sd=0.03)
+TEST = SimulatedDesign(median_impressions=40_000, traffic_sd=0.1, arm_sd=0.03)
 TRAFFIC = Traffic(click_rate=0.02, daily_impressions=600)
 _TASTE = 0.3  # in log-odds, for each standard deviation of brightness
 
@@ -159,7 +159,7 @@ def add_demo_experiment(
         for earlier in list_experiments(connection):
             if earlier.name == NAME and earlier.simulated:
                 delete_experiment(workspace, earlier)
-        plan = Plan(control=ORIGINAL, planned_days=design.days)
+        plan = Plan(control=ORIGINAL, planned_days=design.days, random_split=True)
         note = "All of these counts are simulated, as if each ad's first variant had been run."
         log = Load(counts, "a simulation", [note])
         return start_with_log(workspace, NAME, plan, log, simulated=True)

@@ -37,7 +37,7 @@ def skill_in_words(report: Report) -> str:
             else f"On {report['ad_count']:,} ads, no model did clearly better than the baseline"
         )
         return (
-            f"{why}, so each category's average is used. Variants are offered as ideas to test. "
+            f"{why}, so each category's average is used. "
             "More creatives, or more impressions for each, should help."
         )
     kind, across, within = report["kind"], across_campaigns(report), within_campaigns(report)

@@ -20,7 +20,7 @@ def video(ad: Ad) -> None:
     reading = session.query(reading_of, digest := str(ad.creative_hash))
     screen, beside = st.columns([1, 1.6], gap="medium")
     with screen, st.container(gap="xsmall"):
-        pictures.player(digest, alt=ad.label, height=380)
+        pictures.player(digest, alt=ad.label, height=380, cover=digest)
         if reading and (caveats := _caveats(reading)):
             text.caption(caveats)
     with beside:

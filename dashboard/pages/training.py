@@ -95,6 +95,7 @@ def _quality(model: StoredModel) -> None:
         text.caption(
             "The baseline goes by each category's average, or by a coin if that is better."
         )
+    if model.informative:
         text.heading(
             "Predicted against actual", "Each ad, as predicted by models that left it out."
         )

@@ -106,6 +106,7 @@ def test_an_export_reads_the_same_however_it_was_saved_again(tmp_path):
         write(tmp_path / "a.csv", saved_export([META_AD])),
         write(tmp_path / "b.csv", saved_export([META_AD], encoding="utf-8-sig", delimiter=";")),
         write(tmp_path / "c.csv", saved_export([META_AD], encoding="utf-8", delimiter=",")),
+        write(tmp_path / "e.csv", saved_export([META_AD], encoding="utf-8") + b"  \r\n\t \r\n"),
         tmp_path / "d.xlsx",
     ]
     workbook(files[-1], Ads=[list(in_cells), list(in_cells.values())])

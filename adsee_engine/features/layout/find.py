@@ -1,6 +1,7 @@
 """Find an ad's layout from its pixels."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -23,12 +24,16 @@ def find_layout(
     pixels: np.ndarray, lines: Sequence[Words] | None = None, faces: Sequence[Box] | None = None
 ) -> Layout:
     """Lines and faces that are already known spare most of the time."""
-    if lines is None:
-        lines = [Words(line.text, Box(*line.bounds)) for line in read_lines(pixels)]
-    if faces is None:
-        faces = [Box(*face.box) for face in find_faces(pixels)]
+    with ThreadPoolExecutor(1) as beside:
+        reading = beside.submit(read_lines, pixels) if lines is None else None
+        if faces is None:
+            faces = [Box(*face.box) for face in find_faces(pixels)]
+    if reading:
+        lines = [Words(line.text, Box(*line.bounds)) for line in reading.result()]
     whole = Box(0, 0, *pixels.shape[1::-1])
-    lines = tuple(Words(text, box.within(whole)) for text, box in lines if box.share_in(whole))
+    lines = tuple(
+        Words(text, box.within(whole)) for text, box in lines or () if box.share_in(whole)
+    )
     faces = tuple(box.within(whole) for box in faces if box.share_in(whole))
     small = shrunk(pixels, _SIDE)
     found = Layout(whole.width, whole.height, lines, faces=faces).scaled(*small.shape[1::-1])

@@ -3,6 +3,8 @@
 >>> written_tags("UGC_Summer sale_1080x1080_03.jpg", '{"Hook": "question; offer"}')
 ['Hook: question', 'Hook: offer', 'In the name: UGC', 'In the name: Summer sale', \
 'In the name: 1080x1080']
+>>> name_parts("Boots for the rain")
+['Boots', 'rain']
 """
 
 import json
@@ -23,6 +25,8 @@ _ENDING = re.compile(r"(\.(jpe?g|png|gif|webp|avif|heic|tiff?|mp4|webm|swf|zip|h
 _COPY = re.compile(r"\s[-–]\s+copy(\s+\d+)?|\s\(\d+\)", re.I)
 _FIELDS = re.compile(r"[_|/\\;,\[\]()·]|\s[-–—]\s")
 _WORDS = re.compile(r"[\s\-–—]+")
+# Not "a", "in" or "it", which also name arms and countries.
+_LITTLE_WORDS = frozenset({"an", "and", "for", "of", "on", "the", "to", "with", "your"})
 _SEVERAL = re.compile(r"[;|]|,(?!\d)")
 _NUMBER = re.compile(r"[\W\d_]*|[0-9a-f]{12,}")
 
@@ -36,7 +40,8 @@ def written_tags(name: str | None, details: str | None) -> list[str]:
 def name_parts(name: str) -> list[str]:
     """Spaces and hyphens part a name only when it has no firmer separators."""
     name = _ENDING.sub("", _COPY.sub("", NAME.sub("", name)).strip(), count=1)
-    parts = _FIELDS.split(name) if _FIELDS.search(name) else _WORDS.split(name)
+    words = (word for word in _WORDS.split(name) if word.lower() not in _LITTLE_WORDS)
+    parts = _FIELDS.split(name) if _FIELDS.search(name) else words
     tidy = (" ".join(part.split()) for part in parts)
     return [part for part in tidy if len(part) <= _LONGEST and not _NUMBER.fullmatch(part)]
 

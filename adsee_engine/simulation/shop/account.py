@@ -1,5 +1,6 @@
 """The shop's ads and their simulated counts, written as the files that an analyst would import."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
@@ -13,13 +14,13 @@ from adsee_engine.simulation.shop.designs import GLASS, LOOKS, Design, picture_o
 from adsee_engine.simulation.shop.products import SHAPES
 from adsee_engine.simulation.spending import LAST_DAY, SpendingAd, daily_counts
 
-# What there is to find. Each effect is on the log of the click rate.
-AUDIENCE = Audience(taste=(0.11, 0.02, 0.0, 0.0, 0.0), brightness=0.25)
+# What there is to find. Each effect is on the log of the click rate, and a third of it on sales.
+AUDIENCE = Audience(taste=(0.16, 0.02, 0.0, 0.0, 0.0), brightness=0.4)
 _OF_AN_OFFER, _OF_LUCK = 0.2, 0.08
 _CAMPAIGNS = {  # each one's click rate, and its sales for a click
-    "Prospecting": (0.010, 0.075),
+    "Prospecting": (0.011, 0.07),
     "Lookalikes": (0.012, 0.08),
-    "Retargeting": (0.016, 0.1),
+    "Retargeting": (0.013, 0.11),
 }
 _TIRING, _UNSOLD = (4, 26, 62, 88), (8, 42, 74)  # by number
 _PLAYS = ((0.42, 0.2), (0.27, 0.4), (0.25, 0.42), (0.14, 0.4), (0.26, 0.38), (0.28, 0.41))
@@ -58,7 +59,7 @@ def design_of(number: int) -> Design:
         str(random.choice(_OFFERS if random.random() < 0.4 else _PROMISES)),
         LOOKS[random.integers(len(LOOKS))],
         tuple(zip(names, colours, strict=True)),
-        portrait(person, smile=random.uniform(-1.2, 0.3)) if kind in (0, 3, 7) else None,
+        portrait(person, smile=random.uniform(-1.7, 0.8)) if kind in (0, 3, 7) else None,
         seed=number,
     )
 
@@ -68,36 +69,43 @@ def _is_video(number: int) -> bool:
 
 
 def _write_ad(number: int, folder: Path) -> tuple[dict[str, object], SpendingAd]:
-    design, ad_id, random = (
-        design_of(number),
-        f"demo-{number + 1:03}",
-        np.random.default_rng([number, 1]),
-    )
-    picture, campaign = picture_of(design), str(random.choice([*_CAMPAIGNS]))
+    """Returns its columns of the export, and how it truly does."""
+    design = design_of(number)
+    picture, has_face = picture_of(design), design.photo is not None
+    stem = f"{re.sub(r'[^a-z]+', '-', design.headline.lower())}-{number + 1}"
     if _is_video(number):
-        (file := folder / f"{ad_id}.mp4").write_bytes(video_of(design))
+        (file := folder / f"{stem}.mp4").write_bytes(video_of(design))
     else:
-        picture.save(file := folder / f"{ad_id}.jpg", quality=93, subsampling=0)
-    appeal = AUDIENCE.liking(np.asarray(picture), has_face=design.photo is not None)
-    appeal += _OF_AN_OFFER * (design.line in _OFFERS) + random.normal(0, _OF_LUCK)
-    (click_rate, sales), is_unsold = _CAMPAIGNS[campaign], number in _UNSOLD
-    ad = SpendingAd(
-        f"{design.headline} ({number + 1})",
-        campaign,
-        impressions=4500 * random.lognormal(0, 0.4),
-        click_rate=click_rate * np.exp(appeal) * (1.5 if is_unsold else 1),
-        conversion_rate=sales * (0.03 if is_unsold else 1),
-        days=int(random.integers(2, 6)) if number % 24 == 22 else 56,
-        halves_from=30 if number in _TIRING else None,
-    )
+        picture.save(file := folder / f"{stem}.jpg", quality=93, subsampling=0)
+    name = f"{'Model' if has_face else 'Product' if design.products else 'Words'}_{number + 1:03}"
     hook, hold = _PLAYS[number // 20 % len(_PLAYS)] if _is_video(number) else (0, 0)
-    details = {"ad_name": ad.name, "ad_id": ad_id, "image": file.name, "title": design.headline}
-    return details | {
-        "category": "Skincare",
+    columns = {
+        "ad_name": name,
+        "ad_id": f"demo-{number + 1:03}",
+        "image": file.name,
+        "title": design.headline,
+        "category": ("Face care", "Body care", "Gifts")[number // 10 % 3],
         "advertiser": "Demo Skincare",
         "hook": hook,
         "hold": hold,
-    }, ad
+    }
+    liking = AUDIENCE.liking(np.asarray(picture), has_face=has_face)
+    return columns, _standing(number, name, liking + _OF_AN_OFFER * (design.line in _OFFERS))
+
+
+def _standing(number: int, name: str, appeal: float) -> SpendingAd:
+    random, is_unsold = np.random.default_rng([number, 1]), number in _UNSOLD
+    click_rate, sales = _CAMPAIGNS[campaign := str(random.choice([*_CAMPAIGNS]))]
+    appeal += random.normal(0, _OF_LUCK)
+    return SpendingAd(
+        name,
+        campaign,
+        impressions=6000 * random.lognormal(0, 0.4),
+        click_rate=click_rate * np.exp(appeal) * (1.4 if is_unsold else 1),
+        conversion_rate=sales * (0.1 if is_unsold else np.exp(appeal / 3)),
+        days=int(random.integers(2, 6)) if number % 24 == 22 else 56,
+        halves_from=30 if number in _TIRING else None,
+    )
 
 
 def _with_plays(counts: pd.DataFrame) -> pd.DataFrame:

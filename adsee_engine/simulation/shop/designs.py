@@ -73,7 +73,7 @@ def video_of(design: Design) -> bytes:
     file, blank = io.BytesIO(), Image.new("RGB", (_VIDEO_SIDE,) * 2, design.look.paper)
     with av.open(file, "w", format="mp4") as output:
         stream = output.add_stream("libx264", rate=_RATE, options={"preset": "veryfast"})
-        stream.width = stream.height = _VIDEO_SIDE
+        stream.cctx.width = stream.cctx.height = _VIDEO_SIDE
         for number, scene in enumerate(map(picture_of, scenes)):
             for step in range(_RATE * _SCENE_SECONDS):
                 box = (0.6 * step, 0.6 * step, SIDE - 0.6 * step, SIDE - 0.6 * step)
@@ -120,7 +120,7 @@ def _over_a_range(page: Image.Image, design: Design, random: np.random.Generator
     _logo(pen, design.look, 70, 60)
     _write(pen, design.headline, (SIDE / 2, top + 20), 68, design.look.ink, bold=True, anchor="mm")
     _write(pen, design.line, (SIDE / 2, top + 100), 38, design.look.ink, anchor="mm")
-    _button(page, design.look, SIDE // 2 - 140, top + 160)
+    _button(page, design.look, SIDE // 2 - 175, top + 150)
 
 
 def _with_words_alone(page: Image.Image, design: Design, random: np.random.Generator) -> None:
@@ -148,9 +148,9 @@ def _logo(pen: ImageDraw.ImageDraw, look: Look, left: int, middle: int) -> None:
 
 
 def _button(page: Image.Image, look: Look, left: int, top: int) -> None:
-    page.paste(look.button, (left, top), _rounded((280, 84), 42))
-    middle = (left + 140, top + 42)
-    _write(ImageDraw.Draw(page), "Shop now", middle, 36, look.on_button, bold=True, anchor="mm")
+    page.paste(look.button, (left, top), _rounded((350, 100), 50))
+    middle = (left + 175, top + 50)
+    _write(ImageDraw.Draw(page), "Shop now", middle, 42, look.on_button, bold=True, anchor="mm")
 
 
 def _write(
