@@ -125,7 +125,8 @@ def table(found: Performance, narrow: Callable[[Mapping[str, str]], None] | None
     body = "".join(_row_html(found, row) for row in shown.itertuples())
     rows = f'<table class="rows"><tr>{clickable.headers_html(headers, order)}</tr>{body}</table>'
     with slot:
-        html = f'<div class="ad-table ranking {"advised" * advised}">{rows}</div>'
+        styles = "advised" * advised + " watched" * bool(_video_columns(found))
+        html = f'<div class="ad-table ranking {styles}">{rows}</div>'
         opened = clickable.show(html, key="ranking", on_sorted=sort, on_opened=open_group)
     if opened and (to := urlsplit(opened)).path in ("ad", "creative"):
         st.switch_page(navigation.page(to.path), query_params=parse_qsl(to.query))

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from adsee_engine.creatives import decode
+from adsee_engine.creatives.lettering import read_lines
 from adsee_engine.editing.colour.names import hex_of, parse_colour
 from adsee_engine.editing.colour.seams import leaves_a_seam
 from adsee_engine.editing.kinds import picture_editor
@@ -18,6 +19,7 @@ from adsee_engine.features.layout.ink import distance, lab, lettering_in
 from adsee_engine.features.layout.keyed import keyed_backdrop
 from adsee_engine.features.layout.record import Box, Layout, Words
 from adsee_engine.settings import DEFAULTS
+from adsee_engine.simulation.shop.designs import LOOKS, Design, picture_of
 from tests.editing.drawn_ads import (
     BLACK,
     GREEN,
@@ -197,6 +199,14 @@ def test_a_hue_is_not_turned_where_the_words_would_turn_with_it():
     pixels[ad.pixels.min(axis=2) > 128] = (40, 85, 97)
     assert keyed_backdrop(pixels, ad.drawn()[1]) is None
     assert keyed_backdrop(patterned((150, 190, 200))[1], ad.drawn()[1])
+
+
+@pytest.mark.parametrize(("glass", "is_turned"), [("#7fae98", False), ("#e2b04a", True)])
+def test_a_product_of_nearly_the_backdrops_hue_is_never_turned_with_it(glass, is_turned):
+    picture = picture_of(Design("Kind to tired skin", "", LOOKS[5], (("Cleanser", glass),), seed=6))
+    pixels = np.array(picture)
+    lines = tuple(Words(line.text, Box(*line.bounds)) for line in read_lines(pixels))
+    assert bool(keyed_backdrop(pixels, Layout(*picture.size, lines))) == is_turned
 
 
 def test_a_tint_stays_out_of_a_framed_photo_that_has_white_at_its_edge():

@@ -11,6 +11,7 @@ from adsee_engine.editing.picture.photo import PhotoEditor
 from adsee_engine.features.layout.drawn import commonest, covered
 from adsee_engine.features.layout.frame import is_divided
 from adsee_engine.features.layout.ink import lab
+from adsee_engine.features.layout.record import Box
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _LEVELS = np.linspace(0, 1, 256)
@@ -18,6 +19,8 @@ _EXPOSURE = 0.17  # how far a size of 1 moves the middle tones, where white is 1
 _CONTRAST = 0.13  # and the quarter tones
 _VIVIDNESS = 0.7  # the share that it adds to a muted colour's strength
 _SKIN_REACH = 0.2  # tones this near the skin's are held with it
+_MOST_SKIN_SHIFT = 2.0  # CIELAB lightness, over a face: under what the eye can tell
+_LEAST_SEARCHED = -1.0, -0.4, -0.4
 _SLOPES = 0.45, 1.9  # flatter loses detail, and steeper shows bands and noise
 _GREY = 5.0  # CIELAB chroma
 _MOST_CALL = 0.29  # above a pale tint, and below whatever changes what the ad shows
@@ -57,6 +60,17 @@ class ToneEditor(PhotoEditor):
         if needs.max() > 0.4 and mix[1] < 0.9:
             tries.append(np.maximum(mix, [0, 0.9, 0.8]) * self.allowed)
         return [Idea(sizes.round(2), call) for sizes in tries] + brighter
+
+    def options(self) -> list[np.ndarray]:
+        """Evidence for lighter pictures must not wash a photo out."""
+        return [np.maximum(sizes, _LEAST_SEARCHED) for sizes in super().options()]
+
+    def fault(self, sizes: np.ndarray, pixels: np.ndarray) -> str:
+        for face in self._faces:
+            before, after = (lab(each[face.slices]) for each in (self.pixels, pixels))
+            if abs((after - before)[..., 0].mean()) > _MOST_SKIN_SHIFT:
+                return "It would make someone's skin lighter or darker."
+        return super().fault(sizes, pixels)
 
     def edited(self, sizes: np.ndarray) -> np.ndarray:
         exposure, contrast, vividness = sizes
@@ -128,12 +142,16 @@ class ToneEditor(PhotoEditor):
     def _chroma(self) -> float:
         return float(np.percentile(np.hypot(*lab(self._sample)[:, 1:].T), 92))
 
+    @property
+    def _faces(self) -> list[Box]:
+        """The middle of each one in the photo."""
+        middles = (face.grown(-0.2 * min(face[2:])) for face in self.layout.faces)
+        return [box for box in middles if box.share_in(self.frame) > 0.5]
+
     @cached_property
     def _skin(self) -> list[float]:
         """The tone of each face, or else of a subject that may be skin, such as a pair of hands."""
-        middles = (face.grown(-0.2 * min(face[2:])) for face in self.layout.faces)
-        shown = (self.pixels[box.slices] for box in middles if box.share_in(self.frame) > 0.5)
-        skins = list(shown)
+        skins = [self.pixels[face.slices] for face in self._faces]
         if not skins and (subject := self.layout.subject):
             matte = shrunk(self.layout.spread(subject.matte)[self.frame.slices], 96)
             colours = shrunk(self.photo, 96)[matte > 0.5]

@@ -34,6 +34,7 @@ _LEAST_CHROMA = 14  # levels, of the colour itself
 _OWN_HUE, _OTHER_HUE = 22, 45  # degrees from it
 _LEAST_BACKDROP, _LARGEST_BUTTON = 0.1, 0.25  # of the picture
 _MOST_ERRORS = 0.017  # of the backdrop
+_OUTLINED = 45  # levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,8 @@ def keyed_backdrop(pixels: np.ndarray, layout: Layout) -> Key | None:
     beyond = front[grown(ground, 4) & ~grown(ground, 2) & ~words]
     if (ground | words)[area].mean() < 0.66 or _is_scenery(ground, beyond, layout):
         return None
+    if _takes_in_a_thing(values, ground, written):
+        return None
     things = thick(_has_hue(values, colour) & ~words & (apart > CRISP), 2)
     vivid = length(values[..., 1:]) > 1.3 * length(behind[..., 1:]) + 4
     likeness = _likeness(values, colour) * (ground | ~(grown(things & ~ground, 3) | vivid))
@@ -94,6 +97,20 @@ def _is_scenery(ground: np.ndarray, beyond: np.ndarray, layout: Layout) -> bool:
         or any(ground[face.slices].sum() > 0.03 * face.area for face in small.faces)
         or (small.photo and ground[small.photo.slices].sum() > 0.5 * ground.sum())
     )
+
+
+def _takes_in_a_thing(values: np.ndarray, ground: np.ndarray, words: np.ndarray) -> bool:
+    """A product of its hue, entered where its shaded side meets it. The rest of its outline stays.
+
+    That is a thin line with ground on both sides, and far lighter ground on one.
+    """
+    near, light = np.ones((7, 7), np.uint8), values[..., 0].astype(np.float32)
+    thin = cv2.morphologyEx(ground.view(np.uint8), cv2.MORPH_CLOSE, near).view(bool) & ~ground
+    lightest = cv2.dilate(np.where(ground, light, 0), near)
+    darkest = cv2.erode(np.where(ground, light, 255), near)
+    outline = thin & ~words & (lightest - darkest > _OUTLINED)
+    longest = max((max(piece.shape) for _, piece in pieces(outline)), default=0)
+    return longest > 0.04 * np.sqrt(ground.size)
 
 
 def _is_on(shows: np.ndarray) -> bool:

@@ -177,6 +177,19 @@ def test_tone_keeps_hues_skin_and_the_order_of_greys(exposure, contrast, vividne
     assert np.abs((new - old + 180) % 360 - 180)[hued].max() < 4
 
 
+def test_tone_refuses_to_lighten_a_face_whose_lit_side_is_far_from_its_usual_shade():
+    pixels, layout = photo_ad(face=True)
+    face = pixels[SUBJECT.slices]
+    face[:] = (70, 45, 35)
+    face[:, : round(0.46 * SUBJECT.width)] = (175, 130, 105)
+    with pytest.raises(EditRefusedError, match="skin lighter"):
+        editor_for("tone", pixels, layout).apply(np.array([0.9, 0, 0]))
+
+
+def test_no_search_washes_a_photo_out():
+    assert np.min(editor_for("tone", *photo_ad()).options(), axis=0).tolist() == [-0.9, -0.4, -0.4]
+
+
 def test_skin_without_a_face_is_not_lightened():
     pixels, layout = photo_ad(face=True)
     after = editor_for("tone", pixels, replace(layout, faces=())).render(np.ones(3))
