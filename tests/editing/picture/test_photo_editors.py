@@ -181,9 +181,12 @@ def test_tone_refuses_to_lighten_a_face_whose_lit_side_is_far_from_its_usual_sha
     pixels, layout = photo_ad(face=True)
     face = pixels[SUBJECT.slices]
     face[:] = (70, 45, 35)
-    face[:, : round(0.46 * SUBJECT.width)] = (175, 130, 105)
+    face[:, : SUBJECT.width // 2 - 3] = (175, 130, 105)
+    face += np.random.default_rng(0).integers(0, 24, (*face.shape[:2], 1), np.uint8)  # not flat
+    editor = editor_for("tone", pixels, layout)
+    assert editor.render(brighter := np.array([1, 0, 0]))[SUBJECT.slices].mean() > face.mean() + 5
     with pytest.raises(EditRefusedError, match="skin lighter"):
-        editor_for("tone", pixels, layout).apply(np.array([0.9, 0, 0]))
+        editor.apply(brighter)
 
 
 def test_no_search_washes_a_photo_out():
