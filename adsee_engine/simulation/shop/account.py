@@ -79,7 +79,7 @@ def _write_ad(number: int, folder: Path) -> tuple[dict[str, object], SpendingAd]
         picture.save(file := folder / f"{stem}.jpg", quality=93, subsampling=0)
     name = f"{'Model' if has_face else 'Product' if design.products else 'Words'}_{number + 1:03}"
     hook, hold = _PLAYS[number // 20 % len(_PLAYS)] if _is_video(number) else (0, 0)
-    columns = {
+    columns: dict[str, object] = {
         "ad_name": name,
         "ad_id": f"demo-{number + 1:03}",
         "image": file.name,

@@ -184,7 +184,8 @@ def test_tone_refuses_to_lighten_a_face_whose_lit_side_is_far_from_its_usual_sha
     face[:, : SUBJECT.width // 2 - 3] = (175, 130, 105)
     face += np.random.default_rng(0).integers(0, 24, (*face.shape[:2], 1), np.uint8)  # not flat
     editor = editor_for("tone", pixels, layout)
-    assert editor.render(brighter := np.array([1, 0, 0]))[SUBJECT.slices].mean() > face.mean() + 5
+    brighter = np.array([1, 0, 0])
+    assert editor.render(brighter)[SUBJECT.slices].mean() > face.mean() + 5
     with pytest.raises(EditRefusedError, match="skin lighter"):
         editor.apply(brighter)
 
