@@ -17,7 +17,7 @@ def doubled(tasks):
     time.sleep(0.02)
     if "bad" in tasks:
         raise InputError("This one is bad.")
-    if "crash" in tasks and os.environ.get("OPENCV_FOR_THREADS_NUM"):
+    if "crash" in tasks and os.environ["TESTING_PROCESS"] != str(os.getpid()):
         os._exit(9)
     return [(2 * task, os.getpid()) for task in tasks]
 
@@ -25,6 +25,7 @@ def doubled(tasks):
 @pytest.fixture(autouse=True)
 def three_processes(monkeypatch):
     monkeypatch.setenv("ADSEE_PROCESSES", "3")
+    monkeypatch.setenv("TESTING_PROCESS", str(os.getpid()))
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
     yield
     crew.dismiss()
