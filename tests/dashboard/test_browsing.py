@@ -63,7 +63,7 @@ def test_a_header_sorts_every_ad_both_ways_and_the_address_keeps_it(url, visit):
 
 def test_back_and_forward_retrace_the_pages_as_they_were_left(url, visit):
     page = visit(f"{url}/ads")
-    names, filtered = page.locator(".card .name"), "/ads?category=bags&sort=Highest+click+rate"
+    names, filtered = page.locator(".card .name"), "/ads?category=bags&sort=Highest+CTR"
     choose(page, "Category", "bags")
     choose(page, "Sort", "Highest CTR")
     expect(names).to_have_text(["Offer 20", "Offer 10", "Offer 00"])

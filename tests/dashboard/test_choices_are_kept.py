@@ -73,6 +73,7 @@ def test_switching_profile_changes_only_what_its_licence_rules_out(library, url,
     method = {"pooling": "average", "training": "paper", "person_masks": "mediapipe"}
     change_settings(library, "standard", method | {"editor": "generator"})
     page = visit(f"{url}/settings")
+    page.get_by_text("How this is worked out").click()
     page.get_by_text("Commercial work only").click()
     expect(button(page, "Use all of the paper's choices")).to_be_disabled()
     assert settings_of(library) == Settings(profile="commercial", **method)
