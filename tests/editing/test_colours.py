@@ -19,7 +19,7 @@ from adsee_engine.features.layout.ink import distance, lab, lettering_in
 from adsee_engine.features.layout.keyed import keyed_backdrop
 from adsee_engine.features.layout.record import Box, Layout, Words
 from adsee_engine.settings import DEFAULTS
-from adsee_engine.simulation.shop.designs import LOOKS, Design, picture_of
+from adsee_engine.simulation.shop.designs import LOOKS, ShopDesign, picture_of
 from tests.editing.drawn_ads import (
     BLACK,
     GREEN,
@@ -203,7 +203,9 @@ def test_a_hue_is_not_turned_where_the_words_would_turn_with_it():
 
 @pytest.mark.parametrize(("glass", "is_turned"), [("#7fae98", False), ("#e2b04a", True)])
 def test_a_product_of_nearly_the_backdrops_hue_is_never_turned_with_it(glass, is_turned):
-    picture = picture_of(Design("Kind to tired skin", "", LOOKS[5], (("Cleanser", glass),), seed=6))
+    picture = picture_of(
+        ShopDesign("Kind to tired skin", "", LOOKS[5], (("Cleanser", glass),), seed=6)
+    )
     pixels = np.array(picture)
     lines = tuple(Words(line.text, Box(*line.bounds)) for line in read_lines(pixels))
     assert bool(keyed_backdrop(pixels, Layout(*picture.size, lines))) == is_turned

@@ -10,7 +10,7 @@ import pandas as pd
 
 from adsee_engine.simulation.ads import portrait
 from adsee_engine.simulation.audience import Audience
-from adsee_engine.simulation.shop.designs import GLASS, LOOKS, Design, picture_of, video_of
+from adsee_engine.simulation.shop.designs import GLASS, LOOKS, ShopDesign, picture_of, video_of
 from adsee_engine.simulation.shop.products import SHAPES
 from adsee_engine.simulation.spending import LAST_DAY, SpendingAd, daily_counts
 
@@ -46,7 +46,7 @@ def write_account(numbers: Sequence[int], folder: Path, *, last_day: date) -> Pa
     return table
 
 
-def design_of(number: int) -> Design:
+def design_of(number: int) -> ShopDesign:
     """Of ten ads, three show a person, two have words alone, and five show products."""
     random, kind = np.random.default_rng([number, 0]), number % 10
     count = (
@@ -54,7 +54,7 @@ def design_of(number: int) -> Design:
     )
     names, colours = (random.permutation(each)[:count].tolist() for each in ([*SHAPES], GLASS))
     person = 3 * (number // 10) + kind // 3
-    return Design(
+    return ShopDesign(
         _HEADLINES[number % len(_HEADLINES)],
         str(random.choice(_OFFERS if random.random() < 0.4 else _PROMISES)),
         LOOKS[random.integers(len(LOOKS))],

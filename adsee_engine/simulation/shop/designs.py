@@ -15,7 +15,7 @@ SIDE = 1080
 _VIDEO_SIDE, _RATE, _SCENE_SECONDS = 540, 12, 3
 
 
-class Look(NamedTuple):
+class ColourScheme(NamedTuple):
     paper: str
     shape: str  # behind the products
     ink: str
@@ -24,29 +24,29 @@ class Look(NamedTuple):
 
 
 LOOKS = (
-    Look("#f6e7dc", "#ebcdb9", INK, "#8a3b2e", "white"),
-    Look("#e3eee4", "#c3d9c6", INK, "#1f4d3a", "white"),
-    Look("#e8e4f5", "#cec6ea", INK, "#46357f", "white"),
-    Look("#fbefc9", "#f4dc94", INK, "#1f4d3a", "white"),
-    Look("#dcebf2", "#b8d6e4", INK, "#17415c", "white"),
-    Look("#1f4d3a", "#2f6850", PAPER, "#f4dc94", INK),
-    Look("#5c2639", "#7a3a50", PAPER, "#f6cfc0", INK),
-    Look("#17324a", "#27496a", PAPER, "#f2b880", INK),
+    ColourScheme("#f6e7dc", "#ebcdb9", INK, "#8a3b2e", "white"),
+    ColourScheme("#e3eee4", "#c3d9c6", INK, "#1f4d3a", "white"),
+    ColourScheme("#e8e4f5", "#cec6ea", INK, "#46357f", "white"),
+    ColourScheme("#fbefc9", "#f4dc94", INK, "#1f4d3a", "white"),
+    ColourScheme("#dcebf2", "#b8d6e4", INK, "#17415c", "white"),
+    ColourScheme("#1f4d3a", "#2f6850", PAPER, "#f4dc94", INK),
+    ColourScheme("#5c2639", "#7a3a50", PAPER, "#f6cfc0", INK),
+    ColourScheme("#17324a", "#27496a", PAPER, "#f2b880", INK),
 )
 GLASS = ("#b8692e", "#e7a9a0", "#7fae98", "#efe6d8", "#8f86c4", "#e2b04a", "#5f93b0")
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class ShopDesign:
     headline: str
     line: str  # under it
-    look: Look
+    look: ColourScheme
     products: tuple[tuple[str, str], ...] = ()  # each one's name and colour
     photo: np.ndarray | None = None  # square
     seed: int = 0  # of where things go
 
 
-def picture_of(design: Design) -> Image.Image:
+def picture_of(design: ShopDesign) -> Image.Image:
     page, random = (
         Image.new("RGB", (SIDE, SIDE), design.look.paper),
         np.random.default_rng(design.seed),
@@ -62,7 +62,7 @@ def picture_of(design: Design) -> Image.Image:
     return page
 
 
-def video_of(design: Design) -> bytes:
+def video_of(design: ShopDesign) -> bytes:
     """Silent, in three scenes that each draw slowly closer. It fades in, as many do."""
     other = LOOKS[(LOOKS.index(design.look) + 4) % len(LOOKS)]
     scenes = (
@@ -84,7 +84,7 @@ def video_of(design: Design) -> bytes:
     return file.getvalue()
 
 
-def _with_portrait(page: Image.Image, design: Design, random: np.random.Generator) -> None:
+def _with_portrait(page: Image.Image, design: ShopDesign, random: np.random.Generator) -> None:
     photo, is_left = Image.fromarray(np.asarray(design.photo)), random.random() < 0.5
     width, height = 520, int(random.integers(560, 740))
     spare = photo.width * (1 - width / height) / 2
@@ -94,7 +94,7 @@ def _with_portrait(page: Image.Image, design: Design, random: np.random.Generato
     _column(page, design, 630 if is_left else 70, top + height // 2 - 170, letters=11, size=70)
 
 
-def _beside_a_product(page: Image.Image, design: Design, random: np.random.Generator) -> None:
+def _beside_a_product(page: Image.Image, design: ShopDesign, random: np.random.Generator) -> None:
     is_left, floor = random.random() < 0.5, int(random.integers(760, 1000))
     middle, height = 290 if is_left else 790, int(random.integers(620, floor - 40))
     arch = _rounded((460, height), int(random.choice([40, 230])))
@@ -105,7 +105,7 @@ def _beside_a_product(page: Image.Image, design: Design, random: np.random.Gener
     )
 
 
-def _over_a_range(page: Image.Image, design: Design, random: np.random.Generator) -> None:
+def _over_a_range(page: Image.Image, design: ShopDesign, random: np.random.Generator) -> None:
     words_first, size = random.random() < 0.5, random.uniform(380, 470)
     floor, top = (940, 170) if words_first else (600, 720)
     table = (0, floor - 50, SIDE, SIDE) if words_first else (0, 0, SIDE, floor + 50)
@@ -123,14 +123,14 @@ def _over_a_range(page: Image.Image, design: Design, random: np.random.Generator
     _button(page, design.look, SIDE // 2 - 175, top + 150)
 
 
-def _with_words_alone(page: Image.Image, design: Design, random: np.random.Generator) -> None:
+def _with_words_alone(page: Image.Image, design: ShopDesign, random: np.random.Generator) -> None:
     side, (x, y) = int(random.integers(420, 760)), random.integers(480, 900, 2).tolist()
     page.paste(design.look.shape, (x, y - 700 * (y % 2)), _rounded((side, side), side // 2))
     _column(page, design, 70, int(random.integers(330, 560)), letters=15, size=116)
 
 
 def _column(
-    page: Image.Image, design: Design, left: int, top: int, *, letters: int, size: int
+    page: Image.Image, design: ShopDesign, left: int, top: int, *, letters: int, size: int
 ) -> None:
     pen, look = ImageDraw.Draw(page), design.look
     _logo(pen, look, left, 80)
@@ -143,11 +143,11 @@ def _column(
     _button(page, look, left, top + 30)
 
 
-def _logo(pen: ImageDraw.ImageDraw, look: Look, left: int, middle: int) -> None:
+def _logo(pen: ImageDraw.ImageDraw, look: ColourScheme, left: int, middle: int) -> None:
     _write(pen, "DEMO SKINCARE", (left, middle), 30, look.ink, bold=True)
 
 
-def _button(page: Image.Image, look: Look, left: int, top: int) -> None:
+def _button(page: Image.Image, look: ColourScheme, left: int, top: int) -> None:
     page.paste(look.button, (left, top), _rounded((350, 100), 50))
     middle = (left + 175, top + 50)
     _write(ImageDraw.Draw(page), "Shop now", middle, 42, look.on_button, bold=True, anchor="mm")

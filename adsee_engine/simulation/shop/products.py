@@ -9,8 +9,8 @@ INK, PAPER = "#2b2430", "#fbf8f3"
 _FINE = 2  # drawn larger and then reduced, which smooths the edges
 
 
-class Part(NamedTuple):
-    """A cylinder with rounded rims. Sizes are shares of a bottle's height."""
+class Cylinder(NamedTuple):
+    """With rounded rims. Sizes are shares of a bottle's height."""
 
     width: float
     height: float
@@ -21,18 +21,18 @@ class Part(NamedTuple):
 _GOLD = "#c9a45c"
 SHAPES = {  # from the top down
     "Serum": (
-        Part(0.11, 0.22, 0.055, INK),
-        Part(0.19, 0.15, 0.012, _GOLD),
-        Part(0.38, 0.56, 0.08),
+        Cylinder(0.11, 0.22, 0.055, INK),
+        Cylinder(0.19, 0.15, 0.012, _GOLD),
+        Cylinder(0.38, 0.56, 0.08),
     ),
-    "Cream": (Part(0.62, 0.15, 0.025, _GOLD), Part(0.6, 0.36, 0.06)),
+    "Cream": (Cylinder(0.62, 0.15, 0.025, _GOLD), Cylinder(0.6, 0.36, 0.06)),
     "Cleanser": (
-        Part(0.2, 0.05, 0.02, INK),
-        Part(0.045, 0.06, 0, INK),
-        Part(0.15, 0.09, 0.012, INK),
-        Part(0.38, 0.8, 0.09),
+        Cylinder(0.2, 0.05, 0.02, INK),
+        Cylinder(0.045, 0.06, 0, INK),
+        Cylinder(0.15, 0.09, 0.012, INK),
+        Cylinder(0.38, 0.8, 0.09),
     ),
-    "Toner": (Part(0.22, 0.17, 0.02, PAPER), Part(0.33, 0.78, 0.05)),
+    "Toner": (Cylinder(0.22, 0.17, 0.02, PAPER), Cylinder(0.33, 0.78, 0.05)),
 }
 
 
@@ -62,7 +62,7 @@ def _drawn(name: str, colour: str, size: float) -> Image.Image:
     return whole
 
 
-def _flat(part: Part, colour: str, size: float) -> Image.Image:
+def _flat(part: Cylinder, colour: str, size: float) -> Image.Image:
     flat = Image.new("RGBA", (round(part.width * size), round(part.height * size)))
     box = (0, 0, flat.width - 1, flat.height - 1)
     ImageDraw.Draw(flat).rounded_rectangle(box, part.rounding * size, part.colour or colour)
