@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import sqlalchemy as sa
 
-from adsee_engine.creatives import Creative, decode, encode
+from adsee_engine.creatives import decode, encode
 from adsee_engine.creatives.creative import is_video
 from adsee_engine.editing.kinds import FACE
 from adsee_engine.editing.picture.brand import Brand
@@ -133,9 +133,8 @@ class SearchBasis:
             creative = video.as_creative() if video else decode(data, name=name)
             layout = of_layout.layout(creative.pixels) if of_layout and creative.still else None
             ad = AdToVary(creative, known, layout, brand, rejected, video)
-            like = Creative.of(creative.pixels) if video else creative
             variants = [
-                (replace(v, pixels=None), None if v.pixels is None else encode(like, v.pixels))
+                (replace(v, pixels=None), None if v.pixels is None else encode(creative, v.pixels))
                 for v in propose(ad, self.predictor, self.pairs, self.settings, self.request)
             ]
             is_new = of_layout and not of_layout.stored

@@ -9,7 +9,6 @@ import sqlalchemy as sa
 
 from adsee_engine.creatives import Creative, decode, encode, read_file
 from adsee_engine.creatives.creative import VIDEO_SUFFIXES, is_video, signature_in
-from adsee_engine.creatives.video.file import VideoFile
 from adsee_engine.editing.format.resize import resized
 from adsee_engine.editing.picture.brand import Brand
 from adsee_engine.editing.variant import Variant
@@ -55,6 +54,7 @@ def resize_file(source: Path, output: Path, aspect: str) -> ResizedFile:
 
 
 def _resize_video(source: Path, output: Path, shape: Format) -> ResizedFile:
+    from adsee_engine.creatives.video.file import VideoFile  # loads FFmpeg
     from adsee_engine.editing.format.video import resized_video  # loads torch
 
     if output.suffix.lower() != ".mp4":
@@ -91,6 +91,7 @@ def _another_format(
 ) -> tuple[Variant, bytes] | None:
     """With its file. None if it would be the original over again."""
     if is_video(data := workspace.files.read(digest)):
+        from adsee_engine.creatives.video.file import VideoFile  # loads FFmpeg
         from adsee_engine.editing.format.video import resized_video  # loads torch
 
         video = resized_video(VideoFile(data, name=stored_name(digest)), shape, brand)

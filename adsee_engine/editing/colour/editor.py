@@ -15,6 +15,7 @@ from adsee_engine.editing.colour.palette import GREY, accents, chroma, design_co
 from adsee_engine.editing.editor import Control, Idea
 from adsee_engine.editing.picture import guard
 from adsee_engine.editing.picture.base import PictureEditor
+from adsee_engine.editing.picture.guard import NOTICED
 from adsee_engine.editing.variant import RECOLOURED, Variant
 from adsee_engine.errors import EditRefusedError
 from adsee_engine.features.layout.flat import Flat, as_colour, grown
@@ -22,7 +23,7 @@ from adsee_engine.features.layout.ink import distance, lab
 from adsee_engine.features.layout.record import Colour
 
 MOST_CHOICES = 8
-_SIZE_ONE, _NOTICED = 80.0, 10.0  # CIELAB units
+_SIZE_ONE = 80.0  # CIELAB units
 _WARM = np.array([0.5, 0.866])  # orange, in a* and b*
 
 
@@ -106,7 +107,7 @@ class ColourEditor(PictureEditor):
             return False
         new, around = lab(np.array(colour)), np.median(self.surround[:, 0])
         lost = self.measures(self.old)[-1] - self.measures(new)[-1]
-        return bool(lost > _NOTICED and abs(new[0] - around) < abs(self.old[0] - around) + _NOTICED)
+        return bool(lost > NOTICED and abs(new[0] - around) < abs(self.old[0] - around) + NOTICED)
 
     def options(self) -> list[np.ndarray]:
         return [each.sizes for each in self.choices]

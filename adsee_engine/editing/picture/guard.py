@@ -11,7 +11,7 @@ from adsee_engine.platforms.formats import FEED_WIDTH
 
 LEAST_VISIBLE = 0.02  # of the pixels
 LEAST_CONTRAST = 4.5
-_NOTICED = 10.0  # CIELAB units
+NOTICED = 10.0  # CIELAB units
 _SAME = 4.0
 _MAX_FEED_HEIGHT = 4096
 
@@ -22,7 +22,7 @@ def visible_share(before: np.ndarray, after: np.ndarray) -> float:
     size = FEED_WIDTH, int(np.clip(round(height * FEED_WIDTH / width), 1, _MAX_FEED_HEIGHT))
     method = cv2.INTER_AREA if width > FEED_WIDTH else cv2.INTER_LINEAR
     small = (lab(cv2.resize(pixels, size, interpolation=method)) for pixels in (before, after))
-    return float((distance(*small) > _NOTICED).mean())
+    return float((distance(*small) > NOTICED).mean())
 
 
 def keeps_contrast(before: float, after: float) -> bool:
