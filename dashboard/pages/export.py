@@ -85,12 +85,13 @@ def _what_is_inside() -> None:
         else "a local certificate, which verifiers will show as an unknown issuer"
     )
     st.markdown(
-        "- Each variant keeps its original's size, format and colours, with no location data. "
+        "- An edited picture keeps its original's size, format and colours, with no location data. "
         "For a platform, files are converted where that is safe, and what it refuses is left out.\n"
         "- Its control is compressed in just the same way, so the test measures the change alone.\n"
-        "- Each variant is labelled for what was done to it: retouching, or generative AI. "
+        "- It is labelled for what was done to it: retouching, or generative AI. "
         f"It is signed with {signer}.\n"
         "- A picture that came with an AI mark or content credentials keeps them in both arms.\n"
+        "- A video or banner goes unsigned, with any metadata that it came with, such as a place.\n"
         "- The bundle starts its own experiment. Keep the names that it gives, and your next "
         "ordinary import brings the results."
     )
