@@ -63,7 +63,9 @@ def _fitted(
         unsigned_control = b""
         for arm in arms:
             xmp = arm.source_type.xmp if arm.source_type else None
-            data = encode(arm.creative, arm.pixels, format=kind, quality=quality, xmp=xmp)
+            data = encode(
+                arm.creative, arm.pixels, format=kind, quality=quality, xmp=xmp, is_for_upload=True
+            )
             unsigned_control = unsigned_control or data
             if arm.source_type or arm.origin.signed:
                 parent = arm.origin.signed or (unsigned_control if arm.change else data)

@@ -105,8 +105,9 @@ def run_here(
             requeue_abandoned(workspace)
             job_id = stored.add_job(connection, work.kind, list(items), asdict(work))
             stack.enter_context(workspace.lock(f"job-{job_id}"))
+            job = stored.get_job(connection, job_id)
         try:
-            job = run_job(workspace, job_id, progress=progress)
+            job = run_job(workspace, job, progress=progress)
         except KeyboardInterrupt:
             cancel(workspace, job_id)
             raise
@@ -120,17 +121,19 @@ def run_here(
     return job
 
 
-def requeue_abandoned(workspace: Workspace) -> None:
-    """A job whose process was killed goes back to waiting, before anyone is told of it."""
+def requeue_abandoned(workspace: Workspace) -> list[Job]:
+    """A job whose process was killed goes back to waiting. Gives all that are unfinished."""
 
-    def abandoned(connection: sa.Connection) -> list[int]:
-        running = (job for job in stored.unfinished_jobs(connection) if job.status == "running")
-        return [job.id for job in running if not workspace.is_held(f"job-{job.id}")]
+    def abandoned(jobs: list[Job]) -> list[Job]:
+        running = (job for job in jobs if job.status == "running")
+        return [job for job in running if not workspace.is_held(f"job-{job.id}")]
 
-    if workspace.query(abandoned):  # seldom, and a write empties the dashboard's caches
-        with workspace.write() as connection:
-            for job_id in abandoned(connection):
-                stored.set_status(connection, job_id, "queued", INTERRUPTED)
+    if not abandoned(unfinished := workspace.query(stored.unfinished_jobs)):
+        return unfinished  # a write would empty the dashboard's caches
+    with workspace.write() as connection:
+        for job in abandoned(stored.unfinished_jobs(connection)):
+            stored.set_status(connection, job.id, "queued", INTERRUPTED)
+        return stored.unfinished_jobs(connection)
 
 
 def cancel(workspace: Workspace, job_id: int) -> None:
@@ -148,17 +151,16 @@ def retry(workspace: Workspace, job_id: int) -> None:
         stored.requeue(connection, job_id)
 
 
-def run_job(workspace: Workspace, job_id: int, *, progress: Progress | None = None) -> Job:
+def run_job(workspace: Workspace, job: Job, *, progress: Progress | None = None) -> Job:
     """Work through what is left of a job whose lock the caller holds."""
-    job = workspace.query(stored.get_job, job_id)
     try:
         work: Work = pkgutil.resolve_name(KINDS[job.kind].work)(**job.options)
         size = work.batch_size()
     except Exception as error:
         with workspace.write() as connection:
-            stored.set_status(connection, job_id, "failed", str(explained(error)))
-            return stored.get_job(connection, job_id)
-    job, items = _claim(workspace, job_id, size)
+            stored.set_status(connection, job.id, "failed", str(explained(error)))
+            return stored.get_job(connection, job.id)
+    job, items = _claim(workspace, job.id, size)
     paces: list[float] = []  # seconds an item
     try:
         while True:

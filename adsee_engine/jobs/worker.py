@@ -14,7 +14,7 @@ from filelock import Timeout
 from adsee_engine.errors import AdseeError
 from adsee_engine.jobs.processes import exit_with_parent, start_module
 from adsee_engine.jobs.queue import requeue_abandoned, run_job
-from db.queries.jobs import forgive_attempts, unfinished_jobs
+from db.queries.jobs import forgive_attempts
 from db.workspace import Workspace
 
 POLL_SECONDS = 0.03
@@ -28,14 +28,13 @@ logger = logging.getLogger(__name__)
 
 def run_next(workspace: Workspace) -> bool:
     """Run the oldest job that no live process is running, if there is one."""
-    requeue_abandoned(workspace)
-    for job in workspace.query(unfinished_jobs):
+    for job in requeue_abandoned(workspace):
         try:
             held = workspace.lock(f"job-{job.id}").acquire(blocking=False)
         except Timeout:
             continue
         with held:
-            run_job(workspace, job.id)
+            run_job(workspace, job)
         return True
     return False
 

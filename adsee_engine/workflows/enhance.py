@@ -21,7 +21,7 @@ from adsee_engine.jobs.spread import TaskFile
 from adsee_engine.prediction.effects.tests import Pair
 from adsee_engine.search.request import Request
 from adsee_engine.settings import Settings
-from adsee_engine.workflows.brand import brand_of, forbidden
+from adsee_engine.workflows.brand import brands_of, forbidden
 from adsee_engine.workflows.creatives import stored_name
 from adsee_engine.workflows.layouts import Known, known_layouts
 from adsee_engine.workflows.models import predictor_from, require_model
@@ -74,6 +74,9 @@ class AdToSearch(NamedTuple):
     layout: Known | None  # None where only faces are searched
 
 
+Tasks = dict[AdContent, AdToSearch]
+
+
 class Proposed(NamedTuple):
     variants: list[tuple[Variant, bytes | None]]  # each with its picture as a file
     layout: bytes | None = None  # if it was found for this search
@@ -110,17 +113,35 @@ class SearchBasis:
     def task(self, workspace: Workspace, ad: AdContent) -> AdToSearch:
         if refusal := picture_refusal(ad):
             raise EditRefusedError(refusal)
-        known = AdFeatures.of([category_key(ad.category)], self.settings)
-        if self.predictor and self.predictor.needs_whole_ad:
-            known = features_of(workspace, [ad])
-        picture = TaskFile(digest := str(ad.creative_hash), workspace.files)
+        return self.completed(workspace, self.stored_tasks(workspace, [ad]))[ad]
+
+    def stored_tasks(self, workspace: Workspace, ads: Sequence[AdContent]) -> Tasks:
+        """As far as the database alone gives them, for the ads that may be edited."""
+        pictures = {ad: str(ad.creative_hash) for ad in ads if not picture_refusal(ad)}
         with workspace.read() as connection:
-            rejected = rejected_changes(connection, digest)
-            if self.kinds == [FACE]:
-                brand = forbidden(connection, ad.ad_id, digest)
-                return AdToSearch(picture, known, rejected, brand, None)
-            layout = known_layouts(connection, [digest])[digest]
-        return AdToSearch(picture, known, rejected, brand_of(workspace, ad), layout)
+            layouts = (
+                {} if self.kinds == [FACE] else known_layouts(connection, {*pictures.values()})
+            )
+            return {
+                ad: AdToSearch(
+                    TaskFile(picture, workspace.files),
+                    AdFeatures.of([category_key(ad.category)], self.settings),
+                    rejected_changes(connection, picture),
+                    forbidden(connection, ad.ad_id, picture),
+                    layouts.get(picture),
+                )
+                for ad, picture in pictures.items()
+            }
+
+    def completed(self, workspace: Workspace, tasks: Tasks) -> Tasks:
+        """With the palettes and features that are needed, for which pictures may be opened."""
+        if tasks and self.kinds != [FACE]:
+            brands = brands_of(workspace, [*tasks])
+            tasks = {ad: task._replace(brand=brands[ad.ad_id]) for ad, task in tasks.items()}
+        if tasks and self.predictor and self.predictor.needs_whole_ad:
+            known = features_of(workspace, [*tasks])
+            tasks = {ad: tasks[ad]._replace(known=known[[row]]) for row, ad in enumerate(tasks)}
+        return tasks
 
     def propose(self, tasks: Sequence[AdToSearch]) -> list[Proposed]:
         from adsee_engine.creatives.video.file import VideoFile
@@ -153,10 +174,11 @@ class Enhance(Request, Work):
     def run(self, batch: Batch) -> Save:
         with (workspace := batch.workspace).read() as connection:
             basis, ads = SearchBasis.read(workspace, self), ad_contents(connection, batch.items)
+            stored = basis.stored_tasks(workspace, ads)
         batch.failures.update(
             dict.fromkeys({*batch.items} - {a.ad_id for a in ads}, InputError(GONE))
         )
-        tasks = {ad: basis.task(workspace, ad) for ad in ads if not picture_refusal(ad)}
+        tasks = basis.completed(workspace, stored)
         found = dict(zip(tasks, spread.map_over(basis.propose, [*tasks.values()]), strict=True))
         saves, searched, layouts, device = [], [], {}, spread.where()
         model_id = basis.model.id if basis.model else None

@@ -41,6 +41,8 @@ def test_every_table_has_rows_and_opening_keeps_every_value(revision, tmp_path):
             assert old.sql(query).fetchall(), f"{table} is empty"
             if table == "settings":  # a later release adds its own
                 assert set(rows(workspace, query)) >= set(old.sql(query).fetchall())
+            elif table == "layouts" and revision < "0018":  # found again, now with the backdrop
+                assert not rows(workspace, query)
             elif table != "alembic_version":
                 assert rows(workspace, query) == old.sql(query).fetchall()
     assert [finding.level for finding in check_files(workspace)] == ["ok"]

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from adsee_engine.creatives import decode
 from adsee_engine.features.layout.record import Box, Layout, Words
+from tests.editing.picture.photo_ads import with_backdrop
 
 WHITE, BLACK, NAVY, RED = (255, 255, 255), (0, 0, 0), (16, 40, 100), (200, 20, 40)
 GREEN, YELLOW, PALE = (0, 110, 70), (255, 205, 30), (222, 236, 252)
@@ -59,7 +60,8 @@ class DrawnAd:
         options = {"format": "JPEG", "quality": self.quality} if self.quality else {"format": "PNG"}
         Image.fromarray(pixels).save(file := io.BytesIO(), **options)
         logos, photo = (LOGO,) * bool(self.logo), PHOTO if self.photo else None
-        return file.getvalue(), Layout(*SIZE, tuple(lines), logos=logos, photo=photo)
+        layout = Layout(*SIZE, tuple(lines), logos=logos, photo=photo)
+        return file.getvalue(), with_backdrop(np.array(Image.open(file)), layout)
 
     @property
     def file(self):

@@ -14,10 +14,10 @@ from adsee_engine.editing.colour.seams import leaves_a_seam
 from adsee_engine.editing.kinds import picture_editor
 from adsee_engine.editing.picture.brand import Brand
 from adsee_engine.errors import EditRefusedError
-from adsee_engine.features.layout.flat import Flat
+from adsee_engine.features.layout.backdrop import find_backdrop
 from adsee_engine.features.layout.ink import distance, lab, lettering_in
 from adsee_engine.features.layout.keyed import keyed_backdrop
-from adsee_engine.features.layout.record import Box, Layout, Words
+from adsee_engine.features.layout.record import Box, Flat, Layout, Words
 from adsee_engine.settings import DEFAULTS
 from adsee_engine.simulation.shop.designs import LOOKS, ShopDesign, picture_of
 from tests.editing.drawn_ads import (
@@ -32,13 +32,14 @@ from tests.editing.drawn_ads import (
     YELLOW,
     DrawnAd,
 )
-from tests.editing.picture.photo_ads import editor_for, photo_ad, written
+from tests.editing.picture.photo_ads import editor_for, photo_ad, with_backdrop, written
 from tests.samples import saved
 
 
 def editor_of(kind, ad, brand=None, *, pixels=None):
     file, layout = ad.drawn()
-    file = file if pixels is None else saved(Image.fromarray(pixels))
+    if pixels is not None:
+        file, layout = saved(Image.fromarray(pixels)), with_backdrop(pixels, layout)
     return picture_editor(kind, decode(file, name="ad"), DEFAULTS, layout, brand)
 
 
@@ -145,7 +146,7 @@ def test_a_badge_is_no_button_and_a_margin_no_backdrop():
     framed = np.full((190, 600, 3), 255, np.uint8)
     framed[20:170, 100:500] = DrawnAd().pixels[PHOTO.slices]
     creative = decode(saved(Image.fromarray(framed)), name="ad")
-    assert not picture_editor("backdrop", creative, DEFAULTS, Layout(600, 190)).ideas()
+    assert find_backdrop(creative.pixels, ()) is None
 
 
 @pytest.mark.parametrize("kind", ["backdrop", "button"])
@@ -153,7 +154,7 @@ def test_a_badge_is_no_button_and_a_margin_no_backdrop():
 @pytest.mark.parametrize("levels", [(255, 256), (0, 1), (0, 256)])
 def test_a_blank_noisy_or_tiny_picture_is_refused_and_breaks_nothing(kind, size, levels):
     pixels = np.random.default_rng(0).integers(*levels, (*size[::-1], 3), dtype=np.uint8)
-    layout = Layout(*size, (Words("Shop now", Box(0, 0, *size)),))
+    layout = with_backdrop(pixels, Layout(*size, (Words("Shop now", Box(0, 0, *size)),)))
     editor = picture_editor(
         kind, decode(saved(Image.fromarray(pixels)), name="ad"), DEFAULTS, layout
     )
@@ -186,7 +187,7 @@ def test_a_patterned_backdrop_takes_the_brands_hue_and_keeps_its_light_and_its_t
 
 def test_a_locked_hue_or_a_face_in_it_is_not_turned():
     ad, pixels = patterned(GREEN)
-    file, layout = saved(Image.fromarray(pixels)), ad.drawn()[1]
+    file, layout = saved(Image.fromarray(pixels)), with_backdrop(pixels, ad.drawn()[1])
     for options in [
         (replace(layout, faces=(Box(50, 30, 80, 80),)),),
         (layout, Brand(locked=(tuple(pixels[100, 100].tolist()),))),

@@ -10,7 +10,7 @@ from adsee_engine.features.layout.corners import rounded_corners
 from adsee_engine.features.layout.drawn import find_small_print
 from adsee_engine.features.layout.ink import lettering_in
 from adsee_engine.features.layout.photo import find_photo
-from adsee_engine.features.layout.record import Background, Box, Button, Layout
+from adsee_engine.features.layout.record import Box, Button, Flat, Layout
 from adsee_engine.workflows.delete import delete_ads
 from adsee_engine.workflows.layouts import known_layouts, layout_of
 from db.queries.features import StoredLine, add_words, set_faces
@@ -62,6 +62,15 @@ def test_letterings_contrast_is_that_of_its_colours():
     assert lettering_in(pixels, Box(200, 0, 50, 20)) is None
 
 
+@pytest.mark.parametrize("over", [0, 1, 2, 3])
+def test_a_box_that_sticks_out_over_a_buttons_edge_measures_only_its_words(over):
+    pixels = np.zeros((80, 300, 3), np.uint8)
+    pixels[20:60] = 255
+    line = written(pixels, "Just enough", (10, 48), (118, 118, 118))
+    box = Box.between(line.box.left, 20 - over, line.box.right, 58)
+    assert lettering_in(pixels, box).contrast(pixels) == pytest.approx(4.54, abs=0.02)
+
+
 def test_print_that_was_not_read_is_still_marked():
     pixels = on_panel(PHOTO)
     cv2.putText(pixels, "Paid for by the committee", (220, 230), 0, 0.35, (255, 255, 255), 1, 16)
@@ -105,7 +114,7 @@ def test_any_shape_has_a_layout(shape):
 
 def test_a_layout_comes_back_from_its_bytes():
     known = photo_ad(face=True)[1]
-    plain = Background(255 - known.subject.matte, (1, 2, 3))
+    plain = Flat(known.subject.matte < 200, known.subject.matte < 9, (1, 2, 3), is_delicate=True)
     layout = Layout(
         **vars(known) | {"logos": (LOGO,), "button": Button(BUTTON, (4, 5, 6)), "background": plain}
     )
@@ -113,6 +122,7 @@ def test_a_layout_comes_back_from_its_bytes():
     assert repr(back) == repr(layout)
     assert np.array_equal(back.subject.matte, layout.subject.matte)
     assert np.array_equal(back.background.mask, plain.mask)
+    assert np.array_equal(back.background.bare, plain.bare)
     assert vars(Layout.from_bytes(Layout(3, 2).to_bytes())) == vars(Layout(3, 2))
 
 

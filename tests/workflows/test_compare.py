@@ -8,6 +8,7 @@ from adsee_engine.jobs import queue
 from adsee_engine.papers.contenders import CONTENDERS
 from adsee_engine.prediction.creative import networks
 from adsee_engine.workflows import compare
+from db.queries.jobs import get_job
 from tests.samples import rows
 from tests.workflows.comparable import add_faceless_ads
 
@@ -38,7 +39,7 @@ def stopped_after_two(workspace):
     job_id = compare.start_comparison(workspace, seeds=1)
     queue.run_job(
         workspace,
-        job_id,
+        workspace.query(get_job, job_id),
         progress=lambda done, _total: done == 2 and queue.cancel(workspace, job_id),
     )
     return job_id
@@ -70,7 +71,7 @@ def test_a_stopped_comparison_resumes_to_the_same_result_as_an_unbroken_one(ads,
     assert models(read(ads, job_id)) == {"category_mean", "pnn"}
     unbroken = compare.compare_here(ads, seeds=1)
     queue.retry(ads, job_id)
-    queue.run_job(ads, job_id)
+    queue.run_job(ads, ads.query(get_job, job_id))
     assert read(ads, job_id).questions == read(ads, unbroken).questions
 
 
@@ -79,7 +80,7 @@ def test_scores_on_different_counts_are_never_mixed(ads, few):
     with ads.write() as connection:
         connection.exec_driver_sql("UPDATE delivery SET clicks = 1 WHERE ad_id = 'ad-1'")
     queue.retry(ads, job_id)
-    queue.run_job(ads, job_id)
+    queue.run_job(ads, ads.query(get_job, job_id))
     assert "wdl" not in models(read(ads, job_id))
     assert "changed during this comparison" in read(ads, job_id).left_out["wdl"]
 

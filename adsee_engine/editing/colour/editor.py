@@ -18,9 +18,9 @@ from adsee_engine.editing.picture.base import PictureEditor
 from adsee_engine.editing.picture.guard import NOTICED
 from adsee_engine.editing.variant import RECOLOURED, Variant
 from adsee_engine.errors import EditRefusedError
-from adsee_engine.features.layout.flat import Flat, as_colour, grown
+from adsee_engine.features.layout.flat import as_colour, grown
 from adsee_engine.features.layout.ink import distance, lab
-from adsee_engine.features.layout.record import Colour
+from adsee_engine.features.layout.record import Colour, Flat
 
 MOST_CHOICES = 8
 _SIZE_ONE = 80.0  # CIELAB units

@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 
 from adsee_engine.features.layout.flat import (
-    Flat,
     Window,
     as_rgb,
     grown,
@@ -19,6 +18,7 @@ from adsee_engine.features.layout.flat import (
     luma_chroma,
     spread,
 )
+from adsee_engine.features.layout.record import Flat
 
 _TRUST = np.array([1, 0.3, 0.3], np.float32)  # JPEG blurs chroma, so luma says where an edge is
 _BLACK_LEVEL = 40  # keeps the noise of a dark backdrop from counting as deep shade

@@ -9,9 +9,9 @@ from adsee_engine.editing.colour.matte import Matte
 from adsee_engine.editing.picture.guard import LEAST_CONTRAST
 from adsee_engine.features.layout.button import invites
 from adsee_engine.features.layout.corners import badges
-from adsee_engine.features.layout.flat import Flat, Window, hull, luma_chroma
+from adsee_engine.features.layout.flat import Window, hull, luma_chroma
 from adsee_engine.features.layout.ink import contrast, lettering_in, luminance
-from adsee_engine.features.layout.record import Box, Colour, Layout
+from adsee_engine.features.layout.record import Box, Colour, Flat, Layout
 
 _DEEPER = np.array([0, 0.04, 0.08, 0.12, 0.16, 0.22, 0.3, 0.4, 0.5])  # of the way to black or white
 _DEEPEST_COLOURED = 0.16
@@ -64,6 +64,7 @@ class Painter:
                 self._kept[found.box.slices] |= hull(found.ground)
                 continue
             if flat.mask[found.box.slices][found.core].mean() < 0.5:
+                self._kept[found.box.slices] |= found.ground & ~flat.mask[found.box.slices]
                 continue
             written[box.grown(2).slices] = True
             own = found.box._replace(left=found.box.left - left, top=found.box.top - top)

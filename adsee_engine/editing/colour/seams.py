@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from adsee_engine.features.layout.drawn import covered, steps
-from adsee_engine.features.layout.flat import Flat, inset, length
+from adsee_engine.features.layout.flat import inset, length
 from adsee_engine.features.layout.ink import lettering_in
-from adsee_engine.features.layout.record import Box, Layout
+from adsee_engine.features.layout.record import Box, Flat, Layout
 
 _NO_EDGE, _ALIKE = 12, 14  # levels
 _LONGEST = 0.04  # of the side of a square as large as the area

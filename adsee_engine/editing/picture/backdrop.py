@@ -9,12 +9,11 @@ import numpy as np
 from adsee_engine.editing.colour.editor import FlatEditor, apart, is_muddy, toned
 from adsee_engine.editing.colour.palette import GREY, chroma
 from adsee_engine.editing.colour.seams import leaves_a_seam
-from adsee_engine.features.layout.backdrop import find_backdrop
 from adsee_engine.features.layout.drawn import covered
-from adsee_engine.features.layout.flat import Flat, as_colour, grown, inset, pieces
+from adsee_engine.features.layout.flat import as_colour, grown, inset, pieces
 from adsee_engine.features.layout.frame import borders
 from adsee_engine.features.layout.ink import distance, lab
-from adsee_engine.features.layout.record import Box, Colour
+from adsee_engine.features.layout.record import Box, Colour, Flat
 
 _LIGHT = 72  # dark words look well from this lightness, and white ones up to _DARK
 _DARK = 56
@@ -27,8 +26,9 @@ class BackdropEditor(FlatEditor):
     missing = "It has no plain background that can be told apart cleanly."
 
     def find(self) -> Flat | None:
-        if not (found := find_backdrop(self.pixels, self.layout.lines)):
+        if not self.layout.background:
             return None
+        found = self.layout.background.scaled(self.layout.width, self.layout.height)
         if (photo := self.layout.photo) and self._strays_into(photo, found):
             outside = ~covered(self.layout, [photo])
             found = replace(found, mask=found.mask & outside, bare=found.bare & outside)

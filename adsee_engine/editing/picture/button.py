@@ -9,9 +9,8 @@ from adsee_engine.editing.colour.editor import FlatEditor, is_muddy, toned
 from adsee_engine.editing.colour.painting import Painter
 from adsee_engine.editing.colour.palette import GREY, chroma
 from adsee_engine.features.layout.button import find_button
-from adsee_engine.features.layout.flat import Flat
 from adsee_engine.features.layout.ink import distance, lab
-from adsee_engine.features.layout.record import Colour
+from adsee_engine.features.layout.record import Colour, Flat
 
 _STANDS_OUT = 45  # CIELAB units from what is round it
 _UNBRANDED = (255, 255, 255), (28, 30, 34), (10, 80, 190), (255, 200, 40)  # blue and amber last

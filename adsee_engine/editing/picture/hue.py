@@ -12,10 +12,10 @@ import numpy as np
 from adsee_engine.editing.colour.editor import Choice, ColourEditor, toned
 from adsee_engine.editing.colour.names import in_words
 from adsee_engine.editing.colour.palette import CLEAN_COLOURS, chroma
-from adsee_engine.features.layout.flat import Flat, as_rgb, grown, luma_chroma
+from adsee_engine.features.layout.flat import as_rgb, grown, luma_chroma
 from adsee_engine.features.layout.ink import LINEAR, LUMINANCE, distance, lab, luminance
 from adsee_engine.features.layout.keyed import Key, chroma_of, keyed_backdrop, keyed_button
-from adsee_engine.features.layout.record import Colour
+from adsee_engine.features.layout.record import Colour, Flat
 
 _LEAST_TURN, _BEST_TURN = 30, 55  # degrees. Much more, and a gradient's far end is left behind
 _FARTHEST = 96  # levels of chroma

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from adsee_engine.features.layout.flat import (
-    Flat,
     Sheet,
     filled,
+    flat_of,
     grown,
     joined,
     pieces,
@@ -20,7 +20,7 @@ from adsee_engine.features.layout.flat import (
     thick,
 )
 from adsee_engine.features.layout.flood import CALM, CRISP, NOISE, Scene, scenes
-from adsee_engine.features.layout.record import Box, Words
+from adsee_engine.features.layout.record import Box, Flat, Words
 from adsee_engine.features.layout.things import Things, find_things
 
 LEAST_SHARE = 0.06  # of the picture
@@ -32,8 +32,7 @@ def find_backdrop(pixels: np.ndarray, lines: Sequence[Words]) -> Flat | None:
     if min(sheet.shape) < 16:
         return None
     found = map(_backdrop, scenes(sheet))
-    largest = max(filter(None, found), key=lambda flat: flat.mask.sum(), default=None)
-    return largest and sheet.enlarged(largest)
+    return max(filter(None, found), key=lambda flat: flat.mask.sum(), default=None)
 
 
 def _backdrop(scene: Scene) -> Flat | None:
@@ -67,7 +66,7 @@ def _backdrop(scene: Scene) -> Flat | None:
     if not is_paper and _leaves_traces(scene, area):
         return None
     is_delicate = is_doubted or drawn > 0.06 or (things.drawings & area).any()
-    return Flat.of(scene.values, area, ground & area, is_delicate=bool(is_delicate))
+    return flat_of(scene.values, area, ground & area, is_delicate=bool(is_delicate))
 
 
 def _ends_clearly(scene: Scene, area: np.ndarray, things: np.ndarray) -> bool:

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from adsee_engine.features.layout.flat import (
-    Flat,
     Sheet,
     Window,
     commonest,
     filled,
+    flat_of,
     grown,
     hull,
     inset,
@@ -20,7 +20,7 @@ from adsee_engine.features.layout.flat import (
     pieces,
     widened,
 )
-from adsee_engine.features.layout.record import Words
+from adsee_engine.features.layout.record import Flat, Words
 
 # How such words begin, without accents. A badge such as "NEW" has the same shape, and is none.
 _INVITATIONS = """
@@ -51,7 +51,7 @@ def find_button(pixels: np.ndarray, lines: Sequence[Words]) -> Flat | None:
     largest = usual[int(np.argmax([mask.sum() for mask, _ in found]))]
     alike = [each for each, own in zip(found, usual, strict=True) if length(own - largest) < 12]
     mask, bare = np.any(alike, axis=0)
-    return sheet.enlarged(Flat.of(sheet.values, mask, bare))
+    return flat_of(sheet.values, mask, bare).scaled(*sheet.size)
 
 
 def invites(text: str) -> bool:

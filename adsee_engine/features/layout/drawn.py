@@ -14,8 +14,12 @@ _PRINT_SIDE = 400  # of a square with as many pixels as are searched for small p
 
 def steps(pixels: np.ndarray) -> np.ndarray:
     """How many levels each pixel's neighbourhood spans, in the channel where that is most."""
-    spans = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    return np.maximum(np.maximum(spans[..., 0], spans[..., 1]), spans[..., 2])
+    return largest_channel(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
+
+
+def largest_channel(values: np.ndarray) -> np.ndarray:
+    """Many times as fast as `max` along so short an axis."""
+    return np.asarray(np.maximum(np.maximum(values[..., 0], values[..., 1]), values[..., 2]))
 
 
 def covered(layout: Layout, boxes: Iterable[Box], margin: float = 0) -> np.ndarray:
@@ -40,7 +44,7 @@ def flat_fills(pixels: np.ndarray) -> Iterator[tuple[Box, Colour]]:
         box = Box(*stats[label, :4].tolist()).grown(6).within(Box(0, 0, *still.shape[::-1]))
         shape, part = (labels[box.slices] == label).astype(np.uint8), pixels[box.slices]
         colour = commonest(part[shape > 0])
-        apart = np.abs(part - np.array(colour)).max(axis=2)
+        apart = largest_channel(np.abs(part - np.array(colour, np.int16)))
         ring = cv2.dilate(shape, np.ones((11, 11))) > cv2.dilate(shape, np.ones((5, 5)))
         if ring.any() and (apart[shape > 0] < 5).mean() > 0.9 and (apart[ring] > 25).mean() > 0.4:
             yield box, colour

@@ -1,47 +1,22 @@
-"""An area of one design colour, and the ways of looking at pixels by which one is found."""
+"""The ways of looking at pixels by which an area of one design colour is found."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from adsee_engine.creatives.shrinking import shrunk
-from adsee_engine.features.layout.record import Box, Colour, Words
+from adsee_engine.features.layout.record import FLAT_SIDE, Colour, Flat, Words
 
-SIDE = 800  # areas are found on a copy with at most the pixels of this square
 Window = tuple[slice, slice]
-
-
-@dataclass(frozen=True, eq=False)
-class Flat:
-    mask: np.ndarray  # the area, with the lettering and line art on it
-    bare: np.ndarray  # where nothing covers it, though a shadow may fall there
-    colour: Colour
-    is_delicate: bool = False  # what stands on it would show a great change of colour
-
-    @classmethod
-    def of(
-        cls, values: np.ndarray, mask: np.ndarray, bare: np.ndarray, *, is_delicate: bool = False
-    ) -> "Flat":
-        return cls(mask, bare, as_colour(as_rgb(np.median(values[bare], axis=0))), is_delicate)
-
-    @property
-    def unit(self) -> int:
-        """Pixels to one of those in which it was found."""
-        return max(round(np.sqrt(self.mask.size) / SIDE), 1)
-
-    @property
-    def box(self) -> Box:
-        return Box(*cv2.boundingRect(self.mask.view(np.uint8)))
 
 
 class Sheet:
     """A picture at the size where a few pixels are a hairline, with a window for each line."""
 
     def __init__(self, pixels: np.ndarray, lines: Sequence[Words]) -> None:
-        self._size = pixels.shape[1::-1]
-        self.pixels = shrunk(pixels, SIDE)
+        self.size = pixels.shape[1::-1]
+        self.pixels = shrunk(pixels, FLAT_SIDE)
         self.values = luma_chroma(self.pixels)
         self.shape = self.pixels.shape[:2]
         scale = self.shape[1] / pixels.shape[1]
@@ -54,11 +29,11 @@ class Sheet:
             mask[window] = True
         return mask
 
-    def enlarged(self, flat: Flat) -> Flat:
-        """At the picture's own size."""
-        masks = flat.mask, flat.bare
-        mask, bare = (cv2.resize(m.view(np.uint8) * 255, self._size) > 127 for m in masks)
-        return replace(flat, mask=mask, bare=bare)
+
+def flat_of(
+    values: np.ndarray, mask: np.ndarray, bare: np.ndarray, *, is_delicate: bool = False
+) -> Flat:
+    return Flat(mask, bare, as_colour(as_rgb(np.median(values[bare], axis=0))), is_delicate)
 
 
 def widened(window: Window, by: int) -> Window:
@@ -101,7 +76,8 @@ def _transformed(values: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 
 def length(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("...c,...c->...", vectors, vectors))
+    """Along the last axis, which is short. That way round is four times as fast."""
+    return np.sqrt(sum(np.square(vectors[..., axis]) for axis in range(vectors.shape[-1])))
 
 
 def commonest(colours: np.ndarray) -> np.ndarray:
@@ -154,7 +130,8 @@ def filled(mask: np.ndarray) -> np.ndarray:
 
 
 def hull(mask: np.ndarray) -> np.ndarray:
-    corners = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
+    outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    corners = cv2.convexHull(np.concatenate(outlines))
     return cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), corners, 1) > 0
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from adsee_engine.features.layout.drawn import largest_channel
 from adsee_engine.features.layout.record import Box
 
 _WIDEST_MARGIN = 24  # pixels
@@ -64,7 +65,7 @@ def is_divided(photo: np.ndarray) -> bool:
     """Whether a straight edge runs right across it, as between two photos or beside a panel."""
     for lines in (photo, photo.transpose(1, 0, 2)):
         lines = lines[len(lines) // 12 : -len(lines) // 12].astype(np.int16)
-        jumps = np.abs(lines[2:] - lines[:-2]).max(axis=2, initial=0)
+        jumps = largest_channel(np.abs(lines[2:] - lines[:-2]))
         shares = (jumps > 14).mean(axis=1)
         beside = np.minimum(np.roll(shares, 4), np.roll(shares, -4))
         if ((shares > 0.9) & (shares > beside + 0.35)).any():

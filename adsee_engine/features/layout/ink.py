@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from adsee_engine.features.layout.flat import length
 from adsee_engine.features.layout.record import Box
 
 _LEVELS = np.arange(256, dtype=np.float32) / 255
@@ -21,8 +22,7 @@ def lab(colours: np.ndarray) -> np.ndarray:
 
 def distance(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Between CIELAB colours."""
-    apart = one - other
-    return np.sqrt(np.einsum("...c,...c->...", apart, apart))
+    return length(one - other)
 
 
 def luminance(colours: np.ndarray) -> np.ndarray:
@@ -68,6 +68,8 @@ def lettering_in(pixels: np.ndarray, box: Box) -> Lettering | None:
     rim = np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])
     apart = distance(patch, np.median(rim, axis=0))
     full = float(np.percentile(apart, 97))
+    if (within := _within_margins(apart > full / 2)).area not in (0, box.area):
+        return lettering_in(pixels, within.moved(box.left, box.top))
     core, ground = apart >= 0.85 * full, apart <= max(0.25 * full, float(apart.min()))
     if full <= 5:
         return None
@@ -76,3 +78,9 @@ def lettering_in(pixels: np.ndarray, box: Box) -> Lettering | None:
     outline = np.pad(np.zeros(np.subtract(inner[:1:-1], 2).clip(0), bool), 1, constant_values=True)
     is_button = min(inner[2:]) > 6 and core[inner.slices][outline].mean() > 0.75
     return (is_button and lettering_in(pixels, inner.moved(box.left, box.top))) or found
+
+
+def _within_margins(differs: np.ndarray) -> Box:
+    """Less outer rows that differ all along, as where the box sticks out over a button's edge."""
+    rows = np.flatnonzero(differs.mean(axis=1) < 0.95)
+    return Box.between(0, rows[0], differs.shape[1], rows[-1] + 1) if rows.size else Box(0, 0, 0, 0)

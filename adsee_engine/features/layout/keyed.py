@@ -12,11 +12,11 @@ import numpy as np
 
 from adsee_engine.features.layout.button import invites
 from adsee_engine.features.layout.flat import (
-    Flat,
     Sheet,
     Window,
     commonest,
     filled,
+    flat_of,
     grown,
     hull,
     joined,
@@ -28,7 +28,7 @@ from adsee_engine.features.layout.flat import (
     widened,
 )
 from adsee_engine.features.layout.flood import CRISP
-from adsee_engine.features.layout.record import Box, Layout
+from adsee_engine.features.layout.record import Box, Flat, Layout
 
 _LEAST_CHROMA = 14  # levels, of the colour itself
 _OWN_HUE, _OTHER_HUE = 22, 45  # degrees from it
@@ -141,9 +141,10 @@ def keyed_button(pixels: np.ndarray, layout: Layout) -> Key | None:
 
 def _areas(sheet: Sheet, lines: list[Window]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The colour behind each line, with all of that hue which is joined to it."""
-    taken = np.zeros(sheet.shape, bool)
+    taken, calm = np.zeros(sheet.shape, bool), steepness(sheet.values) < CRISP
     for at in sorted(lines, key=lambda at: -sheet.values[at].size):
-        colour = commonest(_rim(sheet.values[widened(at, 1)]))
+        rim, is_calm = (_rim(each[widened(at, 1)]) for each in (sheet.values, calm))
+        colour = commonest(rim[is_calm] if is_calm.any() else rim)  # the next line may cross it
         if length(colour[1:]) < _LEAST_CHROMA or taken[at].mean() > 0.3:
             continue
         seeds = sheet.covered([widened(at, 1)]) & (length(sheet.values - colour) < CRISP)
@@ -182,6 +183,6 @@ def _ground(
 
 
 def _key(sheet: Sheet, chroma: np.ndarray, mask: np.ndarray, bare: np.ndarray) -> Key:
-    flat = sheet.enlarged(Flat.of(sheet.values, mask, bare))
+    flat = flat_of(sheet.values, mask, bare).scaled(*sheet.size)
     parts = np.dstack([chroma.real, chroma.imag]).astype(np.float32)
     return Key(flat, cv2.resize(parts, flat.mask.shape[::-1]).view(np.complex64)[..., 0])

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from adsee_engine.features.layout.drawn import commonest, covered, steps
+from adsee_engine.features.layout.drawn import commonest, covered, largest_channel, steps
 from adsee_engine.features.layout.frame import borders, trimmed
 from adsee_engine.features.layout.record import Box, Layout
 
@@ -74,7 +74,7 @@ def _is_drawn(pixels: np.ndarray, box: Box, layout: Layout) -> bool:
     is_small = box.area < 0.15 * layout.whole.area  # as a logo is, which may have more colours
     for _ in range(5 if is_small else 3):
         if len(rest):
-            rest = rest[np.abs(rest - np.array(commonest(rest))).max(axis=1) > 10]
+            rest = rest[largest_channel(np.abs(rest - np.array(commonest(rest), np.int16))) > 10]
     return bool(written.mean() > 0.4 or len(rest) <= (0.25 if is_small else 0.33) * len(fills))
 
 
@@ -109,7 +109,7 @@ def _shading(pixels: np.ndarray, layout: Layout) -> np.ndarray:
 
 def _cuts(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows at which long level edges lie, and for each a running total of edge along it."""
-    jumps = cv2.absdiff(pixels[1:], pixels[:-1]).max(axis=2).astype(np.float32)
+    jumps = largest_channel(cv2.absdiff(pixels[1:], pixels[:-1])).astype(np.float32)
     padded = np.pad(jumps, ((2, 2), (0, 0)))
     edge = (jumps > 6) & (jumps > 2 * np.minimum(padded[:-4], padded[4:]))
     edge &= jumps >= np.maximum(padded[1:-3], padded[3:-1])

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 Colour = tuple[int, int, int]  # sRGB
+FLAT_SIDE = 800  # flat areas are found on a copy with at most the pixels of this square
 
 
 class Box(NamedTuple):
@@ -89,9 +90,27 @@ class Subject:
 
 
 @dataclass(frozen=True, eq=False)
-class Background:
-    mask: np.ndarray  # as Subject.matte
+class Flat:
+    """An area of one design colour."""
+
+    mask: np.ndarray  # the area, with the lettering and line art on it
+    bare: np.ndarray  # where nothing covers it, though a shadow may fall there
     colour: Colour
+    is_delicate: bool = False  # what stands on it would show a great change of colour
+
+    @property
+    def unit(self) -> int:
+        """Pixels to one of those in which it was found."""
+        return max(round(np.sqrt(self.mask.size) / FLAT_SIDE), 1)
+
+    @property
+    def box(self) -> Box:
+        return Box(*cv2.boundingRect(self.mask.view(np.uint8)))
+
+    def scaled(self, width: int, height: int) -> "Flat":
+        masks = (each.view(np.uint8) * 255 for each in (self.mask, self.bare))
+        mask, bare = (cv2.resize(each, (width, height)) > 127 for each in masks)
+        return replace(self, mask=mask, bare=bare)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +123,7 @@ class Layout:
     faces: tuple[Box, ...] = ()
     subject: Subject | None = None
     photo: Box | None = None  # the largest; words and logos may lie over it
-    background: Background | None = None
+    background: Flat | None = None  # at the size at which it was found
 
     @property
     def whole(self) -> Box:
@@ -150,8 +169,9 @@ class Layout:
         if self.subject:
             facts["subject"] = self.subject.box, self.subject.clean
             arrays["subject"] = self.subject.matte
-        if self.background:
-            facts["background"], arrays["background"] = self.background.colour, self.background.mask
+        if plain := self.background:
+            facts["background"] = plain.colour, plain.is_delicate
+            arrays |= {"background": plain.mask, "bare": plain.bare}
         arrays["facts"] = np.frombuffer(json.dumps(facts).encode(), np.uint8)
         np.savez_compressed(file := io.BytesIO(), **arrays)
         return file.getvalue()
@@ -160,7 +180,7 @@ class Layout:
     def from_bytes(cls, data: bytes) -> "Layout":
         stored = np.load(io.BytesIO(data))
         facts = json.loads(stored["facts"].tobytes())
-        button, subject, colour = facts["button"], facts["subject"], facts["background"]
+        button, subject, plain = facts["button"], facts["subject"], facts["background"]
         return cls(
             facts["width"],
             facts["height"],
@@ -170,5 +190,5 @@ class Layout:
             tuple(Box(*box) for box in facts["faces"]),
             subject and Subject(Box(*subject[0]), stored["subject"], subject[1]),
             facts["photo"] and Box(*facts["photo"]),
-            colour and Background(stored["background"], tuple(colour)),
+            plain and Flat(stored["background"], stored["bare"], tuple(plain[0]), plain[1]),
         )

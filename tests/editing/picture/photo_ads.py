@@ -8,6 +8,7 @@ from PIL import Image
 
 from adsee_engine.creatives import decode
 from adsee_engine.editing.kinds import picture_editor
+from adsee_engine.features.layout.backdrop import find_backdrop
 from adsee_engine.features.layout.record import Box, Layout, Subject, Words
 from adsee_engine.settings import Settings
 from tests.samples import saved
@@ -41,9 +42,13 @@ def photo_ad(seed=0, *, levels=(50, 150), subject=SUBJECT, clean=True, face=Fals
     pixels[matte > 0] = SKIN if face else (220, 20, 40)
     line = written(pixels, "Good boots, made to last", (20, 285), (0, 0, 0))
     layout = Layout(*SIZE, (line,), photo=PHOTO, subject=Subject(subject, matte, clean))
-    return pixels, replace(layout, faces=(subject,) * face)
+    return pixels, with_backdrop(pixels, replace(layout, faces=(subject,) * face))
+
+
+def with_backdrop(pixels, layout):
+    return replace(layout, background=find_backdrop(pixels, layout.lines))
 
 
 def editor_for(kind, pixels, layout, brand=None):
     creative = decode(saved(Image.fromarray(pixels)), name="ad")
-    return picture_editor(kind, creative, Settings(), layout, brand)
+    return picture_editor(kind, creative, Settings(), with_backdrop(creative.pixels, layout), brand)
