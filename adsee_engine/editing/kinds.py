@@ -26,7 +26,10 @@ KINDS = {  # in the order in which several are applied to one picture
     FACE: Kind("Face"),
     "tone": Kind("Tone", (f"{_IN}.tone:ToneEditor",), ("exposure", "contrast", "vividness")),
     "focus": Kind("Focus", (f"{_IN}.focus:FocusEditor",), ("blur", "shade")),
-    "button": Kind("Button", (f"{_IN}.button:ButtonEditor", f"{_IN}.hue:ButtonHueEditor")),
+    "button": Kind(
+        "Button",
+        (f"{_IN}.button:ButtonEditor", f"{_IN}.hue:ButtonHueEditor", f"{_IN}.button:LinkEditor"),
+    ),
     "backdrop": Kind(
         "Backdrop", (f"{_IN}.backdrop:BackdropEditor", f"{_IN}.hue:BackdropHueEditor")
     ),

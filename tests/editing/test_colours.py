@@ -255,3 +255,33 @@ def test_a_white_buttons_coloured_words_are_not_left_on_another_colour():
 def test_a_grey_ad_with_no_brand_can_get_a_coloured_button():
     editor = editor_of("button", DrawnAd(button=(60, 60, 60), photo=False))
     assert editor.apply(editor.ideas()[0].sizes).changes["button_vividness"] > 0.5
+
+
+def call_to_action(text, *, outlined=False, beside=None):
+    pixels = np.full((200, 400, 3), 255, np.uint8)
+    headline = written(pixels, "Good boots, made to last", (20, 40), BLACK)
+    line = written(pixels, text, (120, 140), BLACK)
+    if outlined:
+        cv2.rectangle(pixels, line.box.grown(9), NAVY, 2)
+    if beside:
+        pixels[:, line.box.right + 6 :] = beside
+    lines = headline._replace(box=headline.box.grown(4)), line
+    return pixels, Layout(400, 200, lines)
+
+
+@pytest.mark.parametrize("outlined", [False, True])
+def test_a_call_to_action_that_is_only_words_or_an_outline_is_filled(outlined):
+    pixels, layout = call_to_action("Shop now", outlined=outlined)
+    editor, box = editor_for("button", pixels, layout, Brand(palette=(NAVY,))), layout.lines[1].box
+    made = editor.apply(editor.ideas()[0].sizes).pixels
+    assert made[box.top - 3, box.left - 3].tolist() == pytest.approx(NAVY, abs=2)
+    assert lettering_in(made, box).contrast(made) > 4.5
+    assert np.array_equal(made[:80], pixels[:80])
+
+
+@pytest.mark.parametrize(
+    ("text", "beside"), [("Get out more", None), ("Shop now", RED), ("Shop now", (238, 238, 238))]
+)
+def test_no_button_is_put_behind_a_line_of_the_copy_or_over_an_edge(text, beside):
+    editor = editor_for("button", *call_to_action(text, beside=beside), Brand(palette=(NAVY,)))
+    assert not editor.ideas()

@@ -18,6 +18,7 @@ from adsee_engine.features.record import AdFeatures
 from adsee_engine.prediction.creative.design import Design
 from adsee_engine.prediction.creative.predictor import Predictor
 from adsee_engine.prediction.effects.history import learn_history
+from adsee_engine.prediction.effects.model import EffectModel
 from adsee_engine.prediction.effects.tests import Pair
 from adsee_engine.search.proposals import AdToVary, chosen, propose
 from adsee_engine.search.request import Request
@@ -86,6 +87,15 @@ def test_a_test_puts_its_kind_first_or_rules_it_out():
     first = proposed(pairs=tested(0.15))[0]
     assert (first.kind, first.basis, first.verdict) == ("closer", "tests", "recommended")
     assert proposed(pairs=tested(-0.15), kinds=["closer"])[0].verdict == "keep_original"
+
+
+@pytest.mark.parametrize(("lift", "first_kind"), [(0.03, "tone"), (0.3, "closer")])
+def test_a_test_outranks_the_history_only_by_more_than_its_noise(lift, first_kind):
+    pairs = [Pair("", {"closer": 0.5}, [10**4] * 2, [200, round(200 * (1 + lift))])] * 8
+    predictor = history(0.05)
+    assert proposed(predictor, pairs, ["tone", "closer"])[0].kind == first_kind
+    corrected = EffectModel(["closer"], predictor, pairs, "", 2).corrections(np.zeros(1))
+    assert corrected.any() == (first_kind == "closer")
 
 
 def test_a_rejected_variant_gives_way_and_a_marked_photo_is_left_alone():

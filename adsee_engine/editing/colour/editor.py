@@ -152,9 +152,11 @@ class ColourEditor(PictureEditor):
 
     @cached_property
     def surround(self) -> np.ndarray:
-        """The CIELAB colours just outside it."""
+        """The CIELAB colours just outside it, or beyond its outline if that is all that it has."""
         mask, unit = self.flat.mask, self.flat.unit
-        return lab(self.pixels[grown(mask, 5 * unit) & ~grown(mask, 2 * unit)])
+        inner, middle, outer = (grown(mask, by * unit) for by in (2, 5, 8))
+        near, beyond = lab(self.pixels[middle & ~inner]), lab(self.pixels[outer & ~middle])
+        return beyond if np.median(distance(beyond, self.old)) < NOTICED else near
 
     @cached_property
     def _obstacle(self) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from adsee_engine.editing.colour.editor import FlatEditor, is_muddy, toned
 from adsee_engine.editing.colour.painting import Painter
 from adsee_engine.editing.colour.palette import GREY, chroma
-from adsee_engine.features.layout.button import find_button
+from adsee_engine.features.layout.button import find_button, find_link
 from adsee_engine.features.layout.ink import distance, lab
 from adsee_engine.features.layout.record import Colour, Flat
 
@@ -73,3 +73,10 @@ class ButtonEditor(FlatEditor):
         """A grey button, or one that hardly stands out, asks for a vivid one."""
         is_dull = chroma(self.flat.colour) < GREY or self.measures(self.old)[3] < _STANDS_OUT
         return 0.3 if chroma(colour) < GREY else 0.7 if is_dull else 0.5
+
+
+class LinkEditor(ButtonEditor):
+    """Makes a button of a call to action that is only words."""
+
+    def find(self) -> Flat | None:
+        return None if self.layout.button else find_link(self.pixels, self.layout.lines)

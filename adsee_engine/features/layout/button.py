@@ -20,7 +20,8 @@ from adsee_engine.features.layout.flat import (
     pieces,
     widened,
 )
-from adsee_engine.features.layout.record import Flat, Words
+from adsee_engine.features.layout.flood import CRISP, NOISE
+from adsee_engine.features.layout.record import Box, Flat, Words
 
 # How such words begin, without accents. A badge such as "NEW" has the same shape, and is none.
 _INVITATIONS = """
@@ -36,7 +37,14 @@ _INVITATIONS = """
     今すぐ 詳し 詳細 購入 구매 자세히 지금 바로
 """
 _INVITING = re.compile("|".join(unicodedata.normalize("NFKD", _INVITATIONS).split()))
-_URGING = re.compile(r"(now|more|here|today|trial|하기|보기|가기|こちら)$")
+_URGING = re.compile(r"(now|more|here|today|trial|demo|quote|report|guide|하기|보기|가기|こちら)$")
+# With no shape round them, only these are surely a call to action and not a line of the copy.
+_LINK = re.compile(
+    r"(apply|book|buy|click|discover|donate|download|explore|findout|install|join|learn|order"
+    r"|read|register|see|shop|signup|subscribe|try|watch)(now|more|here|today)"
+    r"|download|subscribe|signup|getstarted|visitsite|ensavoirplus|mehrerfahren|masinformacion"
+)
+_PADDINGS = (1.3, 0.9), (1.0, 0.7), (0.75, 0.5)  # across and down, in heights of the letters
 _MOST_LETTERS = 28
 _LARGEST_SHARE = 0.2
 
@@ -54,11 +62,43 @@ def find_button(pixels: np.ndarray, lines: Sequence[Words]) -> Flat | None:
     return flat_of(sheet.values, mask, bare).scaled(*sheet.size)
 
 
+def find_link(pixels: np.ndarray, lines: Sequence[Words]) -> Flat | None:
+    """The place for a button, behind a call to action that stands alone on a plain backdrop."""
+    sheet = Sheet(pixels, lines)
+    tallest = max((at[0].stop - at[0].start for _, at in sheet.lines), default=0)
+    for text, at in reversed(sheet.lines):
+        is_headline = at[0].stop - at[0].start == tallest
+        if _LINK.fullmatch(_letters(text)) and not is_headline and (found := _room(sheet, at)):
+            return found.scaled(*sheet.size)
+    return None
+
+
 def invites(text: str) -> bool:
-    plain = unicodedata.normalize("NFKD", text.casefold())
-    letters = "".join(c for c in plain if c.isalpha() or c in "\u3099\u309a")
+    letters = _letters(text)
     urges = _URGING.search(unicodedata.normalize("NFC", letters))
     return len(letters) <= _MOST_LETTERS and bool(_INVITING.match(letters) or urges)
+
+
+def _letters(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(c for c in plain if c.isalpha() or c in "\u3099\u309a")
+
+
+def _room(sheet: Sheet, line: Window) -> Flat | None:
+    """A rectangle round the words and any arrow beside them, with nothing else in or near it."""
+    height = line[0].stop - line[0].start
+    apart = length(sheet.values - commonest(sheet.values[line].reshape(-1, 3)))
+    ink = (apart > 2 * CRISP) & sheet.covered([(line[0], widened(line, height)[1])])
+    words = Box(*cv2.boundingRect(ink.view(np.uint8)))
+    for across, down in np.multiply(_PADDINGS, words.height):
+        button = Box.between(*np.add(words.sides, [-across, -down, across, down]))
+        room = button.grown(2 + 0.1 * words.height)
+        margin = sheet.covered([room.slices]) & ~sheet.covered([words.grown(2).slices])
+        fits = words.width > 2 * words.height and room.share_in(Box(0, 0, *apart.shape[::-1])) == 1
+        if fits and apart[margin].max() <= CRISP and (apart[margin] > NOISE).mean() < 0.03:
+            mask = sheet.covered([button.slices])
+            return flat_of(sheet.values, mask, mask & (apart < CRISP / 2))
+    return None
 
 
 def _shape(sheet: Sheet, line: Window) -> tuple[np.ndarray, np.ndarray] | None:
@@ -84,9 +124,17 @@ def _shape(sheet: Sheet, line: Window) -> tuple[np.ndarray, np.ndarray] | None:
                 is_plain = bare.sum() > 0.25 * mask.sum() and mask.mean() < _LARGEST_SHARE
                 margin = inset(shape, 1) & ~inset(shape, 3) & ~text  # nothing may cross it
                 is_plain &= near[margin].sum() >= 0.96 * margin.sum()
-                if is_plain and _stands_alone(values, fill, shape, tolerance):
+                is_outlined = _is_outlined(apart, shape)
+                if is_plain and (is_outlined or _stands_alone(values, fill, shape, tolerance)):
                     return mask, bare
     return None
+
+
+def _is_outlined(apart: np.ndarray, shape: np.ndarray) -> bool:
+    """Drawn only as a strong line on the backdrop, so that it can be filled."""
+    edge, beyond = shape & ~inset(shape, 1), grown(shape, 8) & ~grown(shape, 5)
+    line = cv2.dilate(apart, np.ones((7, 7)))[edge] > 2 * CRISP
+    return bool(beyond.any() and line.mean() > 0.98 and (apart[beyond] < CRISP).mean() > 0.85)
 
 
 def _stands_alone(values: np.ndarray, fill: np.ndarray, shape: np.ndarray, tolerance: int) -> bool:

@@ -18,7 +18,6 @@ from adsee_engine.prediction.creative.predictor import Predictor
 from adsee_engine.prediction.effects.tests import WIDE_SD, Pair, measured_slopes
 
 _IDLE = 0.003  # weights this small could not earn a variant a tenth of a percent
-_HISTORY_SD = 0.03  # how far the history's slopes may be from what a test would measure
 # What differences between ads show is taken to hold for one ad's variant only to within this
 # share, however many ads there are.
 _CARRY_OVER_SD = 0.2
@@ -75,12 +74,19 @@ class EffectModel:
 
     def corrections(self, slopes: np.ndarray) -> np.ndarray:
         """What the tests add to the history's slope along each change."""
-        return self._tests.posterior(slopes, _HISTORY_SD if self._history else WIDE_SD)[0] - slopes
+        tested, covariance = self._tests.posterior(slopes)
+        return self._beyond_noise(tested - slopes, covariance.diagonal())
 
     def expected(self, variant: Variant, seen: float) -> float:
         """Its gain in log click rate, once the tests have corrected what the history sees."""
         sizes = self._sizes(variant)
-        return seen + float(sizes @ self.corrections(seen * sizes / (sizes @ sizes or 1)))
+        tested, covariance = self._tests.posterior(seen * sizes / (sizes @ sizes or 1))
+        return seen + float(self._beyond_noise(sizes @ tested - seen, sizes @ covariance @ sizes))
+
+    def _beyond_noise(self, added: np.ndarray, variances: np.ndarray) -> np.ndarray:
+        """A history gives way only where it is clearly wrong, or a search would follow noise."""
+        is_clear = np.abs(added) > self._best_alone * np.sqrt(variances)
+        return np.where(is_clear | (self._history is None), added, 0)
 
     def with_lift(self, variant: Variant, before: AdFeatures, after: AdFeatures) -> Variant:
         """With its predicted lift, and a 95% interval that allows for its having been picked."""
