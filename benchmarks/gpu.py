@@ -1,10 +1,8 @@
-"""Check the GPU's results against the CPU's, and time it beside the paper's procedure.
+"""Check the GPU's results against the CPU's, and time whole ads and the paper's rendering.
 
 The generator needs only torch, numpy, OpenCV and `gpu-weights.zip`. Where AdSEE is installed,
-`python -m benchmarks.gpu` writes that file. The other networks are checked wherever they load.
-
-Finding and warping faces needs the whole installation, so the times here are the generator's share
-of each procedure. The `enhance` benchmark times the whole of both, on any device.
+`python -m benchmarks.gpu` writes that file. The other networks are checked, and whole ads timed,
+wherever they load. ADSEE_RANDOM_WEIGHTS=1 stands random weights in for the large models.
 """
 
 import multiprocessing
@@ -29,7 +27,7 @@ from adsee_engine.weights.device import device, device_name
 
 WEIGHTS = Path("gpu-weights.zip")
 FILES = [f"{part}Network.{kind}" for part in ("Mapping", "Synthesis") for kind in ("bin", "xml")]
-PAPER_CANDIDATES = 75 * 20
+PAPER_CANDIDATES = 843  # the different ones among 75 by 20, as `enhance` counts them
 PREVIEWS = (1, 1, 1, 2, 2, 2, 2)  # the batches for one face: its inversion, then each expression
 CHECKED, TIMED = 4, 5
 # Root mean square, as a share of the CPU's values'. The detector has the coarser type.
@@ -37,10 +35,25 @@ MOST_ERROR, MOST_DETECTOR_ERROR = 0.01, 0.05
 TITLES = ["Summer sale", "Half price on every tent this weekend", "夏季大促销"]
 
 
-@torch.inference_mode()
 def run() -> dict[str, Any]:
     if device().type == "cpu" and not os.environ.get("ADSEE_DEVICE"):
         raise InputError("torch finds no GPU here. Set ADSEE_DEVICE=cpu to try this on the CPU.")
+    with tempfile.TemporaryDirectory() as scratch:
+        if is_random := bool(os.environ.get("ADSEE_RANDOM_WEIGHTS")):
+            from benchmarks.random_weights import use_random_weights
+
+            use_random_weights(WEIGHTS, Path(scratch, "models"))
+        found = _networks() | {"random_weights": is_random}
+        try:
+            from benchmarks.whole_ads import time_whole_ads
+
+            return found | {"whole_ads": time_whole_ads(Path(scratch))}
+        except (ImportError, ModelUnavailableError) as error:
+            return found | {"whole_ads": f"Not timed: {error}"}
+
+
+@torch.inference_mode()
+def _networks() -> dict[str, Any]:
     network = _generator().to(device())
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child:
         latents, pictures, plain = child.submit(_on_cpu).result()
@@ -151,8 +164,11 @@ def _installed_weights() -> Path:
 
 
 if __name__ == "__main__":
+    from benchmarks.random_weights import pack_shapes
+
     folder = _installed_weights()
     with zipfile.ZipFile(WEIGHTS, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in FILES:
             archive.write(folder / name, name)
+        pack_shapes(archive)
     print(f"Wrote {WEIGHTS}.")

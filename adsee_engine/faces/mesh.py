@@ -42,6 +42,15 @@ class Face:
         points, irises = ((values + 0.5) * scale - 0.5 for values in (self.points, self.irises))
         return Face(points, irises, self.presence)
 
+    def to_bytes(self) -> bytes:
+        values = [*self.points.ravel(), *self.irises.ravel(), self.presence]
+        return np.array(values, "<f8").tobytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Face":
+        values = np.frombuffer(data, "<f8").copy()
+        return cls(values[:-5].reshape(-1, 3), values[-5:-1].reshape(2, 2), float(values[-1]))
+
 
 def mesh_square(points: np.ndarray) -> Square:
     """The crop that the network was trained on: upright, with a quarter's margin all round."""

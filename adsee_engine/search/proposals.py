@@ -15,6 +15,7 @@ from adsee_engine.editing.kinds import FACE, KINDS, picture_editor
 from adsee_engine.editing.picture.brand import Brand
 from adsee_engine.editing.variant import COVER, NO_BASIS, Changes, Variant
 from adsee_engine.errors import EditRefusedError
+from adsee_engine.faces.mesh import Face
 from adsee_engine.features.layout.record import Layout
 from adsee_engine.features.record import AdFeatures
 from adsee_engine.platforms.formats import FEED_WIDTH
@@ -40,6 +41,7 @@ class AdToVary:
     brand: Brand = field(default_factory=Brand)
     rejected: Sequence[Changes] = ()
     video: VideoFile | None = None
+    faces: Sequence[Face] | None = None  # if they have been looked for
 
 
 def propose(
@@ -109,7 +111,7 @@ def _search(
         if ad.layout and (refusal := picture_refusal(len(ad.layout.faces))):
             raise EditRefusedError(refusal)
         return prepare_search(
-            ad.creative, ad.known, predictor, pairs, settings, request, ad.rejected
+            ad.creative, ad.known, predictor, pairs, settings, request, ad.rejected, ad.faces
         )
     assert ad.layout
     editor = picture_editor(kind, ad.creative, settings, ad.layout, ad.brand)

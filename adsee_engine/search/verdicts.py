@@ -10,6 +10,7 @@ from adsee_engine.creatives import Creative
 from adsee_engine.editing.variant import NO_BASIS, Changes, Variant
 from adsee_engine.errors import EditRefusedError
 from adsee_engine.faces.find import found_again
+from adsee_engine.faces.mesh import Face
 from adsee_engine.features.pictures import picture_features
 from adsee_engine.features.record import AdFeatures
 from adsee_engine.prediction.creative.predictor import Predictor, changeable_parts
@@ -36,9 +37,10 @@ def prepare_search(
     settings: Settings,
     request: Request,
     rejected: Sequence[Changes] = (),
+    faces: Sequence[Face] | None = None,
 ) -> Search:
     """Of its faces. What can change is read afresh, on the device that will read the variants."""
-    editor = settings.editor_class()(creative, settings)
+    editor = settings.editor_class()(creative, settings, faces)
     in_place = partial(found_again, faces=editor.faces)  # as for the variants, so no bias creeps in
     found = picture_features([creative.pixels], settings, changeable_parts(predictor), in_place)
     searches = len(request.picture_kinds_under(settings))

@@ -25,7 +25,7 @@ from adsee_engine.search.request import Request
 from adsee_engine.settings import Settings
 from adsee_engine.workflows.creatives import SCREEN_SIDE, load_creative
 from adsee_engine.workflows.enhance import SearchBasis
-from adsee_engine.workflows.layouts import layout_of
+from adsee_engine.workflows.layouts import known_layouts, layout_of
 from adsee_engine.workflows.variants import find_ad, saving
 from db.workspace import Workspace
 
@@ -142,7 +142,8 @@ def _prepared(
 ) -> tuple[Creative, "MeshEditor | PictureEditor"]:
     creative = load_creative(workspace, digest)
     if kind == FACE:
-        return creative, settings.part("editor")(creative, settings)
+        faces = workspace.query(known_layouts, [digest])[digest].faces
+        return creative, settings.part("editor")(creative, settings, faces)
     editor = picture_editor(kind, creative, settings, layout_of(workspace, digest), brand)
     if not editor.allowed.any():
         raise EditRefusedError(editor.refusal(~editor.allowed))

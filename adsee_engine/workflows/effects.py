@@ -157,10 +157,17 @@ class TryDirections(Work):
 
         workspace, [ad_id], trials = batch.workspace, batch.items, []
         basis = SearchBasis.read(workspace, Request(procedure=self.procedure, kinds=[FACE]))
-        picture, known, *_ = basis.task(workspace, find_ad(workspace, ad_id))
-        creative = load_creative(workspace, picture.digest)
+        task = basis.task(workspace, find_ad(workspace, ad_id))
+        creative, faces = load_creative(workspace, task.picture.digest), task.found.faces
         whole = prepare_search(
-            creative, known, basis.predictor, basis.pairs, basis.settings, basis.request
+            creative,
+            task.known,
+            basis.predictor,
+            basis.pairs,
+            basis.settings,
+            basis.request,
+            (),
+            faces,
         )
         if basis.model is None or not whole.effects.has_evidence:
             raise ModelUnavailableError("No model has learned anything about faces yet.")

@@ -71,7 +71,7 @@ class AdToSearch(NamedTuple):
     known: AdFeatures  # what no variant changes
     rejected: list[Changes]
     brand: Brand
-    layout: Known | None  # None where only faces are searched
+    found: Known  # by reading it, or by an earlier search
 
 
 Tasks = dict[AdContent, AdToSearch]
@@ -119,16 +119,14 @@ class SearchBasis:
         """As far as the database alone gives them, for the ads that may be edited."""
         pictures = {ad: str(ad.creative_hash) for ad in ads if not picture_refusal(ad)}
         with workspace.read() as connection:
-            layouts = (
-                {} if self.kinds == [FACE] else known_layouts(connection, {*pictures.values()})
-            )
+            found = known_layouts(connection, {*pictures.values()})
             return {
                 ad: AdToSearch(
                     TaskFile(picture, workspace.files),
                     AdFeatures.of([category_key(ad.category)], self.settings),
                     rejected_changes(connection, picture),
                     forbidden(connection, ad.ad_id, picture),
-                    layouts.get(picture),
+                    found[picture],
                 )
                 for ad, picture in pictures.items()
             }
@@ -148,18 +146,19 @@ class SearchBasis:
         from adsee_engine.search.proposals import AdToVary, propose
 
         proposed = []
-        for picture, known, rejected, brand, of_layout in tasks:
+        for picture, known, rejected, brand, found in tasks:
             data, name = picture.read(), stored_name(picture.digest)
             video = VideoFile(data, name=name) if is_video(data) else None
             creative = video.as_creative() if video else decode(data, name=name)
-            layout = of_layout.layout(creative.pixels) if of_layout and creative.still else None
-            ad = AdToVary(creative, known, layout, brand, rejected, video)
+            needs_layout = creative.still and self.kinds != [FACE]
+            layout = found.layout(creative.pixels) if needs_layout else None
+            ad = AdToVary(creative, known, layout, brand, rejected, video, found.faces)
             variants = [
                 (replace(v, pixels=None), None if v.pixels is None else encode(creative, v.pixels))
                 for v in propose(ad, self.predictor, self.pairs, self.settings, self.request)
             ]
-            is_new = of_layout and not of_layout.stored
-            proposed.append(Proposed(variants, layout.to_bytes() if layout and is_new else None))
+            new_layout = layout.to_bytes() if layout and not found.stored else None
+            proposed.append(Proposed(variants, new_layout))
         return proposed
 
 

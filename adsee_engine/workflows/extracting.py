@@ -89,9 +89,8 @@ def _pictures(
                 measures = dict(
                     zip(MEASURES, standard_measures(creative.pixels, face).tolist(), strict=True)
                 )
-                described.append(
-                    StoredFace(digest, place, *face.box, editable=not why, reason=why, **measures)
-                )
+                measures |= {"editable": not why, "reason": why, "mesh": face.to_bytes()}
+                described.append(StoredFace(digest, place, *face.box, **measures))
             lines = [
                 StoredLine(digest, place, line.text, *line.bounds)
                 for place, line in enumerate(found.lines[row] if found.lines else ())

@@ -1,7 +1,7 @@
 """Give a picture's layout, which is found once and then kept."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -9,8 +9,11 @@ import sqlalchemy as sa
 from adsee_engine.features.layout.record import Box, Layout, Words
 from adsee_engine.workflows.creatives import load_creative
 from db.queries.features import words_in
-from db.queries.layouts import add_layouts, face_boxes, stored_layouts
+from db.queries.layouts import add_layouts, face_meshes, stored_layouts
 from db.workspace import Workspace
+
+if TYPE_CHECKING:
+    from adsee_engine.faces.mesh import Face
 
 
 class Known(NamedTuple):
@@ -18,24 +21,30 @@ class Known(NamedTuple):
 
     stored: bytes | None = None
     lines: Sequence[Words] | None = None
-    faces: Sequence[Box] | None = None
+    meshes: Sequence[bytes] | None = None
+
+    @property
+    def faces(self) -> "list[Face] | None":
+        from adsee_engine.faces.mesh import Face  # loads LiteRT
+
+        return None if self.meshes is None else [*map(Face.from_bytes, self.meshes)]
 
     def layout(self, pixels: np.ndarray) -> Layout:
         if self.stored:
             return Layout.from_bytes(self.stored)
         from adsee_engine.features.layout.find import find_layout  # loads torch
 
-        return find_layout(pixels, self.lines, self.faces)
+        boxes = None if (faces := self.faces) is None else [Box(*face.box) for face in faces]
+        return find_layout(pixels, self.lines, boxes)
 
 
 def known_layouts(connection: sa.Connection, hashes: Collection[str]) -> dict[str, Known]:
-    stored, faces = stored_layouts(connection, hashes), face_boxes(connection, hashes)
+    stored, meshes = stored_layouts(connection, hashes), face_meshes(connection, hashes)
     lines = {
         digest: [Words(line.text, Box(line.left, line.top, line.width, line.height)) for line in of]
         for digest, of in words_in(connection, hashes).items()
     }
-    boxes = {digest: [Box(*box) for box in of] for digest, of in faces.items()}
-    return {each: Known(stored.get(each), lines.get(each), boxes.get(each)) for each in hashes}
+    return {each: Known(stored.get(each), lines.get(each), meshes.get(each)) for each in hashes}
 
 
 def layout_of(workspace: Workspace, picture: str) -> Layout:

@@ -45,6 +45,7 @@ class StoredFace:
     gaze: float | None = None
     gaze_side: float | None = None
     light: float | None = None
+    mesh: bytes | None = None
 
 
 @dataclass(frozen=True)

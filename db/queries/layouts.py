@@ -25,19 +25,17 @@ def add_layouts(connection: sa.Connection, found: Mapping[str, bytes]) -> None:
     insert_rows(connection, layouts, rows, existing="keep")
 
 
-def face_boxes(
-    connection: sa.Connection, hashes: Collection[str]
-) -> dict[str, list[tuple[int, ...]]]:
-    """Left, top, width and height, for the pictures in which faces were looked for."""
+def face_meshes(connection: sa.Connection, hashes: Collection[str]) -> dict[str, list[bytes]]:
+    """For the pictures in which faces were looked for, and stored with their meshes."""
     picture = creatives.c.content_hash
-    found: dict[str, list[tuple[int, ...]]] = {}
+    found: dict[str, list[bytes]] = {}
     with staged_texts(connection, hashes) as wanted:
         query = (
-            sa.select(picture, faces.c.left, faces.c.top, faces.c.width, faces.c.height)
+            sa.select(picture, faces.c.mesh)
             .outerjoin_from(creatives, faces, faces.c.creative_hash == picture)
-            .where(picture.in_(wanted), creatives.c.face_count.is_not(None))
+            .where(picture.in_(wanted), (creatives.c.face_count == 0) | faces.c.mesh.is_not(None))
             .order_by(faces.c.position)
         )
-        for digest, *box in connection.execute(query).all():
-            found.setdefault(digest, []).extend([] if box[0] is None else [tuple(box)])
+        for digest, mesh in connection.execute(query).all():
+            found.setdefault(digest, []).extend([mesh] if mesh else [])
     return found

@@ -31,6 +31,7 @@ faces = sa.Table(
     sa.Column("gaze", sa.Double),
     sa.Column("gaze_side", sa.Double),
     sa.Column("light", sa.Double),
+    sa.Column("mesh", sa.LargeBinary),  # Face.to_bytes
 )
 
 # The lines of text that were read in a picture, from the top.

@@ -4,6 +4,7 @@ import pytest
 from adsee_engine.errors import InputError
 from adsee_engine.features.record import PAPER_PARTS, PICTURE_PARTS, VERSIONS
 from adsee_engine.jobs.worker import run_next
+from adsee_engine.search.request import Request
 from adsee_engine.workflows import extracting
 from adsee_engine.workflows.delete import delete_ads
 from adsee_engine.workflows.demo import add_demo_experiment, start_demo
@@ -38,6 +39,20 @@ def test_faces_and_held_out_predictions_are_stored(trained_workspace):
     assert rows(trained_workspace, "SELECT sum(face_count) FROM creatives") == [[32]]
     assert rows(trained_workspace, "SELECT count(*) FROM faces WHERE editable") == [[32]]
     assert rows(trained_workspace, "SELECT count(held_out_click_rate) FROM predictions") == [[32]]
+
+
+def test_a_stored_mesh_spares_finding_the_face_and_gives_the_same_edit(
+    trained_workspace, monkeypatch
+):
+    [[ad_id]] = rows(trained_workspace, "SELECT min(ad_id) FROM ads")
+    with monkeypatch.context() as patched:
+        patched.delattr("adsee_engine.editing.face.editor.find_faces")
+        stored = enhance_ads(trained_workspace, [ad_id], Request(kinds=["face"]))
+    with trained_workspace.write() as connection:
+        connection.exec_driver_sql("UPDATE faces SET mesh = NULL")
+    found = enhance_ads(trained_workspace, [ad_id], Request(kinds=["face"]))
+    assert stored.edits[0].image is not None
+    assert stored.edits[0].image == found.edits[0].image
 
 
 def test_new_ads_with_no_picture_or_title_get_a_score_and_a_verdict(trained_workspace, tmp_path):

@@ -140,12 +140,12 @@ def _prepare(
             others = [other for other in faces if other is not face]
             covered = beside.submit(find_coverings, pixels, canvas, others)
             possible = face_motions(pixels, face, canvas, actor)
+            off_layout = _clear_of(layout_edges(pixels, alpha, canvas), canvas)
     except EditRefusedError as error:
         return Rig(face, {}), dict.fromkeys(MEASURES, str(error))
 
     clear_of = {covering: _clear_of(mask, canvas) for covering, mask in covered.result().items()}
     on_face = hull_mask(canvas.outline(1.0))
-    off_layout = _clear_of(layout_edges(pixels, alpha, canvas), canvas)
     motions, refusals = {}, {}
     for name, motion in possible.items():
         if motion is None:

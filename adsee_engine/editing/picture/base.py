@@ -52,7 +52,12 @@ class PictureEditor(Editor):
         if faces := self.layout.faces:
             largest = max((self.placed(face, sizes) or face).area for face in faces)
             measures[0, -1] = np.log10(largest / self.layout.whole.area) + 1
-        return {"multimedia": looks_of(pixels)[None], "measures": measures}
+        looks = self._looks if pixels is self.pixels else looks_of(pixels)
+        return {"multimedia": looks[None], "measures": measures}
+
+    @cached_property
+    def _looks(self) -> np.ndarray:
+        return looks_of(self.pixels)
 
     def placed(self, box: Box, sizes: np.ndarray) -> Box | None:
         """Where these sizes put a part of the picture, or None if they cut it."""
