@@ -39,7 +39,7 @@ if not Path("ads").exists():
     make_ads(Path("ads"))
 assert run("import", "ads/ads.csv", "--simulated")["added"] == ADS
 assert run("train")["ad_count"] == ADS
-[edit] = run("enhance", "--ad", "ad-0")["edits"]
+edit = run("enhance", "--ad", "ad-0")["edits"][0]
 assert Path(edit["image"]).is_file(), edit
 workspace = adsee.Workspace("workspace", reviewer="Analyst")
 workspace.approve(edit["edit_id"], rights_held=True)

@@ -72,7 +72,7 @@ class PythonWorkspace(WorkspaceFindings):
     def score(
         self, *files: str | Path, title: str | None = None, category: str | None = None
     ) -> pd.DataFrame:
-        """Predict the click rate of creatives that have not run."""
+        """Predict the CTR of creatives that have not run."""
         from adsee_engine.workflows.score import Score, score_files
 
         paths = [existing(file) for file in files]

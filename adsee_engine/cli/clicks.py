@@ -178,7 +178,7 @@ def _print_scores(
         ]
         for each in result.scores
     ]
-    print_table(["Creative", "History", "Click rate", *["Bid", "eCPM"] * bool(bids)], rows)
+    print_table(["Creative", "History", "CTR", *["Bid", "eCPM"] * bool(bids)], rows)
     if not result.uses_pictures and any(each.new for each in result.scores):
         say(f"\n{words.NO_PICTURES}")
     if result.simulated:

@@ -24,7 +24,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     help="A new .zip file, or a new or empty folder. By default, adsee-export-N.zip.",
 )
 @click.option("--ad", "ad_ids", multiple=True, metavar="ID", help="Only this ad. Repeatable.")
-@click.option("--new", "only_new", is_flag=True, help="Only edits that no earlier export holds.")
+@click.option("--new", "only_new", is_flag=True, help="Only variants that no earlier export holds.")
 @click.option("--platform", type=click.Choice(list(PRESETS)), help="Fit what it takes.")
 @click.option(
     "--like",

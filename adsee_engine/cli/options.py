@@ -42,7 +42,7 @@ workspace_option = click.option(
     show_default=True,
     show_envvar=True,
     callback=_inherit,
-    help="The folder that holds your ads, models and edits.",
+    help="The folder that holds your ads, models and variants.",
 )
 
 editor_option = click.option(

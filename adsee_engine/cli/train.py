@@ -44,7 +44,7 @@ def train(seed: int, folder: Path) -> object:
 @click.option("--category", help="The category that they will run in.")
 @answering
 def score(files: tuple[Path, ...], title: str | None, category: str | None, folder: Path) -> object:
-    """Predict the click rate of creatives that have not run.
+    """Predict the CTR of creatives that have not run.
 
     An HTML5 banner is given as its zip, its folder or its page.
     """
@@ -54,7 +54,7 @@ def score(files: tuple[Path, ...], title: str | None, category: str | None, fold
     with progress("Scoring") as update:
         result = score_files(workspace, files, title=title, category=category, progress=update)
     print_table(
-        ["File", "Predicted click rate" + " (from simulated clicks)" * result.simulated],
+        ["File", "Predicted CTR" + " (from simulated clicks)" * result.simulated],
         [(score.file, f"{score.predicted_click_rate:.2%}") for score in result.scores],
     )
     for caveat in result.caveats:

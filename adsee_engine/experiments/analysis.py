@@ -40,7 +40,7 @@ MOST_SEGMENTS = 200
 
 @dataclass(frozen=True)
 class Segment:
-    """One category or kind of edit. The figures are None where there is no comparison."""
+    """One category or kind of change. The figures are None where there is no comparison."""
 
     name: str
     control: ArmTotals

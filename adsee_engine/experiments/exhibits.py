@@ -14,7 +14,7 @@ ARM_COLUMNS = {
     "Ads": ("ads", ","),
     "Impressions": ("impressions", ","),
     "Clicks": ("clicks", ","),
-    "Click rate": ("click_rate", ".2%"),
+    "CTR": ("click_rate", ".2%"),
     "Spend": ("spend", ",.2f"),
     "Cost per click": ("cost_per_click", ",.2f"),
     "Conversions": ("conversions", ",.0f"),
@@ -22,7 +22,7 @@ ARM_COLUMNS = {
     "Revenue": ("revenue", ",.2f"),
     "ROAS": ("return_on_spend", ",.2f"),
 }
-ALWAYS_SHOWN = ("Impressions", "Clicks", "Click rate")
+ALWAYS_SHOWN = ("Impressions", "Clicks", "CTR")
 MONEY = ("Spend", "Cost per click", "Cost per conversion", "Revenue")
 
 
@@ -66,7 +66,7 @@ def figures_exhibit(c: Comparison) -> Exhibit:
     rows = [
         [name, percent(change), span(low, high)]
         for name, change, low, high in (
-            ("Click rate", c.lift, c.low, c.high),
+            ("CTR", c.lift, c.low, c.high),
             ("Conversions per impression", c.conversion_lift, c.conversion_low, c.conversion_high),
             ("Cost per conversion", c.cpa_change, c.cpa_low, c.cpa_high),
             ("Return on spend", c.roas_change, c.roas_low, c.roas_high),
@@ -124,12 +124,12 @@ def tests_exhibit(comparison: Comparison) -> Exhibit:
         for name, test, difference in (
             ("impressions", daily.impressions, figure(daily.impressions.mean_difference, "+,.0f")),
             ("clicks", daily.clicks, figure(daily.clicks.mean_difference, "+,.1f")),
-            ("click rate", daily.click_rate, f"{points} points"),
+            ("CTR", daily.click_rate, f"{points} points"),
         ):
             about = f"pooled {name} over {daily.days} days; measures delivery as well as the ads"
             rows.append([f"Paired t, daily {name}", about, difference, NONE, p_value(test.p_value)])
     return Exhibit(
-        "Tests of the click rate",
+        "Tests of CTR",
         "A verdict rests on the headline method alone. The others are here for comparison.",
         ["Test", "What it measures", "Difference", "95% interval", "p"],
         rows,
@@ -146,7 +146,7 @@ def segment_exhibits(comparison: Comparison) -> list[tuple[Exhibit, Sequence[Seg
         )
         for noun, parts in (
             ("category", comparison.categories),
-            ("kind of edit", comparison.edit_kinds),
+            ("kind of change", comparison.edit_kinds),
         )
         if parts
     ]

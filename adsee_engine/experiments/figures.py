@@ -41,7 +41,7 @@ def daily_figure(
     dates = [date.fromordinal(day) for day in days.units]
     numbered = day_number(dates[0]) is not None
     axis = [day_number(day) if numbered else day for day in dates]
-    figure = _panels(["Impressions", "Clicks", "Click rate"])
+    figure = _panels(["Impressions", "Clicks", "CTR"])
     for side, (impressions, clicks) in enumerate(days.arms):
         shown = np.where(impressions > 0, impressions, np.nan)
         for panel, values in enumerate((shown, clicks + 0 * shown, clicks / shown)):
@@ -72,7 +72,7 @@ def segment_figure(segments: Sequence[Segment], colours: Colours) -> go.Figure |
     highs = np.array([np.inf if s.high is None else s.high for s in ranked])
     left = max(min(lows.min(), 0), -WIDEST_LIFT_SHOWN) - 0.03
     right = max(min(highs.max(), WIDEST_LIFT_SHOWN), lifts.max(), 0) + 0.03
-    figure = _panels(["Lift in click rate", "Extra impressions", "Extra clicks"], [2, 1, 1])
+    figure = _panels(["Lift in CTR", "Extra impressions", "Extra clicks"], [2, 1, 1])
     figure.add_scatter(
         x=lifts,
         y=rows,

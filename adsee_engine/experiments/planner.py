@@ -55,8 +55,7 @@ class Wish:
         rate = 0.02 if self.click_rate is None else self.click_rate
         if not (-1 < self.lift < math.inf and self.lift and 0 < rate < 1 and 0 < self.power < 1):
             raise InputError(
-                "The lift, click rate and power are fractions other than zero, such as 0.05, "
-                "0.02 and 0.8."
+                "The lift, CTR and power are fractions other than zero, such as 0.05, 0.02 and 0.8."
             )
         sizes = (self.ads, self.share, self.budget, self.weekly_impressions, self.daily_impressions)
         if not all(0 < size < math.inf for size in (self.days, *sizes) if size is not None):

@@ -132,7 +132,7 @@ def despite_fewer_conversions(
     how = f"per impression fall, with {before} and {after} in unequal traffic"
     if totals[1] < totals[0]:
         how = f"fall from {before} to {after}"
-    title, reason = said.title, f"{said.reason} The click rate rises while conversions {how}"
+    title, reason = said.title, f"{said.reason} CTR rises while conversions {how}"
     lift = f"{wording.percent(fall.lift)} per impression ({wording.span(*interval)})"
     warning = f"More clicks, but fewer conversions: {lift}."
     if not interval.excludes_zero:

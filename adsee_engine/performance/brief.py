@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from adsee_engine.performance.traits import LEANING, TraitFinding
 
 # By goal: what is compared. More of each is better.
-MEASURED = {"ctr": "Click rate", "cpa": "Conversions for the same spend", "roas": "Return on spend"}
+MEASURED = {"ctr": "CTR", "cpa": "Conversions for the same spend", "roas": "Return on spend"}
 _MOST_ADVICE = 3  # under each heading, so that it fits a page
 _MAYBE_CHANCE = " That could be chance: only a test would tell."
 

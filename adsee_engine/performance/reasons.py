@@ -73,7 +73,7 @@ def _standing(row: Any, goal: Goal, currency: str) -> str:
 def wear(row: Any, currency: str, last: date | None) -> str:
     """Of a fatigued creative."""
     since = f" since {day_name(last - timedelta(days=row.days_falling - 1))}" if last else ""
-    said = f"Its click rate has fallen {row.fall:.0%} against your other ads{since}"
+    said = f"Its CTR has fallen {row.fall:.0%} against your other ads{since}"
     if row.frequency > 0:
         earlier = f"{row.earlier_frequency:.1f}"
         moved = row.earlier_frequency > 0 and earlier != f"{row.frequency:.1f}"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from adsee_engine.editing.variant import Variant
 from adsee_engine.search.evolving import Search
 
-NOTHING_ELSE = "Its best edit was rejected, and no other is expected to help."
+NOTHING_ELSE = "Its best variant was rejected, and no other is expected to help."
 
 
 def first_not_rejected(search: Search, procedure: Callable[[Search], Variant]) -> Variant:

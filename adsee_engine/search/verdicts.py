@@ -24,7 +24,7 @@ from adsee_engine.settings import Settings
 _NEARLY_AS_GOOD = 0.7
 _LEANS = 0.4  # of an interval's half-width, which makes a gain about nine times as likely as a loss
 _HARM = -0.01  # in log click rate
-_NO_HELP = "No edit is expected to help."
+_NO_HELP = "No variant is expected to help."
 _TO_LEARN = "This is an idea to test. Nothing in your data says yet that it will help."
 _SOURCES = {"history": "Your past ads", "tests": "Your tests"}
 

@@ -31,7 +31,7 @@ RECENT_JOBS, MOST_NAMED = 20, 5
 # By the kind of file: how to name it, and how to get it back. A fault stops some of the work.
 _FILES = {
     "ad": ("the picture of ad", "fault", "Import it again, or `adsee delete` the ad."),
-    "edit": ("an edit of ad", "fault", "Enhance it as before, or `adsee delete` the ad."),
+    "edit": ("a variant of ad", "fault", "Enhance it as before, or `adsee delete` the ad."),
     "picture": ("the unused picture", "note", "`adsee delete --unused` forgets it."),
     "model": ("the file of model", "note", "That model cannot be used. `adsee train` makes one."),
     "export": ("the bundle of export", "note", "`adsee export` makes a new one."),

@@ -96,7 +96,9 @@ def bundle_bytes(workspace: Workspace, export_id: int) -> bytes:
     if not found:
         raise InputError(f"Bundle {export_id} was deleted with one of its ads. Export again.")
     if found[0].withdrawn:
-        raise InputError(f"Bundle {export_id} holds edits that lost their approval. Export again.")
+        raise InputError(
+            f"Bundle {export_id} holds variants that lost their approval. Export again."
+        )
     return workspace.files.read(found[0].file_hash)
 
 
@@ -108,7 +110,7 @@ def _chosen(workspace: Workspace, ad_ids: Collection[str], only_new: bool) -> di
     if unapproved := sorted(set(ad_ids) - {variant.ad_id for variant in approved}):
         raise InputError(f'Ad "{unapproved[0]}" has no approved edit. Review it first.')
     if not approved:
-        raise InputError("No edit has been approved yet. Review some first.")
+        raise InputError("No variant has been approved yet. Review some first.")
     chosen: dict[str, Arms] = defaultdict(dict)
     numbers: dict[str, int] = defaultdict(int)
     for variant in sorted(approved, key=lambda variant: (variant.ad_id, variant.id)):
@@ -116,7 +118,7 @@ def _chosen(workspace: Workspace, ad_ids: Collection[str], only_new: bool) -> di
         if variant.id not in earlier and (not ad_ids or variant.ad_id in ad_ids):
             chosen[variant.ad_id][f"{EDITED}{number}" if number > 1 else EDITED] = variant
     if not chosen:
-        raise NothingNewError("Every approved edit has been exported already.")
+        raise NothingNewError("Every approved variant has been exported already.")
     return chosen
 
 

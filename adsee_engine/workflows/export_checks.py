@@ -130,7 +130,7 @@ def export_refusal(
             and not edited.creative.has_colours_of(original.creative)
         ):
             return (
-                "Its stored edit lacks the original's gamma, colour space or transparency, so the "
+                "Its stored variant lacks the original's gamma, colour space or transparency, so the "
                 "two would differ all over. Enhance it again."
             )
         if original and edited and variant.editor != OWN and variant.kind != COVER:

@@ -51,11 +51,11 @@ def approve(
             raise InputError(f'Ad "{edit.ad_id}" is marked "never edit". Lift the mark first.')
         if edit.decision == "rejected" and (seen_undecided or edit.reviewer != reviewer):
             raise InputError(
-                f"Edit {edit_id} was not approved, because {edit.reviewer} has rejected that "
+                f"Variant {edit_id} was not approved, because {edit.reviewer} has rejected that "
                 f'picture: "{edit.decision_reason}". To overrule that, undo the rejection first.'
             )
         if refusal := export_refusal(workspace, edit):
-            raise InputError(f"Edit {edit_id} could not be exported. {refusal}")
+            raise InputError(f"Variant {edit_id} could not be exported. {refusal}")
         going_out = variants.approved_variants(connection, ad_id=edit.ad_id)
         if not any(e.review_id == edit.review_id and e.reviewer == reviewer for e in going_out):
             _record(connection, edit, "approved", reviewer, rights_held=True)
@@ -63,7 +63,7 @@ def approve(
 
 def reject(workspace: Workspace, edit_id: int, *, reviewer: str, reason: str) -> None:
     if not (reason := reason.strip()):
-        raise InputError("Say why the edit is rejected (--reason).")
+        raise InputError("Say why the variant is rejected (--reason).")
     with workspace.write() as connection:
         edit = _reviewable(connection, edit_id)
         if (edit.decision, edit.reviewer, edit.decision_reason) != ("rejected", reviewer, reason):
@@ -74,7 +74,7 @@ def undo(workspace: Workspace, edit_id: int, *, reviewer: str) -> None:
     """Take back the approval or rejection that stands for an edit."""
     with workspace.write() as connection:
         if (review_id := _reviewable(connection, edit_id).review_id) is None:
-            raise InputError(f"Edit {edit_id} has no decision to undo.")
+            raise InputError(f"Variant {edit_id} has no decision to undo.")
         take_back(workspace, review_id, reviewer=reviewer)
 
 
@@ -111,7 +111,7 @@ def audit_trail_csv(workspace: Workspace) -> bytes:
 def _reviewable(connection: sa.Connection, edit_id: int) -> StoredVariant:
     edit = variants.get_variant(connection, edit_id)
     if not edit.changes:
-        raise InputError(f"Edit {edit_id} kept the original, so there is nothing to review.")
+        raise InputError(f"Variant {edit_id} kept the original, so there is nothing to review.")
     return edit
 
 

@@ -1,4 +1,4 @@
-"""Predict the click rate of creatives that have not run, and say what drives an ad's score."""
+"""Predict the CTR of creatives that have not run, and say what drives an ad's score."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

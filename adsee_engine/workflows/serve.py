@@ -55,7 +55,7 @@ def serve(
     if host not in (LOOPBACK, "localhost") and sign_in is None:
         raise InputError(
             f"Serving on {host} would open your ads to the network, so it needs sign-in. "
-            "Add --sign-in FILE, as docs/dashboard.md describes."
+            "Add --sign-in FILE, as docs/reference/dashboard.md describes."
         )
     shared_url = read_sign_in(sign_in).url if sign_in else None
     with ExitStack() as running, ExitStack() as choosing:

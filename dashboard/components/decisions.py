@@ -45,7 +45,7 @@ def never_edit_button(ad_id: str, marked: bool, *, shortcut: str | None = None) 
     st.button(
         "Allow edits" if marked else "Never edit",
         key=f"never-{ad_id}",
-        help="No edit of a marked ad, or of its picture in another ad, is made or exported.",
+        help="No variant of a marked ad, or of its picture in another ad, is made or exported.",
         shortcut=shortcut,
         on_click=lambda: _decide(review.set_never_edit, ad_id, not marked),
     )

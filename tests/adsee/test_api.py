@@ -11,7 +11,7 @@ import pytest
 import adsee
 from tests.samples import add_ad, add_edit, picture, saved, write
 
-MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "python.md"
 
 
 def test_the_manuals_examples_run(trained_workspace, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """`adsee lift` on real logs, against figures that were worked out apart from it."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -111,7 +112,7 @@ def test_the_printed_result_has_the_verdict_and_names_as_typed(tmp_path):
     )
     printed = run("lift", log).stdout
     assert 'Verdict: "[red]x" is better than "control"' in printed
-    assert "Click rate   +50.0%" in printed
+    assert re.search(r"CTR +\+50\.0%", printed)
 
 
 def test_a_short_log_needs_none_of_the_slow_libraries(tmp_path):

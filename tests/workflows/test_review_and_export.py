@@ -106,7 +106,7 @@ def test_only_a_standing_approval_of_these_very_pixels_is_exported(workspace, ch
         }[change]()
     with pytest.raises(InputError, match="lost their approval"):
         bundle_bytes(workspace, earlier.id)
-    with pytest.raises(InputError, match="No edit has been approved"):
+    with pytest.raises(InputError, match="No variant has been approved"):
         export_approved(workspace)
 
 

@@ -1,4 +1,4 @@
-"""Each multimedia feature, in the order of the vector. docs/multimedia.md defines them."""
+"""Each multimedia feature, in the order of the vector. docs/methods/multimedia.md defines them."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Each measure of a video, in the order of its vector. docs/video.md defines them."""
+"""Each measure of a video, in the order of its vector. docs/reference/video.md defines them."""
 
 import numpy as np
 

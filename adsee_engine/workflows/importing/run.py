@@ -71,7 +71,7 @@ class Undone:
     experiments: list[str]  # that gave back its rows
 
     def summary(self) -> str:
-        kept = f" These ads stay, with their edits and reviews: {list_names(self.kept)}."
+        kept = f" These ads stay, with their variants and reviews: {list_names(self.kept)}."
         stored = Effect(after=self.after, simulated=self.simulated).now_stored()
         tests = f", with its rows in {list_names(self.experiments)}" * bool(self.experiments)
         return f"Took back {self.source}{tests}.{kept * bool(self.kept)} {stored}"
