@@ -130,8 +130,8 @@ def export_refusal(
             and not edited.creative.has_colours_of(original.creative)
         ):
             return (
-                "Its stored variant lacks the original's gamma, colour space or transparency, so the "
-                "two would differ all over. Enhance it again."
+                "Its stored variant lacks the original's gamma, colour space or transparency, so "
+                "the two would differ all over. Enhance it again."
             )
         if original and edited and variant.editor != OWN and variant.kind != COVER:
             return _brand_refusal(workspace, variant, original, edited)
