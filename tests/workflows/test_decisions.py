@@ -68,7 +68,7 @@ def test_a_picture_that_is_made_again_keeps_its_decision_and_its_copy_decides_fo
     assert (waiting(twins), approved(twins)) == ([by_hand], [first])
     reject(twins, copy)
     assert approved(twins) == []
-    with pytest.raises(InputError, match="lost their approval"):
+    with pytest.raises(InputError, match="lost approval"):
         bundle_bytes(twins, bundle.id)
 
 

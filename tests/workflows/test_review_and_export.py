@@ -104,7 +104,7 @@ def test_only_a_standing_approval_of_these_very_pixels_is_exported(workspace, ch
             "new pixels": lambda: connection.execute(edits.update().values(creative_hash=other)),
             "new original": lambda: connection.execute(ads.update().values(creative_hash=other)),
         }[change]()
-    with pytest.raises(InputError, match="lost their approval"):
+    with pytest.raises(InputError, match="lost approval"):
         bundle_bytes(workspace, earlier.id)
     with pytest.raises(InputError, match="No variant has been approved"):
         export_approved(workspace)
