@@ -96,9 +96,7 @@ def bundle_bytes(workspace: Workspace, export_id: int) -> bytes:
     if not found:
         raise InputError(f"Bundle {export_id} was deleted with one of its ads. Export again.")
     if found[0].withdrawn:
-        raise InputError(
-            f"Bundle {export_id} holds variants that lost approval. Export again."
-        )
+        raise InputError(f"Bundle {export_id} holds variants that lost approval. Export again.")
     return workspace.files.read(found[0].file_hash)
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 from dashboard import navigation, session
 from dashboard.components import clickable, numbers, pictures, text
 from dashboard.components.clickable import Order
-from dashboard.components.verdicts import REVIEWS, VERDICTS
+from dashboard.components.verdicts import REVIEWS, verdict_badge
 from db.queries.goal import read_goal
 from db.queries.library import Ad, still_stored
 
@@ -45,7 +45,7 @@ def select(ad_ids: Iterable[str]) -> None:
 
 def badges_for(ad: Ad) -> list[text.Badge]:
     review = "never_edit" if ad.never_edit else ad.review
-    labels = [VERDICTS.get(ad.verdict or ""), REVIEWS.get(review or "")]
+    labels = [verdict_badge(ad), REVIEWS.get(review or "")]
     if ad.rich_format:
         labels.append((ad.rich_format, "gray"))
     if ad.simulated or ad.simulated_model:

@@ -26,10 +26,14 @@ IDEA: text.Badge = ("Idea to test", "blue")
 ANOTHER_PERSON = 0.6  # dlib's identity distance
 
 
+def verdict_badge(of: Ad | StoredVariant) -> text.Badge | None:
+    is_idea = (of.verdict, of.basis, of.predicted_lift) == ("worth_testing", NO_BASIS, None)
+    return IDEA if is_idea else VERDICTS.get(of.verdict or "")
+
+
 def edit_summary(edit: StoredVariant) -> None:
     """The verdict, the predicted lift with its interval, and what changed."""
-    is_idea = edit.changes and edit.origin == "search" and edit.basis == NO_BASIS
-    labels = [IDEA if is_idea and edit.predicted_lift is None else VERDICTS[edit.verdict]]
+    labels = [(edit.origin == "search" and verdict_badge(edit)) or VERDICTS[edit.verdict]]
     by_hand = "Your own" if edit.editor == OWN else "Made by hand"
     if edit.kind == FORMAT:
         labels = [("Another format", "blue")]

@@ -74,6 +74,8 @@ def _predicted(found: Effects) -> None:
             f"No lift is predicted for {numbers.count(found.unpredicted, 'proposed variant')}. "
             "A test will show what each kind of change earns."
         )
+    if found.unpredicted and not (found.predicted and found.predicted.mean):
+        return
     if not (overall := found.predicted):
         advice = "Train a model and enhance some ads, and their predicted lifts show here."
         navigation.lead_on("No predictions yet", advice, "ads", "Choose ads")

@@ -17,6 +17,7 @@ from dashboard.components.charts import show_chart
 from dashboard.components.unread import unread_notice
 from db.queries.goal import read_goal
 from db.queries.library import get_ads
+from db.queries.overview import standing
 
 MOST_CATEGORIES = 1000
 CLEAR: text.Badge = ("Clear association", "blue")
@@ -58,6 +59,8 @@ def show() -> None:
             warning = "The clicks are simulated, so this says nothing about real audiences."
             text.notice(warning, kind="warning")
         unread_notice(library.unread)
+        if not session.query(standing).with_pictures:
+            text.notice("Import the ads' pictures, and the brief can say what the good ones show.")
     navigation.tabs(
         {
             "Tags and faces": lambda: brief(category),

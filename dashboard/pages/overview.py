@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from adsee_engine.limits import MIN_TRAINING_ADS
 from adsee_engine.workflows.demo import DEMO_ADS, start_demo
 from adsee_engine.workflows.models import OUTDATED
 from adsee_engine.workflows.review import waiting
@@ -21,6 +20,7 @@ from db.queries.models import outdated_model
 from db.queries.overview import WorkStanding, standing
 
 SHOWN_ADS = 8
+_TO_PERFORMANCE = "See what works"
 
 
 class NextStep(NamedTuple):
@@ -49,6 +49,8 @@ def show() -> None:
         else:
             with st.container(horizontal=True, vertical_alignment="center"):
                 text.heading(f"Next: {step.headline}", step.why)
+                if now.with_counts and step.page != "performance":
+                    navigation.button_to("performance", _TO_PERFORMANCE, primary=False)
                 navigation.button_to(step.page, step.button, primary=True)
     with st.container():
         if now.simulated:
@@ -57,11 +59,19 @@ def show() -> None:
                 "learnt from them says anything about real audiences.",
                 kind="warning",
             )
-    sort = "predicted_lift" if now.enhanced else "impressions"
-    if ids := session.query(library.find_ads, AdFilter(sort=sort), limit=SHOWN_ADS):
-        text.heading("Highest predicted lift" if now.enhanced else "Most shown")
-        gallery.cards(session.query(library.get_ads, tuple(ids)), selectable=False)
+    if now.with_pictures:
+        _first_ads()
     redraw_as_work_lands()
+
+
+def _first_ads() -> None:
+    best = AdFilter(sort="predicted_lift", verdict="recommended")
+    if ids := session.query(library.find_ads, best, limit=SHOWN_ADS):
+        text.heading("Highest predicted lift")
+    else:
+        ids = session.query(library.find_ads, AdFilter(sort="impressions"), limit=SHOWN_ADS)
+        text.heading("Most shown")
+    gallery.cards(session.query(library.get_ads, tuple(ids)), selectable=False)
 
 
 def next_step(now: WorkStanding, tests: int) -> NextStep:
@@ -86,6 +96,9 @@ def next_step(now: WorkStanding, tests: int) -> NextStep:
     if now.unpaired > now.ads / 2:
         why = f"No picture was found for {numbers.count(now.unpaired, 'ad')}."
         return NextStep("pair ads with their pictures", why, "Pair pictures", "pair")
+    if now.with_counts and not now.with_pictures:
+        why = "That needs no pictures. For a brief and variants, import the ads' pictures too."
+        return NextStep("see what to scale and what to pause", why, _TO_PERFORMANCE, "performance")
     if shortfall and now.with_pictures:
         why = (
             f"{shortfall} Until then, enhanced ads get a mix of safe variants, and what their test "
@@ -122,7 +135,7 @@ def _stages(now: WorkStanding, tests: int) -> None:
 def _welcome() -> None:
     text.title("Welcome to AdSEE")
     st.write(
-        "AdSEE learns what earns clicks from the ads you have run, and proposes variants that "
+        "AdSEE shows which of your ads win, waste money or wear out, and proposes variants that "
         "should do better. You approve each one, and an A/B test says whether it worked. "
         "Everything stays on this machine."
     )
@@ -131,8 +144,8 @@ def _welcome() -> None:
     grid = st.grid(2)
     with grid.card("Start with your own ads", icon=":material/upload:"):
         st.write(
-            "Bring your pictures and an export from your ad platform. "
-            f"{MIN_TRAINING_ADS} ads with impressions and clicks are enough to begin."
+            "An export from your ad platform is enough to begin. "
+            "Add the pictures for a designer's brief and for variants."
         )
         navigation.button_to("import", "Import ads")
     with grid.card("Or look around first", icon=":material/play_circle:"):

@@ -65,6 +65,7 @@ class Ad:
     predicted_rate: float | None
     simulated_model: bool  # the model in use learnt from simulated clicks
     verdict: str | None
+    basis: str | None
     predicted_lift: float | None
     review: str | None
 
@@ -119,7 +120,7 @@ def get_ads(connection: sa.Connection, ad_ids: Sequence[str]) -> list[Ad]:
         *totals.c["impressions", "clicks"],
         predicted.c.predicted_rate,
         sa.exists().where(is_in_use, models.c.simulated).label("simulated_model"),
-        *edit.c["verdict", "predicted_lift"],
+        *edit.c["verdict", "basis", "predicted_lift"],
         state.c.review,
     ).outerjoin_from(ads, creatives, creatives.c.content_hash == ads.c.creative_hash)
     for part in (totals, predicted, edit, state):
@@ -214,18 +215,18 @@ def _predicted() -> sa.Select:
 
 def _newest_edit() -> sa.Select:
     """The foremost variant of each ad's picture, in whichever ad it was proposed."""
-    verdict, lift = (variants.claims[name] for name in ("verdict", "predicted_lift"))
+    verdict, *others = (variants.claims[name] for name in ("verdict", "basis", "predicted_lift"))
     picture = sa.func.coalesce(*edits.c["source_hash", "ad_id"])
     order = (edits.c.key.is_(None), verdict != "recommended", edits.c.place, edits.c.id.desc())
     rank = sa.func.row_number().over(partition_by=picture, order_by=order)
     ranked = (
-        sa.select(picture.label("picture"), verdict, lift, rank.label("rank"))
+        sa.select(picture.label("picture"), verdict, *others, rank.label("rank"))
         .join_from(edits, ads, variants.of_this_picture)
         .where(variants.is_current, ~variants.is_own)
         .subquery()
     )
     of_ad = ranked.c.picture == sa.func.coalesce(*ads.c["creative_hash", "ad_id"])
-    query = sa.select(ads.c.ad_id, *ranked.c["verdict", "predicted_lift"])
+    query = sa.select(ads.c.ad_id, *ranked.c["verdict", "basis", "predicted_lift"])
     return query.join_from(ads, ranked, of_ad).where(ranked.c.rank == 1)
 
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from adsee_engine.experiments.planning import Plan
 from adsee_engine.workflows.delete import delete_ads
 from adsee_engine.workflows.experiments import create_experiment
+from adsee_engine.workflows.importing import import_ads
 from adsee_engine.workflows.serve import serve
 from db.workspace import Workspace
 from tests.dashboard.browser import choose, open_page, settle
@@ -123,3 +124,15 @@ def test_a_deleted_ad_does_not_stay_selected(library, url, visit):
     page.get_by_text("Table", exact=True).click()
     expect(page.get_by_text("1 ad · 1 selected")).to_be_visible()
     delete_ads(library, ["z"])
+
+
+def test_an_account_with_no_pictures_is_led_to_performance(
+    workspace, serve_dashboard, visit, tmp_path
+):
+    (report := tmp_path / "report.csv").write_text("Ad name,Impressions,Clicks\nBoots,900,9")
+    import_ads(workspace, [report])
+    page = visit(serve_dashboard(workspace))
+    expect(page.get_by_text("Next: see what to scale and what to pause")).to_be_visible()
+    expect(page.get_by_text("No picture", exact=True)).to_have_count(0)
+    button(page, "See what works").click()
+    arrives(page, "/performance")
