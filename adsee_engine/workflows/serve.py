@@ -59,10 +59,9 @@ def serve(
         )
     shared_url = read_sign_in(sign_in).url if sign_in else None
     with ExitStack() as running, ExitStack() as choosing:
-        if port != 0:  # two that start together would find the same port free
-            with suppress(OSError):
-                lock = FileLock(platformdirs.user_cache_path("adsee") / "port.lock", START_SECONDS)
-                choosing.enter_context(lock)
+        with suppress(OSError):  # two that start together could find the same port free
+            lock = FileLock(platformdirs.user_cache_path("adsee") / "port.lock", START_SECONDS)
+            choosing.enter_context(lock)
         port = _free_port(host, port)
         arguments = [str(workspace.folder), host, str(port), *([str(sign_in)] if sign_in else [])]
         process = running.enter_context(
