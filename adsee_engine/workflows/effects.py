@@ -166,8 +166,7 @@ class TryDirections(Work):
             basis.pairs,
             basis.settings,
             basis.request,
-            (),
-            faces,
+            faces=faces,
         )
         if basis.model is None or not whole.effects.has_evidence:
             raise ModelUnavailableError("No model has learned anything about faces yet.")

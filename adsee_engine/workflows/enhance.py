@@ -125,14 +125,14 @@ class SearchBasis:
                     TaskFile(picture, workspace.files),
                     AdFeatures.of([category_key(ad.category)], self.settings),
                     rejected_changes(connection, picture),
-                    forbidden(connection, ad.ad_id, picture),
+                    forbidden(connection, ad.ad_id, picture) if self.kinds == [FACE] else Brand(),
                     found[picture],
                 )
                 for ad, picture in pictures.items()
             }
 
     def completed(self, workspace: Workspace, tasks: Tasks) -> Tasks:
-        """With the palettes and features that are needed, for which pictures may be opened."""
+        """With the brands and features that are needed, for which pictures may be opened."""
         if tasks and self.kinds != [FACE]:
             brands = brands_of(workspace, [*tasks])
             tasks = {ad: task._replace(brand=brands[ad.ad_id]) for ad, task in tasks.items()}

@@ -89,8 +89,17 @@ def _pictures(
                 measures = dict(
                     zip(MEASURES, standard_measures(creative.pixels, face).tolist(), strict=True)
                 )
-                measures |= {"editable": not why, "reason": why, "mesh": face.to_bytes()}
-                described.append(StoredFace(digest, place, *face.box, **measures))
+                described.append(
+                    StoredFace(
+                        digest,
+                        place,
+                        *face.box,
+                        editable=not why,
+                        reason=why,
+                        mesh=face.to_bytes(),
+                        **measures,
+                    )
+                )
             lines = [
                 StoredLine(digest, place, line.text, *line.bounds)
                 for place, line in enumerate(found.lines[row] if found.lines else ())

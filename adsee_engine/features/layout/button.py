@@ -90,12 +90,14 @@ def _room(sheet: Sheet, line: Window) -> Flat | None:
     apart = length(sheet.values - commonest(sheet.values[line].reshape(-1, 3)))
     ink = (apart > 2 * CRISP) & sheet.covered([(line[0], widened(line, height)[1])])
     words = Box(*cv2.boundingRect(ink.view(np.uint8)))
+    if words.width <= 2 * words.height:
+        return None
+    whole, written = Box(0, 0, *sheet.shape[::-1]), sheet.covered([words.grown(2).slices])
     for across, down in np.multiply(_PADDINGS, words.height):
         button = Box.between(*np.add(words.sides, [-across, -down, across, down]))
         room = button.grown(2 + 0.1 * words.height)
-        margin = sheet.covered([room.slices]) & ~sheet.covered([words.grown(2).slices])
-        fits = words.width > 2 * words.height and room.share_in(Box(0, 0, *apart.shape[::-1])) == 1
-        if fits and apart[margin].max() <= CRISP and (apart[margin] > NOISE).mean() < 0.03:
+        margin = apart[room.slices][~written[room.slices]]
+        if room.share_in(whole) == 1 and margin.max() <= CRISP and (margin > NOISE).mean() < 0.03:
             mask = sheet.covered([button.slices])
             return flat_of(sheet.values, mask, mask & (apart < CRISP / 2))
     return None
@@ -124,8 +126,9 @@ def _shape(sheet: Sheet, line: Window) -> tuple[np.ndarray, np.ndarray] | None:
                 is_plain = bare.sum() > 0.25 * mask.sum() and mask.mean() < _LARGEST_SHARE
                 margin = inset(shape, 1) & ~inset(shape, 3) & ~text  # nothing may cross it
                 is_plain &= near[margin].sum() >= 0.96 * margin.sum()
-                is_outlined = _is_outlined(apart, shape)
-                if is_plain and (is_outlined or _stands_alone(values, fill, shape, tolerance)):
+                if is_plain and (
+                    _is_outlined(apart, shape) or _stands_alone(values, fill, shape, tolerance)
+                ):
                     return mask, bare
     return None
 
